@@ -1,0 +1,153 @@
+/* One recording, whatever file it came from. It is read-only once loaded. */
+#ifndef SNAPVIZ_MODEL_SNAPSHOT_H
+#define SNAPVIZ_MODEL_SNAPSHOT_H
+
+#include "base/numbers.h"
+#include "model/symbols.h"
+
+enum {
+    HOST_DEVICE = -1,
+    MAX_DEVICES = 4096
+};
+
+/* Event numbers are 32-bit, with room for the moments before and after the trace. */
+#define MAX_EVENTS (INT32_MAX - 4)
+/* No single size is larger, so each is exact as a double too. */
+#define MAX_SIZE ((int64_t)1 << 53)
+/* No time is further from zero, so differences cannot overflow. */
+#define MAX_TIME_US ((int64_t)1 << 61)
+
+typedef enum {
+    ACTION_ALLOC,
+    ACTION_FREE_REQUESTED,
+    ACTION_FREE_COMPLETED,
+    ACTION_SEGMENT_ALLOC,
+    ACTION_SEGMENT_FREE,
+    ACTION_SEGMENT_MAP,
+    ACTION_SEGMENT_UNMAP,
+    ACTION_OOM,
+    ACTION_SNAPSHOT,
+    ACTION_ANNOTATE,
+    ACTION_FREE, /* a profiler's free, which has a single stage */
+    ACTION_UNKNOWN,
+    ACTION_COUNT,
+} Action;
+
+enum {
+    CONTEXT_BITS = 28
+};
+
+/* 32 bytes: a trace can hold many millions. */
+typedef struct {
+    union {
+        uint64_t address;
+        int64_t device_free; /* for ACTION_OOM; may be UNKNOWN */
+    };
+    int64_t size;    /* as requested, for blocks */
+    int64_t time_us; /* may be UNKNOWN */
+    StackId stack;
+    unsigned context : CONTEXT_BITS;
+    unsigned action : 32 - CONTEXT_BITS;
+} Event;
+
+/* A block that is in use when the recording ends. */
+typedef struct {
+    uint64_t address;
+    int64_t size;
+    int64_t requested;
+    StackId stack;
+    ContextId context;
+    bool pending; /* freed, but still in use by another stream */
+} Block;
+
+typedef struct {
+    uint64_t address;
+    int64_t size;
+    int64_t stream;
+    PoolId pool;
+    bool small;
+    bool expandable;
+} Segment;
+
+/* The totals that the allocator itself logged just after an event. Either may be UNKNOWN. */
+typedef struct {
+    int64_t allocated;
+    int64_t reserved;
+} LoggedTotals;
+
+typedef VEC(Event) EventVec;
+
+typedef struct {
+    int number;
+    EventVec events;
+    VEC(Segment) segments; /* at the end */
+    VEC(Block) blocks;     /* at the end */
+    /* Profiler exports describe the start instead of the end. */
+    EventVec preexisting;
+    VEC(LoggedTotals) logged; /* empty, or one for each event */
+    bool blocks_do_not_tile;
+} Device;
+
+/* One half of a named range of time. */
+typedef struct {
+    int64_t time_us;
+    StringId name;
+    int device;
+    bool is_start;
+} Annotation;
+
+enum {
+    ANY_DEVICE = -2
+};
+
+typedef enum {
+    SETTING_TEXT,
+    SETTING_JSON, /* a number, boolean or container, spelled as JSON */
+} SettingKind;
+
+typedef struct {
+    const char *name;
+    const char *value;
+    SettingKind kind;
+} Setting;
+
+typedef VEC(Setting) SettingVec;
+
+enum {
+    ROUNDUP_INTERVALS = 16
+};
+
+/* The settings that decide the size of a block. */
+typedef struct {
+    int64_t max_split_size;                       /* 0 for no limit */
+    int64_t roundup_divisions[ROUNDUP_INTERVALS]; /* for sizes from 2^i MiB; 0 when off */
+    bool expandable_segments;
+} AllocatorRules;
+
+typedef enum {
+    ORIGIN_ALLOCATOR,        /* a snapshot of the caching allocator */
+    ORIGIN_PROFILE_SNAPSHOT, /* the same layout, made from a profile: tensors, no real segments */
+    ORIGIN_PROFILE_TIMELINE, /* export_memory_timeline: amounts by category, no addresses */
+    ORIGIN_CHROME_TRACE,
+} Origin;
+
+typedef struct {
+    Arena *arena;
+    Origin origin;
+    const char *format; /* how the file was written, for example "pickle" */
+    Symbols symbols;
+    VEC(Device) devices; /* by ascending number; only those with memory or events */
+    VEC(Annotation) annotations;
+    SettingVec settings;
+    AllocatorRules rules;
+} Snapshot;
+
+Snapshot *snapshot_new(Arena *arena);
+/* Adds the device if it is new, which moves the others. */
+Device *snapshot_device(Snapshot *snapshot, int64_t number);
+
+const char *action_name(Action action);
+/* "device 0", or "the host" for HOST_DEVICE. */
+const char *device_name(Arena *arena, int number);
+
+#endif

@@ -1,0 +1,159 @@
+/* What is worth keeping of a recording: its figures and findings.
+ *
+ * A summary is small and refers to nothing in the snapshot, so thousands can be held at once. It is
+ * also what `summary --format json` saves and later runs read back. Any figure may be UNKNOWN
+ * unless noted. */
+#ifndef SNAPVIZ_MODEL_SUMMARY_H
+#define SNAPVIZ_MODEL_SUMMARY_H
+
+#include "model/snapshot.h"
+
+enum {
+    SUMMARY_SCHEMA = 1
+};
+
+typedef enum {
+    MEASURE_ALLOCATED, /* always known */
+    MEASURE_ACTIVE,
+    MEASURE_REQUESTED,
+    MEASURE_RESERVED,
+    MEASURE_COUNT,
+} Measure;
+
+typedef struct {
+    int64_t bytes[MEASURE_COUNT];
+} Measures;
+
+/* The code that an allocation is attributed to. */
+typedef struct {
+    const char *text;
+    const char *file;     /* NULL when unknown */
+    const char *function; /* NULL when unknown */
+    uint32_t line;        /* 0 when unknown */
+} Site;
+
+typedef struct {
+    Site site;
+    int64_t bytes;
+    int64_t count;
+} SiteTotal;
+
+typedef VEC(SiteTotal) SiteTotalVec;
+
+typedef struct {
+    const char *name;
+    int64_t bytes;
+} NamedBytes;
+
+typedef VEC(NamedBytes) NamedBytesVec;
+
+typedef enum {
+    VERDICT_LIMIT,
+    VERDICT_FRAGMENTATION,
+    VERDICT_CAPACITY,
+    VERDICT_UNKNOWN,
+} Verdict;
+
+typedef struct {
+    Site site;
+    int64_t bytes;    /* the site's blocks in partly used segments */
+    int64_t stranded; /* its share of the free bytes in those segments */
+} Pin;
+
+typedef struct {
+    int64_t event;
+    Site site;
+    int64_t size;
+    int64_t device_free;
+    int64_t cached_free;
+    int64_t largest_free_block;
+    Verdict verdict;
+    VEC(Pin) pinned_by;
+} Oom;
+
+typedef VEC(Oom) OomVec;
+
+/* A site whose memory grows over `steps` steps. */
+typedef struct {
+    Site site;
+    int64_t bytes_per_step;
+    int64_t steps;
+} Growth;
+
+typedef VEC(Growth) GrowthVec;
+
+/* The allocated peak within all the ranges of one name. */
+typedef struct {
+    const char *name;
+    bool is_compile_context; /* otherwise an annotation */
+    int64_t count;
+    int64_t peak;
+} RangePeak;
+
+typedef VEC(RangePeak) RangePeakVec;
+
+typedef enum {
+    FINDING_OOM,
+    FINDING_LEAK,
+    FINDING_OUTLIER,
+    FINDING_PEAK,
+    FINDING_GARBAGE,
+    FINDING_CACHE,
+    FINDING_STEPS,
+    FINDING_CHANGE,
+    FINDING_KIND_COUNT,
+} FindingKind;
+
+typedef struct {
+    FindingKind kind;
+    const char *text;
+    TextVec evidence;
+    const char *remedy; /* may be NULL */
+} Finding;
+
+typedef VEC(Finding) FindingVec;
+
+typedef struct {
+    int device;
+    int64_t events;
+    Measures start;
+    Measures peak;
+    Measures end;
+    int64_t peak_event;
+    int64_t allocations;
+    SiteTotal largest_allocation; /* `count` is 0 when there is none */
+    SiteTotalVec sites;           /* at the peak, largest first */
+    NamedBytesVec categories;     /* at the peak */
+    bool categories_inferred;
+    bool ooms_known;
+    OomVec ooms;
+    bool leaks_known;
+    int64_t steps;
+    GrowthVec leaks;
+    GrowthVec garbage;
+    RangePeakVec ranges;
+    FindingVec findings; /* most important first */
+} DeviceSummary;
+
+typedef struct {
+    const char *path;
+    const char *format;
+    TextVec warnings;
+    SettingVec settings;
+    VEC(DeviceSummary) devices;
+} InputSummary;
+
+typedef VEC(InputSummary) InputSummaryVec;
+
+const char *measure_name(Measure measure);
+const char *verdict_name(Verdict verdict);
+const char *finding_kind_name(FindingKind kind);
+
+/* A copy that lives wholly in `strings` and its arena. */
+InputSummary summary_copy(Interner *strings, const InputSummary *summary);
+
+/* Negative when `left` needs attention before `right`: an OOM first, then the higher allocated
+ * peak, and the host last. */
+int device_urgency_order(const DeviceSummary *left, const DeviceSummary *right);
+
+#endif

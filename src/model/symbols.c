@@ -1,0 +1,52 @@
+#include "model/symbols.h"
+
+#include "base/text.h"
+
+enum {
+    LONGEST_STRING = 4096
+};
+
+void symbols_init(Symbols *symbols, Arena *arena) {
+    Interner empty = {.arena = arena};
+    *symbols = (Symbols){empty, empty, empty, empty};
+    symbols_add_string(symbols, "", 0);
+    symbols_add_frame(symbols, (Frame){0});
+    symbols_add_stack(symbols, NULL, 0);
+    symbols_add_context(symbols, &(Context){.category = CATEGORY_UNKNOWN});
+}
+
+static bool is_plain_ascii(const char *bytes, size_t length) {
+    bool plain = true;
+    for (size_t i = 0; i < length; i++) {
+        plain &= (signed char)bytes[i] > 0;
+    }
+    return plain;
+}
+
+StringId symbols_add_string(Symbols *symbols, const char *bytes, size_t length) {
+    if (length <= LONGEST_STRING && is_plain_ascii(bytes, length)) {
+        return intern(&symbols->strings, bytes, length);
+    }
+    char repaired[LONGEST_STRING + 2 * UTF8_MAX_LENGTH];
+    size_t size = 0;
+    const char *end = bytes + length;
+    while (bytes < end && size < LONGEST_STRING) {
+        size += utf8_encode(utf8_next(&bytes, end), repaired + size);
+    }
+    if (bytes < end) {
+        size += utf8_encode(U'…', repaired + size);
+    }
+    return intern(&symbols->strings, repaired, size);
+}
+
+FrameId symbols_add_frame(Symbols *symbols, Frame frame) {
+    return intern(&symbols->frames, &frame, sizeof frame);
+}
+
+StackId symbols_add_stack(Symbols *symbols, const FrameId *frames, size_t depth) {
+    return intern(&symbols->stacks, frames, depth * sizeof *frames);
+}
+
+ContextId symbols_add_context(Symbols *symbols, const Context *context) {
+    return intern(&symbols->contexts, context, sizeof *context);
+}
