@@ -1,0 +1,37 @@
+/* The stages of history_replay(). Results go in `arena`. */
+#ifndef SNAPVIZ_ANALYSIS_REPLAY_H
+#define SNAPVIZ_ANALYSIS_REPLAY_H
+
+#include "analysis/history.h"
+#include "base/key_ids.h"
+#include "base/ranking.h"
+
+typedef struct {
+    KeyIds ids;
+    IndexVec of_allocation;
+} Addresses;
+
+/* Pairs each alloc with its frees and with the final blocks. Sizes are still the requested ones. */
+Addresses replay_lifetimes(Arena *arena, Arena *scratch, History *history);
+/* Undoes the trace from the final segments, to find when each segment existed. */
+void replay_spans(Arena *arena, History *history);
+/* Turns requested sizes into block sizes, by the allocator's rules and the holes at the time. */
+void replay_block_sizes(Arena *arena, Arena *scratch, History *history, Addresses *addresses);
+/* Replaces all of the above for profiler exports, which log amounts and have no final state. */
+void replay_ledger(Arena *arena, History *history);
+
+/* Each start and end of a span, in order; at one moment, ends come first. */
+KeyedVec span_changes(Arena *arena, const SpanVec *spans);
+
+static inline Moment change_moment(Keyed change) {
+    return (Moment)(change.key / 2) - 1;
+}
+
+static inline bool change_opens(Keyed change) {
+    return change.key % 2 == 1;
+}
+
+/* Moments must come in order, starting with START. */
+void set_reserved(Arena *arena, History *history, Moment moment, int64_t bytes);
+
+#endif
