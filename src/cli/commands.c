@@ -1,0 +1,203 @@
+/* Each command only wires loading, analysis and rendering together. */
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/browser.h"
+#include "cli/console.h"
+#include "cli/loading.h"
+#include "cli/output.h"
+#include "cli/survey.h"
+#include "render/comparison_page.h"
+#include "render/comparison_text.h"
+#include "render/deflate_sink.h"
+#include "render/events_list.h"
+#include "render/flame_picture.h"
+#include "render/profile_export.h"
+#include "render/summary_json.h"
+#include "render/summary_text.h"
+
+enum {
+    GZIP_LEVEL = 4
+};
+
+static Output *open_result(Arena *arena, const Request *request) {
+    static const Dialect dialects[] = {
+        [FORMAT_HTML] = DIALECT_HTML,     [FORMAT_SVG] = DIALECT_HTML,
+        [FORMAT_TEXT] = DIALECT_TERMINAL, [FORMAT_MARKDOWN] = DIALECT_MARKDOWN,
+        [FORMAT_JSON] = DIALECT_JSON,     [FORMAT_CSV] = DIALECT_CSV,
+        [FORMAT_FOLDED] = DIALECT_FOLDED,
+    };
+    return output_open(arena, request->output, dialects[request->format]);
+}
+
+static void finish(Arena *arena, const Request *request, Output *output, const Finding *finding) {
+    if (!output_commit(output)) {
+        return;
+    }
+    if (!request->quiet && (request->format == FORMAT_HTML || request->format == FORMAT_SVG)) {
+        console_written(request->output, finding);
+    }
+    if (request->opens && !browser_open(arena, request->output)) {
+        console_warning(request->output,
+                        "no browser could be started; set BROWSER, or open the file yourself");
+    }
+}
+
+static const Finding *first_finding(const DeviceSummary *device) {
+    return device && device->findings.count > 0 ? device->findings.items : NULL;
+}
+
+static const Finding *main_finding(const Fleet *fleet) {
+    const Finding *finding = first_finding(fleet->worst ? fleet->worst->device : NULL);
+    bool is_routine = !finding || finding->kind == FINDING_PEAK;
+    return fleet->median && is_routine ? &fleet->finding : finding;
+}
+
+/* Returns false if there is nothing to report on. */
+static bool take_survey(Arena *arena, const Request *request, const TextVec *operands,
+                        Survey *survey, Status *status) {
+    *survey = survey_files(arena, request, operands, request->command == COMMAND_REPORT);
+    if (survey->problems.count > 0) {
+        *status = STATUS_BAD_INPUT;
+    }
+    return survey->fleet->inputs.count > 0;
+}
+
+static void run_overview(Arena *arena, const Request *request, Status *status) {
+    Survey survey;
+    if (!take_survey(arena, request, &request->inputs, &survey, status)) {
+        return;
+    }
+    Output *output = open_result(arena, request);
+    if (survey.report) {
+        report_write(output_text(output), survey.report, survey.fleet, survey.first_inputs,
+                     &survey.problems);
+    } else if (request->format == FORMAT_JSON) {
+        summary_json(output_text(output), survey.fleet);
+    } else {
+        summary_text(output_text(output), survey.fleet);
+    }
+    finish(arena, request, output, main_finding(survey.fleet));
+}
+
+static void run_check(Arena *arena, const Request *request, Status *status) {
+    GateRules rules = request->rules;
+    Survey survey;
+    if (request->baseline) {
+        const char *path = request->baseline;
+        if (!take_survey(arena, request, &(TextVec){&path, 1, 1}, &survey, status)) {
+            return;
+        }
+        rules.baseline = survey.fleet;
+    }
+    if (!take_survey(arena, request, &request->inputs, &survey, status)) {
+        return;
+    }
+    RuleResultVec results = gate_check(arena, survey.fleet, &rules);
+    for (size_t i = 0; i < results.count && *status == STATUS_OK; i++) {
+        Outcome outcome = results.items[i].outcome;
+        if (outcome == OUTCOME_FAILED || (outcome == OUTCOME_NOT_CHECKED && request->strict)) {
+            *status = STATUS_RULE_FAILED;
+        }
+    }
+    Output *output = open_result(arena, request);
+    gate_text(output_text(output), survey.fleet, &results, request->strict);
+    finish(arena, request, output, NULL);
+}
+
+static void write_view(Out *out, const Request *request, const Study *study) {
+    const DeviceStudy *device = study_worst_device(study);
+    Picture picture = {out, request->view.image, true};
+    if (request->format == FORMAT_HTML) {
+        report_of_study(out, study, &request->view);
+    } else if (device) {
+        Scene scene = scene_new(out->arena, device, &request->view);
+        if (request->format == FORMAT_FOLDED) {
+            flame_folded(out, scene_flame(out->arena, &scene, true));
+        } else {
+            view_picture(&picture, &scene, request->view.view);
+        }
+    } else if (request->format == FORMAT_SVG) {
+        svg_message(&picture, "There is nothing to show: no GPU memory was recorded.");
+    }
+}
+
+static void write_export(Out *out, const Request *request, const DeviceStudy *device) {
+    void (*write_form)(Out *, const DeviceStudy *) =
+        ends_with(request->output, "raw.json.gz") ? export_raw : export_levels;
+    if (!ends_with(request->output, ".gz")) {
+        write_form(out, device);
+        return;
+    }
+    Out plain = {.arena = out->arena, .sink = deflate_sink(out->arena, out, WRAP_GZIP, GZIP_LEVEL)};
+    write_form(&plain, device);
+    out_flush(&plain);
+    deflate_sink_finish(plain.sink);
+}
+
+static void run_on_one_device(Arena *arena, const Request *request) {
+    if (request->inputs.count > 1) {
+        fail(STATUS_USAGE, "a picture alone is of one file; write HTML for several");
+    }
+    const Study *study = study_inputs(arena, request)[0];
+    const DeviceStudy *device = study_worst_device(study);
+    Output *output = open_result(arena, request);
+    if (request->command == COMMAND_EVENTS) {
+        events_list(output_text(output), device);
+    } else if (request->command == COMMAND_EXPORT) {
+        write_export(output_text(output), request, device);
+    } else {
+        write_view(output_text(output), request, study);
+    }
+    finish(arena, request, output, first_finding(device ? device->summary : NULL));
+}
+
+static ComparedSide compared_side(Arena *arena, const Request *request, const Study *study,
+                                  const DeviceStudy *device) {
+    return (ComparedSide){.path = study->summary.path,
+                          .device = device,
+                          .moment = device ? require_moment(arena, request, device) : START};
+}
+
+static void run_compare(Arena *arena, const Request *request) {
+    const Study **studies = study_inputs(arena, request);
+    DevicePair pair = comparison_pair(studies[0], studies[1]);
+    const Comparison *comparison =
+        comparison_new(arena, compared_side(arena, request, studies[0], pair.before),
+                       compared_side(arena, request, studies[1], pair.after));
+    Output *output = open_result(arena, request);
+    Out *out = output_text(output);
+    if (request->format == FORMAT_HTML) {
+        comparison_page(out, comparison, &request->view);
+    } else if (request->format == FORMAT_SVG) {
+        comparison_picture(&(Picture){out, request->view.image, true}, comparison,
+                           request->view.frames);
+    } else if (request->format == FORMAT_JSON) {
+        comparison_json(out, comparison);
+    } else {
+        comparison_text(out, comparison);
+    }
+    finish(arena, request, output, &comparison->finding);
+    /* Text has the warnings in it already. */
+    for (size_t i = 0;
+         i < comparison->warnings.count && !request->quiet && request->format != FORMAT_TEXT; i++) {
+        console_warning(NULL, comparison->warnings.items[i]);
+    }
+}
+
+void command_run(Arena *arena, const Request *request, Status *status) {
+    Command command = request->command;
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        output_protect(request->output, request->inputs.items[i]);
+    }
+    if (command == COMMAND_SUMMARY ||
+        (command == COMMAND_REPORT && request->format == FORMAT_HTML)) {
+        run_overview(arena, request, status);
+    } else if (command == COMMAND_CHECK) {
+        run_check(arena, request, status);
+    } else if (command == COMMAND_COMPARE) {
+        run_compare(arena, request);
+    } else {
+        run_on_one_device(arena, request);
+    }
+}

@@ -1,0 +1,20 @@
+/* Loads and studies any number of files, several at a time, and keeps only their summaries. */
+#ifndef SNAPVIZ_CLI_SURVEY_H
+#define SNAPVIZ_CLI_SURVEY_H
+
+#include "cli/inputs.h"
+#include "cli/request.h"
+#include "render/report.h"
+
+typedef struct {
+    const Fleet *fleet;
+    const Report *report; /* if one was asked for */
+    size_t *first_inputs; /* by file: where its summaries start in the fleet */
+    TextVec problems;     /* files that could not be read; they have been reported */
+} Survey;
+
+/* Prints warnings and errors. The fleet has no inputs if no file could be read. */
+Survey survey_files(Arena *arena, const Request *request, const TextVec *operands,
+                    bool wants_report);
+
+#endif

@@ -1,0 +1,12 @@
+/* The part of a page that is about one device. */
+#ifndef SNAPVIZ_RENDER_PANEL_H
+#define SNAPVIZ_RENDER_PANEL_H
+
+#include "render/views.h"
+
+/* `out` must keep its text in its buffer, whose size then stays near or below `budget`. */
+void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget);
+/* The same from a saved summary, which has no pictures. */
+void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device);
+
+#endif
