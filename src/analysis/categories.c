@@ -13,7 +13,7 @@ enum {
 enum {
     ANY_PHASE = -1,
     PHASE_COUNT = PHASE_CLOSURE + 1,
-    EVENTS_AT_ONCE = 12
+    EVENTS_AT_ONCE = 4
 };
 
 /* The first row that fits applies; an allocation that fits none is unknown. */

@@ -15,7 +15,7 @@ static bool leak_matters(const DeviceSummary *summary, const Growth *leak) {
     return leak->bytes_per_step >= summary->peak.bytes[MEASURE_ALLOCATED] / 100000;
 }
 
-static Finding leak_finding(Arena *arena, const DeviceSummary *summary, const Growth *leak) {
+static Finding leak_finding(Arena *arena, const Growth *leak) {
     Finding finding = {
         .kind = FINDING_LEAK,
         .text = arena_printf(arena, "Memory from %s grows by %s a step and is not freed.",
@@ -25,8 +25,7 @@ static Finding leak_finding(Arena *arena, const DeviceSummary *summary, const Gr
     };
     int64_t thousand_steps = min_i64(leak->bytes_per_step, MAX_SIZE / 1000) * 1000;
     ADD_EVIDENCE(arena, &finding,
-                 "It grew over %s of the %s recorded; 1,000 more at that rate would add %s.",
-                 count_text(leak->steps).text, counted(summary->steps, "step").text,
+                 "It has grown for %s; 1,000 more at that rate would add %s.", counted(leak->steps, "step").text,
                  size_text(thousand_steps).text);
     return finding;
 }
@@ -38,7 +37,7 @@ static void add_leaks(Arena *arena, const DeviceSummary *summary, bool that_matt
         if (leak_matters(summary, &leaks->items[i]) != that_matter) {
             continue;
         }
-        Finding finding = leak_finding(arena, summary, &leaks->items[i]);
+        Finding finding = leak_finding(arena, &leaks->items[i]);
         if (i + 1 == MOST_GROWTH_FINDINGS && leaks->count > MOST_GROWTH_FINDINGS) {
             ADD_EVIDENCE(arena, &finding, "The JSON summary lists %s with slower growth.",
                          counted((int64_t)(leaks->count - MOST_GROWTH_FINDINGS), "more site").text);

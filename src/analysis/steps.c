@@ -24,6 +24,8 @@ typedef struct {
     int64_t first; /* positions among the sightings of all markers */
     int64_t last;
     double squared_gaps;
+    int64_t freed_before_first; /* allocations passed that are freed at some time */
+    int64_t freed_between;
     bool in_optimizer;
 } Marker;
 
@@ -35,6 +37,7 @@ typedef struct {
 
     size_t next;      /* allocation */
     int64_t position; /* allocations passed, not counting the model's set-up */
+    int64_t freed;    /* those of them that are freed at some time */
     uint64_t run_key;
     uint32_t run;
     bool has_phases;
@@ -86,7 +89,9 @@ static bool next_sighting(Walk *walk, Sighting *sighting) {
     while (walk->next < allocations->count) {
         const Allocation *allocation = &allocations->items[walk->next++];
         Phase phase = run_phase(walk, allocation->stack);
-        if (!is_traced(walk->history, allocation) || phase == PHASE_MODEL_SETUP) {
+        /* A profile logs in-place updates as stackless allocations, in the middle of any phase. */
+        bool is_update = allocation->stack == 0 && walk->history->snapshot->origin == ORIGIN_PROFILE_SNAPSHOT;
+        if (!is_traced(walk->history, allocation) || phase == PHASE_MODEL_SETUP || is_update) {
             continue;
         }
         uint64_t run_key = pair_key(phase, walk->phases->model_call[allocation->stack]);
@@ -94,6 +99,7 @@ static bool next_sighting(Walk *walk, Sighting *sighting) {
         walk->run_key = run_key;
         walk->has_phases |= phase >= PHASE_FORWARD;
         walk->position++;
+        walk->freed += allocation->freed != NEVER;
         uint32_t marker = walk->by_size ? key_id(&walk->sizes, (uint64_t)allocation->requested)
                                         : allocation->stack;
         *sighting = (Sighting){marker, phase, allocation->born - 1};
@@ -109,11 +115,13 @@ static bool note_sighting(Marker *marker, const Walk *walk) {
     }
     if (marker->count++ == 0) {
         marker->first = walk->position;
+        marker->freed_before_first = walk->freed;
     } else {
         double gap = (double)(walk->position - marker->last);
         marker->squared_gaps += gap * gap;
     }
     marker->last = walk->position;
+    marker->freed_between = walk->freed - marker->freed_before_first;
     marker->last_run = walk->run;
     return true;
 }
@@ -126,7 +134,9 @@ static bool is_regular(const Marker *marker, int64_t positions) {
     double mean = (double)(marker->last - marker->first) / gaps;
     double deviation = sqrt(fmax(marker->squared_gaps / gaps - mean * mean, 0));
     bool covers_half = mean * marker->count * 2 >= (double)positions;
-    return covers_half && deviation <= MOST_UNEVENNESS * mean;
+    /* A loop that allocates one thing, or frees nothing, is filling a cache or building a model. */
+    bool does_work = mean >= 2 && (double)marker->freed_between >= gaps;
+    return covers_half && does_work && deviation <= MOST_UNEVENNESS * mean;
 }
 
 typedef VEC(Marker) MarkerVec;

@@ -126,7 +126,7 @@ static void add_member_row(Table *table, const Fleet *fleet, const Member *membe
                      is_comparable ? member_peak(member) - member_peak(fleet->median) : UNKNOWN);
     table_bytes(table, device->peak.bytes[MEASURE_RESERVED]);
     table_bytes(table, device->end.bytes[MEASURE_ALLOCATED]);
-    table_text(table, !*trouble && member == fleet->worst ? "highest peak" : trouble);
+    table_text(table, !*trouble && is_comparable && member == fleet->worst ? "highest peak" : trouble);
 }
 
 /* Which members get a row: all, or the `limit` most urgent. */

@@ -1,0 +1,194 @@
+/* The interactive flamegraph, for one device and for a comparison alike. */
+
+import { bindKeys, button, chooser, toolsOf } from "./dom.js";
+import { Figure } from "./figure.js";
+import { FlameNode } from "./flame_tree.js";
+import { countText, percentText, sizeText } from "./format.js";
+import { FRAME_MODES } from "./session.js";
+import { ALIGN_END, fitText, legendRows, svgPicture, svgRect, svgText, textWidth } from "./svg.js";
+
+/**
+ * @typedef {object} FlameSource
+ * @property {string} rootName
+ * @property {import("./model.js").Colors} colors
+ * @property {(label: number) => string} labelText
+ * @property {() => import("./flame_tree.js").FlameEntry[]} entries
+ * @property {() => import("./svg.js").LegendItem[]} legend
+ * @property {(node: FlameNode) => string} figure
+ */
+
+/**
+ * @typedef {{ frames: string, invert: boolean, root: string, q: string }} FlameState
+ * @typedef {{ state: FlameState, set: (changes: Partial<FlameState>) => void,
+ *   watch: (keys: (keyof FlameState)[], listener: () => void) => void }} FlameStore
+ * @typedef {{ node: FlameNode, name: string, x: number, y: number, width: number,
+ *   rest?: number }} FlameBox `rest` marks the remainder of a node's narrow children
+ */
+
+const FLAME_ROW = 20;
+const NARROWEST_BOX = 3;
+const DEEPEST_ROW = 200;
+/** A box takes a colour when that colour has this share of its bytes. */
+const DOMINANT_SHARE = 0.875;
+
+export class FlameView {
+  /**
+   * @param {HTMLElement} section
+   * @param {FlameStore} store
+   * @param {FlameSource} source
+   */
+  constructor(section, store, source) {
+    this.store = store;
+    this.source = source;
+    const description = "Flamegraph. Arrow keys move, Enter zooms in, Escape zooms out.";
+    this.figure = new Figure(section, description, () => this.draw());
+    /** @type {FlameBox[]} */
+    this.boxes = [];
+    this.selected = 0;
+    this.addControls(section);
+    this.bindInput();
+  }
+
+  /** @param {HTMLElement} section */
+  addControls(section) {
+    const { store } = this;
+    const frames = chooser("Frames", FRAME_MODES, (mode) => store.set({ frames: mode, root: "" }));
+    const invert = button("Invert", () => store.set({ invert: !store.state.invert, root: "" }));
+    const reset = button("Reset zoom", () => store.set({ root: "" }));
+    toolsOf(section).append(reset, frames.node, invert);
+    store.watch(["frames", "invert", "root"], () => {
+      frames.select.value = store.state.frames;
+      invert.setAttribute("aria-pressed", `${store.state.invert}`);
+      reset.hidden = !store.state.root;
+    });
+  }
+
+  /** @param {FlameNode} node */
+  nameOf(node) {
+    return node.parent ? this.source.labelText(node.label) : this.source.rootName;
+  }
+
+  /**
+   * @param {FlameNode} node
+   * @param {number} x
+   * @param {number} top of the root's row
+   * @param {number} scale pixels for each byte
+   */
+  place(node, x, top, scale) {
+    const y = top + node.depth * FLAME_ROW;
+    this.boxes.push({ node, name: this.nameOf(node), x, y, width: node.bytes * scale });
+    const children = node.children();
+    const isWide = (/** @type {FlameNode} */ child) =>
+      child.bytes * scale >= NARROWEST_BOX && child.depth < DEEPEST_ROW;
+    let left = x;
+    for (const child of children.filter(isWide)) {
+      this.place(child, left, top, scale);
+      left += child.bytes * scale;
+    }
+    const narrow = children.filter((child) => !isWide(child));
+    const rest = narrow.reduce((sum, child) => sum + child.bytes, 0);
+    if (rest * scale >= 1) {
+      const name = `${countText(narrow.length)} more`;
+      this.boxes.push({ node, name, x: left, y: y + FLAME_ROW, width: rest * scale, rest });
+    }
+  }
+
+  /** @param {FlameBox} box */
+  colorOf({ node, rest }) {
+    if (rest) return this.source.colors.other;
+    const dominant = [...node.bytesByColor()].find(([, b]) => b >= node.bytes * DOMINANT_SHARE);
+    return dominant?.[0] ?? this.source.colors.mixed;
+  }
+
+  /** @param {FlameBox} box */
+  figureOf({ node, rest }) {
+    return rest ? sizeText(rest) : this.source.figure(node);
+  }
+
+  /** @param {FlameBox} box */
+  drawBox(box) {
+    const { x, y, width, name, node } = box;
+    const query = this.store.state.q.trim().toLowerCase();
+    const figure = this.figureOf(box);
+    const room = width - 9;
+    const roomBesideFigure = room - textWidth(figure) - 10;
+    const showsFigure = roomBesideFigure >= Math.min(textWidth(name), 120);
+    const isNamed = query && name.toLowerCase().includes(query);
+    const edge = isNamed ? 'stroke="currentColor"' : "";
+    const paint = `fill="${this.colorOf(box)}" fill-opacity="0.5" ${edge}`;
+    const markup =
+      svgRect(x, y, Math.max(width - 1, 0.5), FLAME_ROW - 1, paint) +
+      svgText(x + 4, y + 14, fitText(name, showsFigure ? roomBesideFigure : room)) +
+      (showsFigure ? svgText(x + width - 5, y + 14, figure, ALIGN_END) : "");
+    return query && node.matched === 0 ? `<g opacity="0.3">${markup}</g>` : markup;
+  }
+
+  draw() {
+    const { width } = this.figure;
+    const legend = legendRows(this.source.legend(), width);
+    const tree = new FlameNode(null, -1, this.source.entries(), this.store.state.invert);
+    const root = tree.descend(this.store.state.root);
+    this.boxes = [];
+    for (let node = root.parent; node; node = node.parent) {
+      const y = legend.height + node.depth * FLAME_ROW;
+      this.boxes.unshift({ node, name: this.nameOf(node), x: 0, y, width });
+    }
+    this.selected = this.boxes.length;
+    this.place(root, 0, legend.height, width / Math.max(root.bytes, 1));
+    const height = this.boxes.reduce((lowest, box) => Math.max(lowest, box.y), 0) + FLAME_ROW;
+    const content = legend.markup + this.boxes.map((box) => this.drawBox(box)).join("");
+    this.figure.node.innerHTML = svgPicture(width, height, `${content}<g class="sv-cursor"></g>`);
+    this.figure.hideTip();
+  }
+
+  /** @param {import("./figure.js").Point} point */
+  boxAt({ x, y }) {
+    return this.boxes.find((b) => x >= b.x && x < b.x + b.width && y >= b.y && y < b.y + FLAME_ROW);
+  }
+
+  /**
+   * @param {FlameBox} box
+   * @param {import("./figure.js").Point} point
+   */
+  describe(box, point) {
+    const share = percentText(box.rest ?? box.node.bytes, this.boxes[0].node.bytes);
+    this.figure.showTip(point, [box.name, `${this.figureOf(box)}, ${share} of the whole`]);
+  }
+
+  /**
+   * Moves the keyboard's selection.
+   * @param {(box: FlameBox) => FlameBox | undefined} choose
+   */
+  select(choose) {
+    const box = choose(this.boxes[this.selected]) ?? this.boxes[this.selected];
+    this.selected = this.boxes.indexOf(box);
+    const outline = 'fill="none" stroke="currentColor" stroke-width="2"';
+    const marker = this.figure.node.querySelector(".sv-cursor");
+    if (marker) marker.innerHTML = svgRect(box.x, box.y, box.width - 1, FLAME_ROW - 1, outline);
+    this.describe(box, { x: box.x, y: box.y + 8 });
+  }
+
+  bindInput() {
+    const { figure, store } = this;
+    figure.node.addEventListener("pointermove", (event) => {
+      const box = this.boxAt(figure.pointOf(event));
+      if (box) this.describe(box, figure.pointOf(event));
+      else figure.hideTip();
+    });
+    figure.node.addEventListener("click", (event) => {
+      const box = this.boxAt(figure.pointOf(event));
+      if (box) store.set({ root: box.node.address() });
+    });
+    const sameRow = (/** @type {FlameBox} */ box) => this.boxes.filter(({ y }) => y === box.y);
+    const inRow = (/** @type {number} */ rows) => () =>
+      this.select((box) => this.boxAt({ x: box.x + 0.5, y: box.y + rows * FLAME_ROW }));
+    bindKeys(figure.node, {
+      ArrowUp: inRow(-1),
+      ArrowDown: inRow(1),
+      ArrowLeft: () => this.select((box) => sameRow(box).filter(({ x }) => x < box.x).pop()),
+      ArrowRight: () => this.select((box) => sameRow(box).find(({ x }) => x > box.x)),
+      Enter: () => store.set({ root: this.boxes[this.selected].node.address() }),
+      Escape: () => store.set({ root: "" }),
+    });
+  }
+}

@@ -1,0 +1,79 @@
+/* A flamegraph's tree. A node's children are worked out only when it is wide enough to be drawn. */
+
+/**
+ * @typedef {object} FlameEntry bytes with one stack
+ * @property {number[]} path labels, innermost first
+ * @property {number} bytes
+ * @property {string} color
+ * @property {number} matched the bytes that the search matches
+ */
+
+export class FlameNode {
+  /**
+   * @param {FlameNode | null} parent
+   * @param {number} label
+   * @param {FlameEntry[]} entries
+   * @param {boolean} isInverted
+   */
+  constructor(parent, label, entries, isInverted) {
+    this.parent = parent;
+    this.label = label;
+    this.entries = entries;
+    this.isInverted = isInverted;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.bytes = 0;
+    this.matched = 0;
+    for (const entry of entries) {
+      this.bytes += entry.bytes;
+      this.matched += entry.matched;
+    }
+  }
+
+  /** Widest first. */
+  children() {
+    /** @type {Map<number, FlameEntry[]>} */
+    const groups = new Map();
+    for (const entry of this.entries) {
+      const { path } = entry;
+      if (this.depth >= path.length) continue;
+      const label = path[this.isInverted ? this.depth : path.length - 1 - this.depth];
+      const group = groups.get(label);
+      if (group) group.push(entry);
+      else groups.set(label, [entry]);
+    }
+    const nodes = [...groups].map(([label, entries]) => new FlameNode(this, label, entries, this.isInverted));
+    return nodes.sort((a, b) => b.bytes - a.bytes);
+  }
+
+  /** @returns {Map<string, number>} */
+  bytesByColor() {
+    const totals = new Map();
+    for (const { color, bytes } of this.entries) totals.set(color, (totals.get(color) ?? 0) + bytes);
+    return totals;
+  }
+
+  /**
+   * The labels that lead here from the root, joined by dots.
+   * @returns {string}
+   */
+  address() {
+    const above = this.parent?.address();
+    return this.parent ? `${above}${above ? "." : ""}${this.label}` : "";
+  }
+
+  /**
+   * Follows an address as far as it leads.
+   * @param {string} address
+   */
+  descend(address) {
+    /** @type {FlameNode} */
+    let node = this;
+    for (const label of address ? address.split(".") : []) {
+      const child = node.children().find((candidate) => candidate.label === Number(label));
+      if (!child) break;
+      node = child;
+    }
+    return node;
+  }
+}

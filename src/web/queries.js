@@ -1,0 +1,163 @@
+/* Questions that several views ask of the model. */
+
+import { countText } from "./format.js";
+
+/** @typedef {import("./model.js").Model} Model */
+
+export const MERGED_NAME = "merged allocations";
+
+/**
+ * The position of the first item that is at least `value`.
+ * @param {ArrayLike<number>} sorted
+ * @param {number} value
+ */
+export function lowerBound(sorted, value) {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * The last stop at or before an event.
+ * @param {Model} model
+ * @param {number} event
+ */
+export function stopOfEvent(model, event) {
+  return Math.max(lowerBound(model.stops.event, event + 1) - 1, 0);
+}
+
+/**
+ * @param {Model} model
+ * @param {number} stop
+ */
+export function stopName(model, stop) {
+  const { eventCount, peakStop } = model.header;
+  const event = model.stops.event[stop];
+  if (eventCount === 0) return "the time of the snapshot";
+  const place = event === eventCount ? "the end" : `event ${countText(event)}`;
+  const name = event < 0 ? "the start" : place;
+  if (stop === peakStop) return `the peak (${name})`;
+  return model.oomStops.includes(stop) ? `the OOM (${name})` : name;
+}
+
+/**
+ * @param {Model} model
+ * @param {Measure} measure
+ * @param {number} stop
+ * @typedef {import("./model.js").Measure} Measure
+ */
+export function totalAt(model, measure, stop) {
+  return model.header.peaks[measure] === null ? null : model.totals[measure][stop];
+}
+
+/**
+ * The bands that colour a grouping. Single allocations take the colours of their sites.
+ * @param {Model} model
+ * @param {string} grouping
+ */
+export function bandsOf(model, grouping) {
+  const name = grouping === "allocation" ? "site" : grouping;
+  return { bands: model.header.bands[name], ofKind: model.bandOfKind(name) };
+}
+
+/**
+ * @typedef {object} Holdings what is allocated at one stop
+ * @property {number[]} kinds those that hold anything
+ * @property {Float64Array} bytes by kind
+ * @property {Uint32Array} counts by kind
+ * @property {Float64Array} matched by kind: the bytes that the search matches
+ * @property {number} merged bytes of which the page knows only the total
+ */
+
+/**
+ * @param {Model} model
+ * @param {number} stop
+ * @param {Uint8Array | null} matches by block
+ * @returns {Holdings}
+ */
+export function holdingsAt(model, stop, matches) {
+  const { blocks, remainders } = model;
+  const kindCount = model.kinds.site.length;
+  const bytes = new Float64Array(kindCount);
+  const matched = new Float64Array(kindCount);
+  const counts = new Uint32Array(kindCount);
+  for (let block = 0; block < blocks.born.length; block++) {
+    if (blocks.born[block] > stop || blocks.freed[block] <= stop) continue;
+    bytes[blocks.kind[block]] += blocks.size[block];
+    counts[blocks.kind[block]]++;
+    if (matches?.[block]) matched[blocks.kind[block]] += blocks.size[block];
+  }
+  for (let i = lowerBound(remainders.stop, stop); remainders.stop[i] === stop; i++) {
+    bytes[remainders.kind[i]] += remainders.bytes[i];
+  }
+  const kinds = [];
+  let merged = model.totals.allocated[stop];
+  for (let kind = 0; kind < kindCount; kind++) {
+    if (bytes[kind] > 0) kinds.push(kind);
+    merged -= bytes[kind];
+  }
+  return { kinds, bytes, counts, matched, merged };
+}
+
+/**
+ * The bands that hold anything, with their bytes.
+ * @param {Model} model
+ * @param {Holdings} holdings
+ * @param {string} grouping
+ */
+export function bandTotals(model, holdings, grouping) {
+  const { bands, ofKind } = bandsOf(model, grouping);
+  const totals = bands.map((band) => ({ ...band, bytes: 0 }));
+  for (const kind of holdings.kinds) totals[ofKind[kind]].bytes += holdings.bytes[kind];
+  if (model.header.mergedAllocations > 0) {
+    totals.push({ name: MERGED_NAME, color: model.header.colors.mixed, bytes: holdings.merged });
+  }
+  return totals;
+}
+
+/**
+ * The labels of a stack, innermost first.
+ * @param {Model} model
+ * @param {number} stack
+ * @param {string} frames
+ */
+export function stackLabels(model, stack, frames) {
+  const labels = [];
+  let node = model.leafOfStack(frames)[stack];
+  for (; node > 0; node = model.nodes.parent[node - 1]) labels.push(model.nodes.label[node - 1]);
+  return labels;
+}
+
+/**
+ * @param {Model} model
+ * @param {number} address its index
+ */
+export function addressText(model, address) {
+  const high = model.addresses.high[address];
+  const low = model.addresses.low[address].toString(16);
+  return high > 0 ? `0x${high.toString(16)}${low.padStart(8, "0")}` : `0x${low}`;
+}
+
+/**
+ * The bytes from one address up to another, each given by its index.
+ * @param {Model} model
+ * @param {number} from
+ * @param {number} to
+ */
+export function addressDistance({ addresses }, from, to) {
+  const high = addresses.high[to] - addresses.high[from];
+  return high * 2 ** 32 + (addresses.low[to] - addresses.low[from]);
+}
+
+/**
+ * @param {Model} model
+ * @param {number} block
+ */
+export function siteOfBlock(model, block) {
+  return model.header.labels[model.kinds.site[model.blocks.kind[block]]];
+}

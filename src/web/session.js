@@ -1,0 +1,86 @@
+/* One device's model together with the reader's state, which is all that its views need. */
+
+import { holdingsAt, stopOfEvent } from "./queries.js";
+import { matchBlocks } from "./search.js";
+import { Store } from "./store.js";
+
+export const GROUPINGS = ["category", "site", "stream", "pool", "allocation"];
+export const FRAME_MODES = ["user", "python", "all"];
+export const AXES = ["time", "events"];
+
+/**
+ * The keys are those of the URL fragment.
+ * @typedef {object} DeviceState
+ * @property {number} at the cursor's event
+ * @property {string} x one of AXES
+ * @property {number} from the zoomed range, in the unit of `x`; empty when there is no zoom
+ * @property {number} to
+ * @property {string} by one of GROUPINGS
+ * @property {string} frames one of FRAME_MODES
+ * @property {boolean} invert
+ * @property {string} root the labels that lead to the flamegraph's zoomed box, joined by dots
+ * @property {string} q the search
+ * @property {number} pin a block, or -1
+ */
+
+export class Session {
+  /**
+   * @param {import("./model.js").Model} model
+   * @param {URLSearchParams} linked
+   */
+  constructor(model, linked) {
+    const { header } = model;
+    this.model = model;
+    /** @type {DeviceState} */
+    const defaults = {
+      at: model.stops.event[header.focusStop],
+      x: header.hasTimes ? "time" : "events",
+      from: 0,
+      to: 0,
+      by: header.grouping,
+      frames: header.frames,
+      invert: false,
+      root: "",
+      q: "",
+      pin: -1,
+    };
+    this.store = new Store(defaults, linked, (key, value) => this.accepts(key, value));
+    this.state = this.store.state;
+    this.stop = 0;
+    /** @type {Uint8Array | null} */
+    this.matches = null;
+    this.holdings = holdingsAt(model, 0, null);
+    // These watchers come first, so the views always find what they work out up to date.
+    this.store.watch(["q"], () => {
+      this.matches = matchBlocks(model, this.state.q);
+    });
+    this.store.watch(["at", "q"], () => {
+      this.stop = stopOfEvent(model, this.state.at);
+      this.holdings = holdingsAt(model, this.stop, this.matches);
+    });
+  }
+
+  /**
+   * @param {string} key
+   * @param {import("./store.js").Setting} value
+   */
+  accepts(key, value) {
+    if (key === "pin") return value.toString() in this.model.blocks.born;
+    /** @type {Record<string, unknown[]>} */
+    const choices = {
+      x: this.model.header.hasTimes ? AXES : [],
+      by: GROUPINGS,
+      frames: FRAME_MODES,
+    };
+    return choices[key]?.includes(value) ?? true;
+  }
+
+  /**
+   * @param {number} stop
+   * @param {Partial<DeviceState>} [alsoSet]
+   */
+  moveTo(stop, alsoSet = {}) {
+    const event = this.model.stops.event[stop];
+    if (event !== undefined) this.store.set({ at: event, ...alsoSet });
+  }
+}

@@ -1,0 +1,83 @@
+/* The table of the sites that hold most at the cursor. */
+
+import { button, element, part, toolsOf } from "./dom.js";
+import { counted, countText, percentText } from "./format.js";
+import { MERGED_NAME } from "./queries.js";
+import { applySort, bytesCell, emptyTable, makeSortable, numberCell } from "./tables.js";
+
+/** @typedef {{ name: string, bytes: number, count: number, matched: number }} SiteRow */
+
+const FEW_SITES = 15;
+const MANY_SITES = 500;
+
+/**
+ * @param {import("./session.js").Session} session
+ * @returns {SiteRow[]}
+ */
+function siteRows({ model, holdings }) {
+  /** @type {Map<number, SiteRow>} */
+  const rows = new Map();
+  for (const kind of holdings.kinds) {
+    const site = model.kinds.site[kind];
+    const row = rows.get(site) ?? { name: model.header.labels[site], bytes: 0, count: 0, matched: 0 };
+    row.bytes += holdings.bytes[kind];
+    // The number of blocks in a merged remainder is not kept.
+    row.count += holdings.counts[kind] || NaN;
+    row.matched += holdings.matched[kind];
+    rows.set(site, row);
+  }
+  const merged = { name: MERGED_NAME, bytes: holdings.merged, count: NaN, matched: 0 };
+  return [...rows.values(), ...(merged.bytes > 0 ? [merged] : [])].sort((a, b) => b.bytes - a.bytes);
+}
+
+/**
+ * @param {SiteRow} row
+ * @param {number} total
+ */
+function siteRowElement({ name, bytes, count, matched }, total) {
+  const share = numberCell(percentText(bytes, total), bytes);
+  share.style.setProperty("--sv-share", `${(100 * bytes) / total}%`);
+  const blocks = numberCell(Number.isNaN(count) ? "" : countText(count), count || 0);
+  const cells = [bytesCell(bytes), share, blocks, element("td", {}, name)];
+  return element("tr", matched > 0 ? { class: "sv-match" } : {}, ...cells);
+}
+
+/** @param {SiteRow[]} rows */
+function remainderOf(rows) {
+  const sum = (/** @type {"bytes" | "count" | "matched"} */ key) =>
+    rows.reduce((total, row) => total + row[key], 0);
+  const name = counted(rows.length, "other site");
+  return { name, bytes: sum("bytes"), count: sum("count"), matched: sum("matched") };
+}
+
+/**
+ * @param {HTMLElement} section
+ * @param {import("./session.js").Session} session
+ */
+export function sitesView(section, session) {
+  const table = emptyTable([">Size", ">Share", ">Blocks", "Site"]);
+  makeSortable(table);
+  part(section, ".sv-body").replaceChildren(element("div", { class: "sv-scroll" }, table));
+  let limit = FEW_SITES;
+  const more = button("", () => {
+    limit = limit === FEW_SITES ? MANY_SITES : FEW_SITES;
+    draw();
+  });
+  toolsOf(section).append(more);
+
+  function draw() {
+    const rows = siteRows(session);
+    const total = session.model.totals.allocated[session.stop];
+    const elements = rows.slice(0, limit).map((row) => siteRowElement(row, total));
+    if (rows.length > limit) {
+      elements.push(siteRowElement(remainderOf(rows.slice(limit)), total));
+      elements[limit].classList.add("sv-remainder");
+    }
+    part(table, "tbody").replaceChildren(...elements);
+    applySort(table);
+    more.hidden = rows.length <= FEW_SITES;
+    more.textContent = limit === FEW_SITES ? "Show more" : "Show fewer";
+  }
+
+  session.store.watch(["at", "q"], draw);
+}

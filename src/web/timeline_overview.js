@@ -1,0 +1,52 @@
+/* The strip under the timeline: the whole trace, with the zoomed range as a window to drag. */
+
+import { element } from "./dom.js";
+import { ALIGN_END, FAINT, svgPicture, svgRect, svgText } from "./svg.js";
+import { TimelineAxis } from "./timeline_axis.js";
+import { PLOT } from "./timeline_plot.js";
+
+const STRIP_HEIGHT = 30;
+
+/**
+ * @param {import("./session.js").Session} session
+ * @param {() => import("./timeline_plot.js").TimelinePlot} currentPlot
+ */
+export function overviewStrip(session, currentPlot) {
+  const node = element("div", { class: "sv-strip", title: "Drag to pan" });
+  const wholeAxis = () => new TimelineAxis(session.model, { x: session.state.x, from: 0, to: 0 });
+
+  const draw = () => {
+    const { columns, width, axis } = currentPlot();
+    const whole = wholeAxis();
+    const { allocated } = session.model.totals;
+    const scale = (STRIP_HEIGHT - 2) / Math.max(session.model.header.peaks.allocated ?? 0, 1);
+    const heights = Array.from(whole.sample(columns).stops, (stop) => allocated[stop] * scale);
+    const steps = heights.map((height) => `V${Math.round(STRIP_HEIGHT - height)}h1`).join("");
+    const left = PLOT.left + whole.shareOf(axis.from) * columns;
+    const right = PLOT.left + whole.shareOf(axis.to) * columns;
+    const frame = 'class="sv-window" fill-opacity="0.1" stroke="currentColor" rx="2"';
+    const content = [
+      svgText(PLOT.left - 24, 20, "whole", `${FAINT} ${ALIGN_END}`),
+      `<path opacity="0.22" d="M${PLOT.left} ${STRIP_HEIGHT}${steps}V${STRIP_HEIGHT}z"/>`,
+      axis.isZoomed ? svgRect(left, 0.5, Math.max(right - left, 2), STRIP_HEIGHT - 1, frame) : "",
+    ];
+    node.innerHTML = svgPicture(width, STRIP_HEIGHT, content.join(""));
+  };
+
+  /** @param {PointerEvent} event */
+  const centreOn = (event) => {
+    const { columns, axis } = currentPlot();
+    const x = event.clientX - node.getBoundingClientRect().left - PLOT.left;
+    const centre = wholeAxis().positionOf(x / columns);
+    const half = (axis.to - axis.from) / (axis.isZoomed ? 2 : 16);
+    session.store.set(axis.zoomedTo(centre - half, centre + half));
+  };
+  node.addEventListener("pointerdown", (event) => {
+    node.setPointerCapture(event.pointerId);
+    centreOn(event);
+  });
+  node.addEventListener("pointermove", (event) => {
+    if (node.hasPointerCapture(event.pointerId)) centreOn(event);
+  });
+  return { node, draw };
+}
