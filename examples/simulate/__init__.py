@@ -1,0 +1,1 @@
+"""Simulated PyTorch memory snapshots, for the examples, the tests and the benchmark."""
