@@ -1,0 +1,12 @@
+# One target for each family of parsers, told apart by an input's first byte. See run.sh.
+function(add_fuzzer name first_bytes)
+  add_executable(${name} fuzz_target.c ../support/exercise.c ../support/memory_source.c)
+  target_include_directories(${name} PRIVATE ..)
+  target_compile_definitions(${name} PRIVATE "FUZZ_FIRST_BYTES=\"${first_bytes}\"")
+  target_link_libraries(${name} PRIVATE snapviz_core)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+add_fuzzer(fuzz_pickle "\\200\\050\\175\\135")
+add_fuzzer(fuzz_json "\\173\\133")
+add_fuzzer(fuzz_wrappings "\\037\\120\\074\\377\\376\\357")

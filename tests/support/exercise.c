@@ -1,0 +1,125 @@
+#include "support/exercise.h"
+
+#include "render/comparison_page.h"
+#include "render/comparison_text.h"
+#include "render/events_list.h"
+#include "render/flame_picture.h"
+#include "render/profile_export.h"
+#include "render/report.h"
+#include "render/summary_json.h"
+#include "render/summary_text.h"
+
+#include <string.h>
+
+enum { LARGEST_UNPACKED_INPUT = 1 << 20, ODD_CHUNK_SIZE = 509 };
+
+typedef struct {
+    Arena *arena;
+    Bytes input;
+    bool draws;
+    const char *broken;
+} Trial;
+
+static Out *new_out(Trial *trial, Dialect dialect) {
+    Out *out = NEW(trial->arena, Out);
+    *out = (Out){.arena = trial->arena, .dialect = dialect};
+    return out;
+}
+
+static void check_sums(Trial *trial, const DeviceSummary *device) {
+    int64_t sites = 0;
+    int64_t categories = 0;
+    for (size_t i = 0; i < device->sites.count; i++) {
+        sites += device->sites.items[i].bytes;
+    }
+    for (size_t i = 0; i < device->categories.count; i++) {
+        categories += device->categories.items[i].bytes;
+    }
+    if (sites != device->peak.bytes[MEASURE_ALLOCATED] || categories != sites) {
+        trial->broken = "the parts do not add up to the peak";
+    }
+}
+
+static void write_device(Trial *trial, const Study *study, const DeviceStudy *device) {
+    events_list(new_out(trial, DIALECT_CSV), device);
+    export_levels(new_out(trial, DIALECT_JSON), device);
+    export_raw(new_out(trial, DIALECT_JSON), device);
+    ComparedSide start = {.path = "a", .device = device, .moment = START};
+    ComparedSide end = {.path = "b", .device = device, .moment = device->history->last};
+    const Comparison *comparison = comparison_new(trial->arena, start, end);
+    comparison_text(new_out(trial, DIALECT_MARKDOWN), comparison);
+    if (!trial->draws) {
+        return;
+    }
+    ViewOptions options = DEFAULT_VIEW_OPTIONS;
+    options.group_by = (Grouping)(trial->input.size % (GROUP_BY_DEFAULT + 1));
+    options.frames = (FramesMode)(trial->input.size % FRAMES_MODE_COUNT);
+    report_of_study(new_out(trial, DIALECT_HTML), study, &options);
+    comparison_page(new_out(trial, DIALECT_HTML), comparison, &options);
+    options.view = VIEW_FLAMEGRAPH;
+    options.plots_segments = trial->input.size % 2 == 0 && options.group_by != GROUP_BY_SEGMENT;
+    Scene scene = scene_new(trial->arena, device, &options);
+    flame_folded(new_out(trial, DIALECT_FOLDED), scene_flame(trial->arena, &scene, true));
+    view_picture(&(Picture){new_out(trial, DIALECT_HTML), IMAGE_AUTO, true}, &scene, VIEW_TIMELINE);
+}
+
+static const Fleet *fleet_of(Trial *trial, Loaded loaded, bool writes_views) {
+    if (!loaded.snapshot) {
+        return fleet_new(trial->arena, loaded.summaries);
+    }
+    const Study *study = study_new(trial->arena, loaded.snapshot, "input", &DEFAULT_STUDY_OPTIONS);
+    for (size_t i = 0; i < study->devices.count; i++) {
+        check_sums(trial, study->devices.items[i].summary);
+    }
+    if (writes_views && study->devices.count > 0) {
+        write_device(trial, study, study_worst_device(study));
+    }
+    return fleet_of_one(trial->arena, &study->summary);
+}
+
+static Bytes summary_of(Trial *trial, const Fleet *fleet) {
+    Out *out = new_out(trial, DIALECT_JSON);
+    summary_json(out, fleet);
+    return (Bytes){out->buffer.items, out->buffer.count};
+}
+
+static void write_overviews(Trial *trial, const Fleet *fleet) {
+    summary_text(new_out(trial, DIALECT_TERMINAL), fleet);
+    GateRules rules = {.baseline = fleet, .max_growth_bytes = UNKNOWN, .no_oom = true, .no_leak = true};
+    RuleResultVec results = gate_check(trial->arena, fleet, &rules);
+    gate_text(new_out(trial, DIALECT_TERMINAL), fleet, &results, true);
+    const Report *no_panels = report_new(trial->arena, &DEFAULT_VIEW_OPTIONS, 1);
+    report_write(new_out(trial, DIALECT_HTML), no_panels, fleet, NULL, &(TextVec){0});
+}
+
+static void run_trial(void *context) {
+    Trial *trial = context;
+    LoadOptions fast = {.max_input = LARGEST_UNPACKED_INPUT, .chunk_size = 1 << 14};
+    LoadOptions plain = {.max_input = LARGEST_UNPACKED_INPUT, .chunk_size = ODD_CHUNK_SIZE, .plain = true};
+    Loaded loaded;
+    Loaded other;
+    Error error;
+    if (!try_load(trial->arena, trial->input, fast, &loaded, &error)) {
+        return;
+    }
+    const Fleet *fleet = fleet_of(trial, loaded, true);
+    write_overviews(trial, fleet);
+    Bytes summary = summary_of(trial, fleet);
+    if (try_load(trial->arena, trial->input, plain, &other, &error)) {
+        Bytes plain_summary = summary_of(trial, fleet_of(trial, other, false));
+        if (plain_summary.size != summary.size || memcmp(plain_summary.bytes, summary.bytes, summary.size) != 0) {
+            trial->broken = "the fast and plain paths disagree";
+        }
+    }
+    if (!try_load(trial->arena, summary, (LoadOptions){.chunk_size = fast.chunk_size}, &other, &error)) {
+        trial->broken = "the saved summary cannot be read back";
+    }
+}
+
+const char *exercise(Bytes input, bool draws) {
+    Trial trial = {arena_new(NULL), input, draws, NULL};
+    Error error;
+    attempt(run_trial, &trial, &error);
+    arena_free(trial.arena);
+    return trial.broken;
+}
