@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(snapviz VERSION 1.0.0 LANGUAGES C
   DESCRIPTION "Shows what holds GPU memory in a PyTorch run, and why")
 

@@ -61,13 +61,14 @@ class Allocator:
         self.next_address = 0x7F0000000000 + (device << 36)
         self.time_us = 1_760_000_000_000_000
 
-    def malloc(self, requested: int, frames: Frames, stream: int = 0) -> Block:
-        """Logs an `oom` entry and raises OutOfMemory if the request cannot be met."""
+    def malloc(self, requested: int, frames: Frames, stream: int = 0, retries: bool = True) -> Block:
+        """Logs an `oom` entry and raises OutOfMemory if the request cannot be met, even after
+        emptying the cache if `retries`."""
         size = round_up(requested, 512)
         pool = Pool(stream, size <= MIB)
         free = self.free_blocks.setdefault(pool, [])
         index = bisect.bisect_left(free, (size, 0))
-        block = free.pop(index)[2] if index < len(free) else self._grow(size, pool, frames)
+        block = free.pop(index)[2] if index < len(free) else self._grow(size, pool, frames, retries)
         if block.size - size >= (512 if pool.small else MIB + 1):
             self._split(block, size)
         block.requested = requested
@@ -137,9 +138,9 @@ class Allocator:
             "blocks": blocks,
         }
 
-    def _grow(self, rounded: int, pool: Pool, frames: Frames) -> Block:
+    def _grow(self, rounded: int, pool: Pool, frames: Frames, retries: bool) -> Block:
         size = segment_size(rounded)
-        if self.reserved + size > self.capacity:
+        if retries and self.reserved + size > self.capacity:
             self.empty_cache(frames)
         if self.reserved + size > self.capacity:
             device_free = {"device_free": self.capacity - self.reserved}

@@ -40,7 +40,7 @@ def fragmentation() -> Record:
         for length in range(8, 40):
             scores = run.new(length * 128 * MIB, "matmul", "evaluate.py:33:score_batch")
             run.release([scores], "evaluate.py:34:score_batch")
-            # Larger than what is left of any earlier segment's front, so it lands in the newest.
+            # Scratch space fills the older holes, so the result lands in the newest segment.
             filler = [
                 run.new(size, "empty", "evaluate.py:36:score_batch")
                 for size, _, _ in list(allocator.free_blocks[scores.pool])[:-1]

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Builds snapviz, installing missing packages first, and renders a bundled, simulated example.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+third_party/install.sh build
+cmake -S . -B build >/dev/null
+echo "Building build/snapviz"
+cmake --build build --parallel "$(getconf _NPROCESSORS_ONLN)" >/dev/null
+build/snapviz examples/snapshots/simulated-training.pickle -o build/example.html

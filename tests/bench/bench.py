@@ -1,0 +1,170 @@
+"""Times `snapviz report` and its peers in turn, and prints the ratios as Markdown.
+
+Inputs are simulated unless real snapshots are given to repeat. They are kept in --folder.
+"""
+
+from __future__ import annotations
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from growth import DIRECTIONS, write_grown
+from inputs import write_repeated
+
+MIB = 1 << 20
+# Leaves without freeing, which would take seconds that no user of the data need wait for.
+LOAD = "import os, sys, {0}; data = {0}.load(open(sys.argv[1], 'rb')); os._exit(0)"
+
+
+@dataclass(order=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+def measure(command: list[str | Path], runs: int) -> Cost:
+    """The fastest of several runs."""
+    costs = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        if status != 0:
+            sys.exit(f"failed: {command}")
+        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss * 1024))
+    return min(costs)
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.folder: Path = options.folder
+        self.page = self.folder / "page.html"
+
+    def make(self, name: str, writer: Callable[..., None], *arguments: object) -> Path:
+        """In another process, so that this one stays too small to count in a child's peak."""
+        path = self.folder / name
+        if not path.exists():
+            process = multiprocessing.Process(target=writer, args=(path, *arguments))
+            process.start()
+            process.join()
+        return path
+
+    def repeated(self, events: int, deep: bool = True, ending: str = "pickle") -> Path:
+        source = self.options.deep if deep else self.options.short
+        events = int(events * self.options.scale)
+        name = f"{source.stem if source else 'deep' if deep else 'short'}-{events}.{ending}"
+        return self.make(name, write_repeated, source, deep, events)
+
+    def copies(self, path: Path, count: int) -> Path:
+        folder = self.folder / f"{path.stem}-times-{count}"
+        if not folder.exists():
+            folder.mkdir()
+            for rank in range(count):
+                os.link(path, folder / f"rank{rank}.pickle")
+        return folder
+
+    def ours(self, *words: str | Path) -> Cost:
+        return measure([self.options.snapviz, *words, "-q", "-o", self.page], self.options.runs)
+
+    def row(self, label: str, path: Path, peer_name: str, peer: list[str | Path]) -> None:
+        theirs = measure(peer, 1 if "trace_plot" in peer else min(self.options.runs, 2))
+        ours = self.ours("report", path)
+        files = list(path.iterdir()) if path.is_dir() else [path]
+        cells = [
+            f"{label} ({sum(file.stat().st_size for file in files) / 1e6:.0f} MB)",
+            f"{ours.seconds:.2f} s",
+            f"{ours.peak_bytes / MIB:.0f} MiB",
+            f"{self.page.stat().st_size / MIB:.2f} MiB",
+            f"`{peer_name}`",
+            f"{theirs.seconds:.2f} s",
+            f"{theirs.seconds / ours.seconds:.1f}x",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+    def against_load(self, label: str, path: Path) -> None:
+        module = path.suffix[1:]
+        self.row(label, path, f"{module}.load", [self.options.python, "-c", LOAD.format(module), path])
+
+    def against_trace_plot(self, label: str, path: Path) -> None:
+        python = self.options.python
+        find = "import importlib.util as u; s = u.find_spec('torch'); print(s.origin if s else '')"
+        torch = subprocess.check_output([python, "-c", find], text=True).strip()
+        if not torch:
+            print(f"trace_plot is left out: {python} has no PyTorch", file=sys.stderr)
+            return
+        # Run as a copy of the file, so that neither torch nor its sibling modules are imported.
+        script = shutil.copy(Path(torch).parent / "cuda" / "_memory_viz.py", self.folder)
+        self.row(label, path, "trace_plot", [python, script, "trace_plot", path, "-o", self.page])
+
+    def peers(self) -> None:
+        print("| Input | snapviz | Memory | Page | Peer | Its time | Ratio |")
+        print("|---|--:|--:|--:|---|--:|--:|")
+        large = self.repeated(5_000_000)
+        self.against_trace_plot("5 million events, deep stacks", large)
+        self.against_load("5 million events, deep stacks", large)
+        medium = self.repeated(500_000)
+        self.against_load("500,000 events, deep stacks", medium)
+        self.against_load("1 million events, short stacks", self.repeated(1_000_000, deep=False))
+        self.against_load("JSON, 50,000 events, deep stacks", self.repeated(50_000, ending="json"))
+        packed = Path(f"{large}.gz")
+        if not packed.exists():
+            subprocess.run(["gzip", "--keep", large], check=True)
+        self.row("5 million events, gzipped", packed, "gzip -t", ["gzip", "-t", packed])
+        ranks = self.copies(medium, 8)
+        one_thread = [self.options.snapviz, ranks, "--jobs", "1", "-o", self.page]
+        self.row("8 ranks of 500,000 events", ranks, "--jobs 1", one_thread)
+
+    def growth_cell(self, small: list[str | Path], large: list[str | Path]) -> str:
+        before = self.ours(*small)
+        after = self.ours(*large)
+        ratio = after.seconds / before.seconds
+        return f"{after.seconds:.2f} s | {after.peak_bytes / MIB:.0f} MiB | {ratio:.1f}x"
+
+    def growth(self) -> None:
+        print("\n| Direction | `report` | Memory | Over a tenth | `compare` | Memory | Over a tenth |")
+        print("|---|--:|--:|--:|--:|--:|--:|")
+        for direction, (_, full_size) in DIRECTIONS.items():
+            count = int(full_size * self.options.scale)
+            small, large = (self.make(f"{direction}-{n}.pickle", write_grown, direction, n) for n in (count // 10, count))
+            report = self.growth_cell(["report", small], ["report", large])
+            compare = self.growth_cell(["compare", small, small], ["compare", large, large])
+            print(f"| {direction}: {count:,} | {report} | {compare} |", flush=True)
+        base = self.make("base.pickle", write_grown, "live blocks", 10)
+        few, many = (self.copies(base, count) for count in (200, 2000))
+        print(f"| files: 2,000 | {self.growth_cell(['report', few], ['report', many])} | | | |")
+
+    def browser(self) -> None:
+        self.ours("report", self.repeated(5_000_000))
+        print(flush=True)
+        subprocess.run(["node", Path(__file__).parent.parent / "web" / "bench.js", self.page], check=True)
+
+
+def main() -> None:
+    parts = ["peers", "growth", "browser"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--snapviz", type=Path, default=Path("build/snapviz"))
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"))
+    parser.add_argument("--python", default=sys.executable, help="runs the peers; give it PyTorch")
+    parser.add_argument("--deep", type=Path, help="a snapshot with C++ stacks to repeat")
+    parser.add_argument("--short", type=Path, help="a snapshot with Python stacks to repeat")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every input's size")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--only", choices=parts, action="append")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    for part in options.only or parts:
+        getattr(Bench(options), part)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,213 @@
+/* Every form of a file gives one model, whatever the buffer size and with or without fast paths. */
+#include "support/harness.h"
+
+#include "base/text.h"
+#include "render/out.h"
+#include "support/exercise.h"
+
+#include <glob.h>
+#include <string.h>
+
+static TextVec files_matching(Arena *arena, const char *pattern) {
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    TextVec paths = {0};
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        VEC_PUSH(arena, &paths, arena_copy_text(arena, found.gl_pathv[i]));
+    }
+    globfree(&found);
+    return paths;
+}
+
+static void dump_stack(Out *out, const Symbols *symbols, StackId id) {
+    Stack stack = stack_of(symbols, id);
+    for (size_t i = 0; i < stack.depth; i++) {
+        const Frame *frame = frame_of(symbols, stack.frames[i]);
+        out_format(out, " %s:%u:%s", string_of(symbols, frame->file), frame->line, string_of(symbols, frame->function));
+    }
+    out_raw(out, "\n");
+}
+
+static void dump_device(Out *out, const Symbols *symbols, const Device *device) {
+    for (size_t i = 0; i < device->events.count; i++) {
+        const Event *event = &device->events.items[i];
+        const Context *context = context_of(symbols, event->context);
+        out_format(out, "%s %" PRIx64 " %" PRId64 " %" PRId64 " %s %s", action_name(event->action), event->address,
+                   event->size, event->time_us, string_of(symbols, context->metadata), string_of(symbols, context->compile_context));
+        dump_stack(out, symbols, event->stack);
+    }
+    for (size_t i = 0; i < device->blocks.count; i++) {
+        const Block *block = &device->blocks.items[i];
+        out_format(out, "block %" PRIx64 " %" PRId64 " %" PRId64, block->address, block->size, block->requested);
+        dump_stack(out, symbols, block->stack);
+    }
+}
+
+/* The model as text, with no ids in it. */
+static const char *dump(Arena *arena, Bytes input, LoadOptions options) {
+    Arena *scratch = arena_new(arena);
+    Loaded loaded;
+    Error error = {0};
+    try_load(scratch, input, options, &loaded, &error);
+    assert_string_equal(error.message, "");
+    const Snapshot *snapshot = loaded.snapshot;
+    Out out = {.arena = arena};
+    for (size_t i = 0; i < snapshot->devices.count; i++) {
+        dump_device(&out, &snapshot->symbols, &snapshot->devices.items[i]);
+    }
+    for (size_t i = 0; i < snapshot->settings.count; i++) {
+        out_format(&out, "%s=%s\n", snapshot->settings.items[i].name, snapshot->settings.items[i].value);
+    }
+    out_format(&out, "%zu annotations", snapshot->annotations.count);
+    out_bytes(&out, "", 1);
+    arena_free(scratch);
+    return out.buffer.items;
+}
+
+static void every_form_gives_the_same_model_with_any_buffer(void **state) {
+    TextVec paths = files_matching(*state, "fixtures/forms/snapshot-*");
+    const char *wanted = dump(*state, read_whole_file(*state, paths.items[0]), (LoadOptions){0});
+    assert_non_null(strstr(wanted, "alloc 7f0000000000 4194204 1760000000000010 weights  /job/model.py:7:forward /job/tráin.py:3:<module>\n"));
+    for (size_t i = 0; i < paths.count; i++) {
+        Bytes input = read_whole_file(*state, paths.items[i]);
+        for (size_t size = 4; size < 6000; size += 1 + size / 2) {
+            LoadOptions options = {.chunk_size = size, .plain = size % 3 == 0, .read_ahead = size % 2};
+            assert_string_equal(dump(*state, input, options), wanted);
+        }
+    }
+}
+
+/* A wrapping's own tail, after the end of the pickle, is not needed. */
+static bool has_needless_tail(const char *path) {
+    return ends_with(path, ".pt") || ends_with(path, ".html");
+}
+
+static void every_truncation_is_refused(void **state) {
+    TextVec paths = files_matching(*state, "fixtures/forms/*");
+    for (size_t i = 0; i < paths.count; i++) {
+        Bytes whole = read_whole_file(*state, paths.items[i]);
+        for (size_t size = 0; size < whole.size; size++) {
+            Arena *scratch = arena_new(*state);
+            Loaded loaded;
+            Error error;
+            if (try_load(scratch, (Bytes){whole.bytes, size}, (LoadOptions){.chunk_size = 4096}, &loaded, &error)) {
+                assert_true(has_needless_tail(paths.items[i]));
+                assert_int_equal(loaded.snapshot->devices.items[0].events.count, 8);
+            } else {
+                assert_int_equal(error.status, STATUS_BAD_INPUT);
+                assert_true(size < 16 || has_needless_tail(paths.items[i]) || strstr(error.message, "truncated"));
+            }
+            arena_free(scratch);
+        }
+    }
+}
+
+static void assert_promises_kept(Bytes input, bool draws) {
+    const char *broken = exercise(input, draws);
+    assert_string_equal(broken ? broken : "", "");
+}
+
+static void damaged_files_break_no_promise(void **state) {
+    TextVec paths = files_matching(*state, "fixtures/forms/*");
+    uint64_t seed = 1;
+    for (size_t i = 0; i < paths.count; i++) {
+        for (int round = 0; round < 60; round++) {
+            Bytes input = read_whole_file(*state, paths.items[i]);
+            uint8_t *bytes = (uint8_t *)input.bytes;
+            bytes[random_below(&seed, input.size)] = bytes[random_below(&seed, input.size)];
+            assert_promises_kept(input, round % 20 == 0);
+        }
+    }
+}
+
+static void what_the_fuzzers_found_stays_fixed(void **state) {
+    TextVec paths = files_matching(*state, "fixtures/fuzz/*");
+    for (size_t i = 0; i < paths.count; i++) {
+        assert_promises_kept(read_whole_file(*state, paths.items[i]), true);
+    }
+}
+
+enum { FRAME_KINDS = 300, STACK_KINDS = 12, DEEPEST = 9, ENTRIES = 200 };
+
+typedef struct {
+    size_t depth;
+    uint32_t frames[DEEPEST];
+} Shape;
+
+/* Names with the very bytes that the fast paths look for. */
+static const char *awkward_name(uint32_t frame) {
+    static const char *const names[] = {"f", "operator[]", "x}]", "{lambda()#1}, {", "e", "} ]"};
+    return names[frame % COUNT_OF(names)];
+}
+
+static void write_json_entry(Out *out, const Shape *shape) {
+    out_raw(out, "{\"action\": \"alloc\", \"addr\": 1, \"size\": 1, \"frames\": [");
+    for (size_t i = 0; i < shape->depth; i++) {
+        out_format(out, "%s{\"line\": %u, \"name\": \"%s\"}", i > 0 ? ", " : "", shape->frames[i], awkward_name(shape->frames[i]));
+    }
+    out_raw(out, "]}");
+}
+
+static void write_pickle_frame(Out *out, uint32_t frame, uint32_t line) {
+    out_format(out, "(Vline");
+    out_raw(out, "\nI");
+    out_format(out, "%u", line);
+    out_raw(out, "\nVname\nV");
+    out_raw(out, awkward_name(frame));
+    out_format(out, "\ndp%u\n0", frame);
+}
+
+static void write_pickle_entry(Out *out, const Shape *shape) {
+    out_raw(out, "}(Vaction\nValloc\nVaddr\nI1\nVsize\nI1\nVframes\n](");
+    for (size_t i = 0; i < shape->depth; i++) {
+        uint32_t frame = shape->frames[i];
+        uint8_t reference[] = {frame < 256 ? 'h' : 'j', (uint8_t)frame, (uint8_t)(frame >> 8), 0, 0};
+        out_bytes(out, reference, frame < 256 ? 2 : 5);
+    }
+    out_raw(out, "eu");
+}
+
+static Bytes random_trace(Arena *arena, uint64_t seed, bool as_pickle) {
+    Shape shapes[STACK_KINDS];
+    for (size_t i = 0; i < STACK_KINDS; i++) {
+        shapes[i].depth = random_below(&seed, DEEPEST + 1);
+        for (size_t level = 0; level < DEEPEST; level++) {
+            shapes[i].frames[level] = (uint32_t)random_below(&seed, FRAME_KINDS);
+        }
+    }
+    Out out = {.arena = arena};
+    out_raw(&out, as_pickle ? "}(Vsegments\n]Vtraces\n](" : "{\"segments\": [], \"traces\": [");
+    for (uint32_t frame = 0; as_pickle && frame < FRAME_KINDS; frame++) {
+        write_pickle_frame(&out, frame, frame);
+    }
+    for (uint32_t i = 0; i < ENTRIES; i++) {
+        const Shape *shape = &shapes[random_below(&seed, 4) > 0 ? i % STACK_KINDS : random_below(&seed, STACK_KINDS)];
+        if (as_pickle && i % 70 == 69) {
+            write_pickle_frame(&out, shape->frames[0], 1000 + i); /* overwrites a memo entry */
+        }
+        out_raw(&out, as_pickle || i == 0 ? "" : ", ");
+        (as_pickle ? write_pickle_entry : write_json_entry)(&out, shape);
+    }
+    out_raw(&out, as_pickle ? "eu." : "]}");
+    return (Bytes){out.buffer.items, out.buffer.count};
+}
+
+static void the_fast_paths_agree_with_the_plain_ones(void **state) {
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        Bytes input = random_trace(*state, seed, seed % 2);
+        const char *plain = dump(*state, input, (LoadOptions){.plain = true});
+        assert_string_equal(dump(*state, input, (LoadOptions){0}), plain);
+        assert_string_equal(dump(*state, input, (LoadOptions){.chunk_size = 50 + seed}), plain);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(every_form_gives_the_same_model_with_any_buffer),
+        TEST(every_truncation_is_refused),
+        TEST(damaged_files_break_no_promise),
+        TEST(what_the_fuzzers_found_stays_fixed),
+        TEST(the_fast_paths_agree_with_the_plain_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

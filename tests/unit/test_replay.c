@@ -1,0 +1,149 @@
+/* The replay against an independent allocator, at every event of many random runs. */
+#include "support/harness.h"
+
+#include "analysis/excerpt.h"
+#include "analysis/layout.h"
+#include "support/random_run.h"
+
+enum { SEEDS = 60, OPERATIONS = 500 };
+
+static const DeviceStudy *study_run(Arena *arena, const RandomRun *run) {
+    return study_worst_device(study_new(arena, run->snapshot, "run", &DEFAULT_STUDY_OPTIONS));
+}
+
+static void assert_state(Measures got, const TrueState *wanted) {
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        assert_int_equal(got.bytes[measure], wanted->measures.bytes[measure]);
+    }
+}
+
+static void a_whole_trace_is_exact_at_every_event(void **state) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
+        const History *history = study_run(*state, &run)->history;
+        assert_int_equal(history->gaps.contradictions, 0);
+        assert_int_equal(history_measures(history, START).bytes[MEASURE_RESERVED], 0);
+        for (Moment event = 0; event < history_end(history); event++) {
+            assert_state(history_measures(history, event), &run.states.items[event]);
+        }
+    }
+}
+
+static int64_t uncertain_blocks(const History *history, Moment moment) {
+    int64_t count = 0;
+    for (size_t i = 0; i < history->allocations.count; i++) {
+        const Allocation *block = &history->allocations.items[i];
+        count += block->older && !block->size_known && block->size > MIB && is_active_at(block, moment);
+    }
+    return count;
+}
+
+/* Only a large block that is older than the trace and freed in it may be off, by up to 1 MiB. */
+static void a_wrapped_trace_recovers_its_start(void **state) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
+        EventVec *events = &run.snapshot->devices.items[0].events;
+        size_t lost = 1 + random_below(&(uint64_t){seed}, events->count - 1);
+        *events = (EventVec){events->items + lost, events->count - lost, 0};
+        const History *history = study_run(*state, &run)->history;
+        assert_int_equal(history->gaps.contradictions, 0);
+        for (Moment moment = START; moment < history_end(history); moment++) {
+            Measures got = history_measures(history, moment);
+            const int64_t *wanted = run.states.items[(int64_t)lost + moment].measures.bytes;
+            int64_t slack = seed % 2 ? 0 : uncertain_blocks(history, moment) * MIB;
+            assert_int_equal(got.bytes[MEASURE_RESERVED], wanted[MEASURE_RESERVED]);
+            assert_int_equal(got.bytes[MEASURE_REQUESTED], wanted[MEASURE_REQUESTED]);
+            assert_in_range(wanted[MEASURE_ACTIVE] - got.bytes[MEASURE_ACTIVE], 0, slack);
+            assert_in_range(wanted[MEASURE_ALLOCATED] - got.bytes[MEASURE_ALLOCATED], 0, slack);
+        }
+    }
+}
+
+static void the_end_is_exact_whatever_the_trace_lacks(void **state) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
+        EventVec *events = &run.snapshot->devices.items[0].events;
+        uint64_t dropping = seed;
+        size_t kept = 0;
+        for (size_t i = 0; i < events->count; i++) {
+            if (random_below(&dropping, 10) > 0) {
+                events->items[kept++] = events->items[i];
+            }
+        }
+        events->count = kept;
+        const DeviceStudy *device = study_run(*state, &run);
+        assert_state(device->summary->end, &VEC_LAST(&run.states));
+        assert_true(device->study->summary.warnings.count > 0);
+    }
+}
+
+static void layouts_and_ooms_find_the_true_holes(void **state) {
+    size_t checked = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
+        const DeviceStudy *device = study_run(*state, &run);
+        for (size_t i = 0; i < device->summary->ooms.count; i++, checked++) {
+            const Oom *oom = &device->summary->ooms.items[i];
+            const TrueState *wanted = &run.states.items[oom->event];
+            const int64_t *bytes = wanted->measures.bytes;
+            Usage usage = layout_at(*state, device->history, (Moment)oom->event).usage;
+            assert_int_equal(oom->largest_free_block, wanted->largest_hole);
+            assert_int_equal(oom->cached_free, bytes[MEASURE_RESERVED] - bytes[MEASURE_ACTIVE]);
+            assert_int_equal(usage.largest_free, wanted->largest_hole);
+            assert_int_equal(usage.used + usage.rounding, bytes[MEASURE_ALLOCATED]);
+            assert_int_equal(usage.used + usage.rounding + usage.pending + usage.free, bytes[MEASURE_RESERVED]);
+        }
+    }
+    assert_true(checked > SEEDS);
+}
+
+static void thinning_keeps_the_peak_and_bands_add_up(void **state) {
+    RandomRun run = random_run(*state, 7, false, 6000);
+    const DeviceStudy *device = study_run(*state, &run);
+    const Axis *axis = axis_new(*state, device->history, true);
+    assert_true(history_end(device->history) > 3 * TIMELINE_COLUMNS);
+    for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
+        Bands bands = bands_new(*state, device, grouping, device->history->peak_moment);
+        const Series *series = timeline_bands(*state, axis, &bands);
+        int64_t highest = 0;
+        for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
+            int64_t total = 0;
+            for (size_t band = 0; band < bands.bands.count; band++) {
+                total += series[band].bytes[column];
+            }
+            assert_int_equal(total, history_allocated(device->history, axis->samples[column]));
+            highest = max_i64(highest, total);
+        }
+        assert_int_equal(highest, device->summary->peak.bytes[MEASURE_ALLOCATED]);
+    }
+}
+
+static void an_excerpt_keeps_all_that_is_live_at_the_peak(void **state) {
+    RandomRun run = random_run(*state, 11, false, 6000);
+    const DeviceStudy *device = study_run(*state, &run);
+    const History *history = device->history;
+    Bands bands[BAND_GROUPINGS];
+    for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
+        bands[grouping] = bands_new(*state, device, grouping, history->peak_moment);
+    }
+    Excerpt excerpt = excerpt_new(*state, device, bands, axis_new(*state, history, true), history->peak_moment, 1000);
+    int64_t kept = 0;
+    for (size_t i = 0; i < excerpt.allocations.count; i++) {
+        const Allocation *block = &history->allocations.items[excerpt.allocations.items[i]];
+        kept += is_allocated_at(block, history->peak_moment) ? block->size : 0;
+    }
+    assert_true(excerpt.merged_allocations > 0);
+    assert_int_equal(kept, history->peak.bytes[MEASURE_ALLOCATED]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_whole_trace_is_exact_at_every_event),
+        TEST(a_wrapped_trace_recovers_its_start),
+        TEST(the_end_is_exact_whatever_the_trace_lacks),
+        TEST(layouts_and_ooms_find_the_true_holes),
+        TEST(thinning_keeps_the_peak_and_bands_add_up),
+        TEST(an_excerpt_keeps_all_that_is_live_at_the_peak),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
