@@ -61,7 +61,9 @@ class Allocator:
         self.next_address = 0x7F0000000000 + (device << 36)
         self.time_us = 1_760_000_000_000_000
 
-    def malloc(self, requested: int, frames: Frames, stream: int = 0, retries: bool = True) -> Block:
+    def malloc(
+        self, requested: int, frames: Frames, stream: int = 0, retries: bool = True
+    ) -> Block:
         """Logs an `oom` entry and raises OutOfMemory if the request cannot be met, even after
         emptying the cache if `retries`."""
         size = round_up(requested, 512)

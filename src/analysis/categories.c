@@ -40,7 +40,7 @@ static const struct {
 
 typedef struct {
     const History *history;
-    const Phases *phases;
+    const uint8_t *phases;
     /* With Python-only stacks, the backward pass runs on a thread that has no frames. */
     bool stackless_is_backward;
     uint8_t verdicts[PHASE_COUNT][FATE_COMBINATIONS];
@@ -70,7 +70,7 @@ static Phase traced_phase(const Inference *inference, StackId stack) {
     if (stack == 0 && inference->stackless_is_backward) {
         return PHASE_BACKWARD;
     }
-    return inference->phases->of_stack[stack];
+    return inference->phases[stack];
 }
 
 /* Recomputation and workspaces come and go inside another phase without ending it. */
@@ -110,7 +110,7 @@ static void infer(Inference *inference, uint8_t *categories) {
         const Allocation *allocation = &allocations->items[i];
         bool is_traced = !allocation->older && !allocation->is_amount;
         Phase phase = is_traced ? traced_phase(inference, allocation->stack)
-                                : inference->phases->of_stack[allocation->stack];
+                                : inference->phases[allocation->stack];
         if (is_traced && interrupts(phase)) {
             phase_end = phase == later_phase ? phase_end : later_birth;
             later_phase = phase;
@@ -125,7 +125,7 @@ bool categories_are_inferred(const Snapshot *snapshot) {
     return snapshot->origin == ORIGIN_ALLOCATOR || snapshot->origin == ORIGIN_CHROME_TRACE;
 }
 
-uint8_t *categorise(Arena *arena, const History *history, const Phases *phases,
+uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,
                     const uint8_t *user_of_stack) {
     const Snapshot *snapshot = history->snapshot;
     uint8_t *categories = NEW_ARRAY(arena, uint8_t, history->allocations.count);

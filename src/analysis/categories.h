@@ -8,7 +8,7 @@
 
 bool categories_are_inferred(const Snapshot *snapshot);
 /* A category for each allocation. `user_of_stack` comes from user_categories_match(). */
-uint8_t *categorise(Arena *arena, const History *history, const Phases *phases,
+uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,
                     const uint8_t *user_of_stack);
 /* Every category, in order, with the bytes that it has allocated at a moment. */
 NamedBytesVec category_totals(Arena *arena, const History *history, const uint8_t *categories,

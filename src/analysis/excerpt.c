@@ -141,9 +141,9 @@ static void select_spans(Selection *selection, size_t limit) {
 static void choose_checkpoints(Selection *selection, const Axis *axis) {
     const History *history = selection->history;
     MomentVec *checkpoints = &selection->excerpt.checkpoints;
-    const Axis *axes[] = {axis,
-                          axis->by_time ? axis_new(selection->scratch, history, false) : axis};
-    for (size_t i = 0; i < COUNT_OF(axes); i++) {
+    bool has_two_axes = axis && axis->by_time;
+    const Axis *axes[] = {axis, has_two_axes ? axis_new(selection->scratch, history, false) : NULL};
+    for (size_t i = 0; i < COUNT_OF(axes) && axes[i]; i++) {
         for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
             VEC_PUSH(selection->arena, checkpoints, axes[i]->samples[column]);
         }

@@ -23,7 +23,8 @@ typedef struct {
     int64_t dropped_spans;
 } Excerpt;
 
-/* Keeps everything if there are at most `limit` allocations. `bands` has BAND_GROUPINGS items. */
+/* Keeps everything if there are at most `limit` allocations. `bands` has BAND_GROUPINGS items,
+ * and `axis` is NULL when there are no events. */
 Excerpt excerpt_new(Arena *arena, const DeviceStudy *device, const Bands *bands, const Axis *axis,
                     Moment focus, size_t limit);
 

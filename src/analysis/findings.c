@@ -24,9 +24,8 @@ static Finding leak_finding(Arena *arena, const Growth *leak) {
                   "step. Store .item() or .detach().cpu() instead, or bound the container.",
     };
     int64_t thousand_steps = min_i64(leak->bytes_per_step, MAX_SIZE / 1000) * 1000;
-    ADD_EVIDENCE(arena, &finding,
-                 "It has grown for %s; 1,000 more at that rate would add %s.", counted(leak->steps, "step").text,
-                 size_text(thousand_steps).text);
+    ADD_EVIDENCE(arena, &finding, "It has grown for %s; 1,000 more at that rate would add %s.",
+                 counted(leak->steps, "step").text, size_text(thousand_steps).text);
     return finding;
 }
 

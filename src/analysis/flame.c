@@ -8,19 +8,25 @@
 
 enum {
     MOST_DRAWABLE_NODES = 100000,
-    MINOR_FRACTION = 2000
+    MINOR_FRACTION = 1000
 };
 
 uint32_t flame_child(Flame *flame, uint32_t parent, const char *label) {
     uint32_t label_id = intern_text(&flame->labels, label);
     uint32_t node = key_id(&flame->ids, pair_key(parent, label_id));
     if (node == flame->nodes.count) {
-        VEC_PUSH(flame->arena, &flame->nodes, (FlameNode){.parent = parent, .label = label_id});
+        uint32_t depth = parent == NO_INDEX ? 0 : flame->nodes.items[parent].depth + 1;
+        VEC_PUSH(flame->arena, &flame->nodes,
+                 (FlameNode){.parent = parent, .label = label_id, .depth = depth});
     }
     return node;
 }
 
 bool flame_descend(Flame *flame, uint32_t *node, const char *label, int64_t block_size) {
+    if (flame->nodes.items[*node].depth == flame->deepest) {
+        *node = flame_child(flame, *node, "deeper frames");
+        return false;
+    }
     bool may_branch =
         flame->nodes.count < MOST_DRAWABLE_NODES || block_size >= flame->minor_size ||
         key_is_known(&flame->ids, pair_key(*node, intern_text(&flame->labels, label)));
@@ -33,7 +39,8 @@ Flame *flame_new(Arena *arena, const char *root_label, int64_t total) {
     *flame = (Flame){.arena = arena,
                      .labels = {.arena = arena},
                      .ids = {.arena = arena},
-                     .minor_size = total / MINOR_FRACTION};
+                     .minor_size = total / MINOR_FRACTION,
+                     .deepest = total == UNKNOWN ? UINT32_MAX : DEEPEST_DRAWABLE_ROW};
     flame_child(flame, NO_INDEX, root_label);
     return flame;
 }
@@ -154,9 +161,9 @@ Flame *flame_of_device(Arena *arena, const DeviceStudy *device, const Bands *ban
         options.top_level = GROUP_BY_DEFAULT;
     }
     bool by_segment = options.top_level == GROUP_BY_SEGMENT;
-    Flame *flame =
-        flame_new(arena, by_segment ? "all reserved memory" : "all allocated memory",
-                  options.keeps_every_branch ? 0 : history_allocated(history, options.moment));
+    Flame *flame = flame_new(
+        arena, by_segment ? "all reserved memory" : "all allocated memory",
+        options.keeps_every_branch ? UNKNOWN : history_allocated(history, options.moment));
     Arena *scratch = arena_new(arena);
     Builder builder = {scratch, flame, device, bands, options, .known_stacks = {.arena = scratch}};
     if (by_segment) {

@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t parent;
     uint32_t label;
+    uint32_t depth;
     uint32_t first_child; /* 0 for none; set by flame_finish(), widest first */
     uint32_t next_sibling;
     int64_t bytes;     /* its width, which includes its descendants' */
@@ -19,7 +20,8 @@ typedef struct {
 } FlameNode;
 
 enum {
-    FLAME_ROOT = 0
+    FLAME_ROOT = 0,
+    DEEPEST_DRAWABLE_ROW = 160
 };
 
 typedef struct {
@@ -30,9 +32,10 @@ typedef struct {
     bool is_differential;
     /* Once the tree is too large to draw, blocks below this size add no new branches. */
     int64_t minor_size;
+    uint32_t deepest;
 } Flame;
 
-/* `total` is about the bytes that will be added; 0 keeps every branch, however many. */
+/* `total` is about the bytes that will be added; UNKNOWN keeps every branch, however deep. */
 Flame *flame_new(Arena *arena, const char *root_label, int64_t total);
 /* Finds or adds a child. */
 uint32_t flame_child(Flame *flame, uint32_t parent, const char *label);

@@ -94,8 +94,7 @@ const char *normalised_path(Arena *arena, const char *path) {
     return normal;
 }
 
-/* What follows the last site-packages or dist-packages, or NULL. */
-static const char *installed_part(const char *path) {
+const char *installed_part(const char *path) {
     static const char marker[] = "-packages/";
     const char *part = NULL;
     for (const char *at = path; (at = strstr(at, marker)) != NULL; at++) {

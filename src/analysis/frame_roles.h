@@ -28,6 +28,8 @@ typedef enum {
 /* `path` in lower case with forward slashes and a leading one, as the rules here expect. */
 const char *normalised_path(Arena *arena, const char *path);
 FileKind file_kind(const char *normalised);
+/* What follows the last site-packages or dist-packages, or NULL. */
+const char *installed_part(const char *path);
 
 typedef struct {
     FrameRole role;

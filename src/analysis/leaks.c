@@ -7,6 +7,7 @@
 
 enum {
     FEWEST_RISES = 3,
+    FEWEST_RISING_FLOORS = 3,
     /* Batches of varying size rise three times in a row by chance, but hardly this often. */
     FEWEST_RISES_IN_SIZE_ALONE = 8,
 };
@@ -21,7 +22,15 @@ typedef struct {
 typedef struct {
     KeyIds ids; /* (site, sample) */
     VEC(Change) changes;
+    /* Blocks that are older than the trace, have no stack, and are freed in a later step. */
+    KeyIds retired_ids; /* (size, sample) */
+    NumberVec retired;
 } Changes;
+
+typedef struct {
+    int64_t step;
+    int64_t bytes;
+} Level;
 
 /* One site's course through the steps. */
 typedef struct {
@@ -31,12 +40,18 @@ typedef struct {
     int64_t falls;
     int64_t first_rise;
     int64_t last_rise;
+    int64_t longest_pause; /* in steps, from one rise to the next */
     bool follows_batch;
 
     int64_t pile_bytes; /* risen since the last collection */
     int64_t pile_rises;
     int64_t collections;
     Growth largest_pile;
+
+    /* What is left after each collection, for as long as that keeps rising. */
+    int64_t rising_floors;
+    Level first_floor;
+    Level last_floor;
 } Course;
 
 static void add_change(Changes *changes, SiteId site, size_t sample, Change change) {
@@ -47,6 +62,34 @@ static void add_change(Changes *changes, SiteId site, size_t sample, Change chan
     changes->changes.items[id].bytes += change.bytes;
     changes->changes.items[id].blocks += change.blocks;
     changes->changes.items[id].follows_batch |= change.follows_batch;
+}
+
+static int64_t *retired_count(Changes *changes, const Allocation *allocation, size_t sample) {
+    uint32_t id =
+        key_id(&changes->retired_ids, pair_key((uint32_t)sample, (uint32_t)allocation->requested));
+    if (id == changes->retired.count) {
+        VEC_PUSH(changes->ids.arena, &changes->retired, 0);
+    }
+    return &changes->retired.items[id];
+}
+
+static void count_retired(Changes *changes, const History *history, Sampler sampler) {
+    for (size_t i = 0; i < history->allocations.count; i++) {
+        const Allocation *allocation = &history->allocations.items[i];
+        if (allocation->older && allocation->stack == 0) {
+            ++*retired_count(changes, allocation, sampler_find(&sampler, allocation->freed));
+        }
+    }
+}
+
+/* In a wrapped trace, a full cache seems to grow, since the blocks that it evicts have no site. */
+static bool replaces_older_block(Changes *changes, const Allocation *allocation,
+                                 SampleRange alive) {
+    if (changes->retired.count == 0 || alive.end - alive.first < 2) {
+        return false;
+    }
+    int64_t *count = retired_count(changes, allocation, alive.first);
+    return *count > 0 && (*count)-- > 0;
 }
 
 /* Where to look for whether the growth was kept: the end, or an OOM in the last step, since its
@@ -68,7 +111,8 @@ static Changes gather_changes(Arena *arena, const History *history, const Attrib
     }
     VEC_PUSH(arena, &samples, horizon(history, VEC_LAST(steps)));
     Sampler sampler = {samples.items, samples.count, 0};
-    Changes changes = {.ids = {.arena = arena}};
+    Changes changes = {.ids = {.arena = arena}, .retired_ids = {.arena = arena}};
+    count_retired(&changes, history, sampler);
     for (size_t i = 0; i < history->allocations.count; i++) {
         const Allocation *allocation = &history->allocations.items[i];
         SampleRange alive = sampler_range(&sampler, allocation->born, allocation->freed);
@@ -79,7 +123,7 @@ static Changes gather_changes(Arena *arena, const History *history, const Attrib
         bool follows_batch =
             categories[i] == CATEGORY_INPUT || categories[i] == CATEGORY_ACTIVATION;
         /* Requested sizes, because rounding makes equal tensors differ from step to step. */
-        if (alive.first > 0) {
+        if (alive.first > 0 && !replaces_older_block(&changes, allocation, alive)) {
             add_change(&changes, site, alive.first,
                        (Change){allocation->requested, 1, follows_batch});
         }
@@ -102,6 +146,16 @@ static void note_collection(Course *course) {
     course->pile_rises = 0;
 }
 
+static void note_floor(Course *course, int64_t step) {
+    Level floor = {step, course->growth};
+    if (course->rising_floors == 0 || floor.bytes <= course->last_floor.bytes) {
+        course->rising_floors = 0;
+        course->first_floor = floor;
+    }
+    course->rising_floors++;
+    course->last_floor = floor;
+}
+
 static bool collects_pile(const Course *course, Change change) {
     return change.blocks < 0 && -change.bytes * 2 >= course->pile_bytes;
 }
@@ -110,7 +164,11 @@ static void follow(Course *course, Change change, int64_t step) {
     course->growth += change.bytes;
     course->follows_batch |= change.follows_batch;
     if (change.bytes > 0) {
-        course->first_rise = course->rises++ == 0 ? step : course->first_rise;
+        if (course->rises++ == 0) {
+            course->first_rise = step;
+        } else {
+            course->longest_pause = max_i64(course->longest_pause, step - course->last_rise);
+        }
         course->last_rise = step;
         if (change.blocks > 0) {
             course->rises_in_blocks++;
@@ -120,6 +178,7 @@ static void follow(Course *course, Change change, int64_t step) {
     } else if (change.bytes < 0) {
         course->falls++;
         if (collects_pile(course, change)) {
+            note_floor(course, step);
             note_collection(course);
         }
     }
@@ -147,7 +206,7 @@ static bool is_leak(const Course *course, int64_t last_step) {
         return false;
     }
     /* A bounded cache fills for a while and then stays level. */
-    return (double)(last_step - course->last_rise) < 1.5 * steps_between_rises(course);
+    return last_step - course->last_rise < 2 * course->longest_pause;
 }
 
 static void judge(Arena *arena, Growths *growths, const Course *course, Site site,
@@ -157,6 +216,11 @@ static void judge(Arena *arena, Growths *growths, const Course *course, Site sit
         int64_t rate = max_i64((int64_t)((double)course->growth / steps), 1);
         VEC_PUSH(arena, &growths->leaks,
                  (Growth){site, rate, course->last_rise - course->first_rise + 1});
+    } else if (course->collections > 0 && course->rising_floors >= FEWEST_RISING_FLOORS &&
+               !course->follows_batch) {
+        int64_t steps = course->last_floor.step - course->first_floor.step;
+        int64_t rate = max_i64((course->last_floor.bytes - course->first_floor.bytes) / steps, 1);
+        VEC_PUSH(arena, &growths->leaks, (Growth){site, rate, steps});
     } else if (course->collections >= 2 || course->largest_pile.steps >= FEWEST_RISES) {
         Growth garbage = course->largest_pile;
         garbage.site = site;

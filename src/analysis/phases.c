@@ -44,6 +44,11 @@ static const PhaseRule rules[] = {
     {"", "_prepare_input*", PHASE_DATA},
     {"", "send_to_device", PHASE_DATA},
     {"", "move_data_to_device", PHASE_DATA},
+    {"", "__init__", PHASE_SETUP},
+    {"", "build_*", PHASE_SETUP},
+    {"", "init_*", PHASE_SETUP},
+    {"", "load_*", PHASE_SETUP},
+    {"", "setup*", PHASE_SETUP},
 };
 
 static bool function_matches(const char *function, const char *pattern) {
@@ -73,25 +78,14 @@ static Phase stack_phase(const uint8_t *of_frame, Stack stack) {
         if (found == PHASE_FORWARD && phase == PHASE_BACKWARD) {
             return PHASE_RECOMPUTE;
         }
-        if (found == PHASE_OTHER || (found < PHASE_FORWARD && phase >= PHASE_FORWARD)) {
+        if (found < PHASE_FORWARD && phase > found) {
             found = phase;
         }
     }
     return found;
 }
 
-static FrameId outermost_forward(const Attribution *attribution, const uint8_t *of_frame,
-                                 Stack stack) {
-    for (size_t i = stack.depth; i-- > 0;) {
-        FrameId frame = stack.frames[i];
-        if (of_frame[frame] == PHASE_FORWARD && attribution->frames[frame].role == ROLE_USER) {
-            return frame;
-        }
-    }
-    return 0;
-}
-
-Phases phases_find(Arena *arena, const Attribution *attribution) {
+uint8_t *phases_find(Arena *arena, const Attribution *attribution) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     uint8_t *of_frame = NEW_ARRAY(arena, uint8_t, interner_count(&symbols->frames));
     for (FrameId id = 0; id < interner_count(&symbols->frames); id++) {
@@ -99,13 +93,9 @@ Phases phases_find(Arena *arena, const Attribution *attribution) {
         of_frame[id] = (uint8_t)frame_phase(&attribution->frames[id], function);
     }
     size_t count = interner_count(&symbols->stacks);
-    Phases phases = {NEW_ARRAY(arena, uint8_t, count), NEW_ARRAY(arena, FrameId, count)};
+    uint8_t *of_stack = NEW_ARRAY(arena, uint8_t, count);
     for (StackId id = 0; id < count; id++) {
-        Stack stack = stack_of(symbols, id);
-        phases.of_stack[id] = (uint8_t)stack_phase(of_frame, stack);
-        if (phases.of_stack[id] == PHASE_FORWARD) {
-            phases.model_call[id] = outermost_forward(attribution, of_frame, stack);
-        }
+        of_stack[id] = (uint8_t)stack_phase(of_frame, stack_of(symbols, id));
     }
-    return phases;
+    return of_stack;
 }

@@ -6,7 +6,8 @@
 
 typedef enum {
     PHASE_OTHER,
-    /* These count only when no frame shows one of the later ones. */
+    /* Each of these counts only when no frame shows a later one. */
+    PHASE_SETUP,
     PHASE_MODEL_SETUP,
     PHASE_DATA,
     /* Of these, the innermost counts. */
@@ -19,13 +20,7 @@ typedef enum {
     PHASE_CLOSURE,   /* user code that an optimizer calls back; hides the frames around it */
 } Phase;
 
-typedef struct {
-    uint8_t *of_stack; /* a Phase, by StackId */
-    /* By StackId: the outermost `forward` of the user's, or 0. All the layers of one pass share it,
-     * which tells a loop over layers from a loop over steps. */
-    FrameId *model_call;
-} Phases;
-
-Phases phases_find(Arena *arena, const Attribution *attribution);
+/* The Phase of each stack, by StackId. */
+uint8_t *phases_find(Arena *arena, const Attribution *attribution);
 
 #endif

@@ -10,6 +10,7 @@
 #include "base/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BEFORE,
@@ -57,6 +58,27 @@ static void gather_files(Arena *arena, Side *side) {
     }
 }
 
+/* An installed file always keeps its package's name, or any two utils.py would pair. */
+static const char *matching_tail(const char *path, size_t parts) {
+    const char *tail = path_tail(path, parts);
+    const char *installed = installed_part(path);
+    return installed && installed < tail ? installed : tail;
+}
+
+/* Notebook cells and compiled code get new file names with every edit, so those that found no twin
+ * count as one file for each kind. */
+static void pool_generated_files(Side *side) {
+    static const char *const marks[] = {"/ipykernel_", "/<ipython-input", "/torchinductor_",
+                                        "/<eval_with_key"};
+    for (uint32_t file = 0; file < interner_count(&side->paths); file++) {
+        for (uint32_t i = 0; i < COUNT_OF(marks) && side->shared_file[file] == NO_INDEX; i++) {
+            if (strstr(interned_bytes(&side->paths, file), marks[i])) {
+                side->shared_file[file] = NO_INDEX - 1 - i;
+            }
+        }
+    }
+}
+
 static void pair_files_by_tail(Arena *arena, Side *sides, size_t parts) {
     Interner tails = {.arena = arena_new(arena)};
     VEC(TailUse) uses = {0};
@@ -66,7 +88,7 @@ static void pair_files_by_tail(Arena *arena, Side *sides, size_t parts) {
                 continue;
             }
             uint32_t id =
-                intern_text(&tails, path_tail(interned_bytes(&sides[side].paths, file), parts));
+                intern_text(&tails, matching_tail(interned_bytes(&sides[side].paths, file), parts));
             if (id == uses.count) {
                 VEC_PUSH(tails.arena, &uses, (TailUse){0});
             }
@@ -168,6 +190,8 @@ uint32_t *sites_match(Arena *arena, const SiteCluesVec *before, const SiteCluesV
     for (size_t parts = LONGEST_PATH_TAIL; parts > 0; parts--) {
         pair_files_by_tail(scratch, sides, parts);
     }
+    pool_generated_files(&sides[BEFORE]);
+    pool_generated_files(&sides[AFTER]);
     Interner names = {.arena = scratch};
     KeyIds functions = {.arena = scratch};
     order_sites(scratch, &sides[BEFORE], &names, &functions);

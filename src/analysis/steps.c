@@ -1,12 +1,10 @@
-/* Without annotations, a step is marked by a stack that recurs at even intervals. The danger is to
- * take a loop over layers or parameters for the loop over steps. Those loops stay within one phase,
- * so a stack counts only once for each unbroken run of its phase. */
+/* Without annotations, a step is marked by a stack that keeps recurring. The danger is to take a
+ * loop over layers or parameters for the loop over steps. Those loops stay within one phase, so a
+ * stack counts only once for each unbroken run of its phase. */
 #include "analysis/steps.h"
 
 #include "base/key_ids.h"
 #include "base/text.h"
-
-#include <math.h>
 
 /* Annotations that come once a step, best first, in lower case. */
 static const char *const step_names[] = {
@@ -15,37 +13,40 @@ static const char *const step_names[] = {
     "iter",         "optimizer.zero_grad#", "enumerate(dataloader)",
 };
 
-/* The standard deviation of a marker's gaps may be at most this share of their mean. */
-#define MOST_UNEVENNESS 0.5
+/* Allocations passed so far, not counting those of set-up. */
+typedef struct {
+    int64_t all;
+    int64_t freed;  /* at some time */
+    int64_t phased; /* made in a forward pass, a backward pass or an optimizer */
+} Tally;
 
+/* A stack, as a candidate for marking the steps. */
 typedef struct {
     uint32_t count;
     uint32_t last_run;
-    int64_t first; /* positions among the sightings of all markers */
-    int64_t last;
-    double squared_gaps;
-    int64_t freed_before_first; /* allocations passed that are freed at some time */
-    int64_t freed_between;
-    bool in_optimizer;
+    Phase phase;
+    Tally first;
+    Tally last;
+    int64_t last_gap;
+    int64_t even_gaps; /* those about as long as the one before */
 } Marker;
+
+typedef VEC(Marker) MarkerVec;
 
 typedef struct {
     const History *history;
-    const Phases *phases;
+    const uint8_t *phases;
     bool by_size; /* no stacks were recorded, so sizes stand in for them */
     KeyIds sizes;
 
-    size_t next;      /* allocation */
-    int64_t position; /* allocations passed, not counting the model's set-up */
-    int64_t freed;    /* those of them that are freed at some time */
-    uint64_t run_key;
+    size_t next; /* allocation */
+    Tally tally;
+    Phase phase;
     uint32_t run;
-    bool has_phases;
 } Walk;
 
 typedef struct {
     uint32_t marker;
-    Phase phase;
     Moment moment;
 } Sighting;
 
@@ -79,9 +80,17 @@ static bool is_traced(const History *history, const Allocation *allocation) {
 }
 
 static Phase run_phase(const Walk *walk, StackId stack) {
-    Phase phase = walk->phases->of_stack[stack];
+    Phase phase = walk->phases[stack];
     bool is_backward = phase == PHASE_RECOMPUTE || (stack == 0 && !walk->by_size);
     return is_backward ? PHASE_BACKWARD : phase;
+}
+
+static bool can_mark_steps(const Walk *walk, const Allocation *allocation, Phase phase) {
+    /* A profile logs in-place updates as stackless allocations, in the middle of any phase. */
+    bool is_update =
+        allocation->stack == 0 && walk->history->snapshot->origin == ORIGIN_PROFILE_SNAPSHOT;
+    return is_traced(walk->history, allocation) && phase != PHASE_SETUP &&
+           phase != PHASE_MODEL_SETUP && phase != PHASE_WORKSPACE && !is_update;
 }
 
 static bool next_sighting(Walk *walk, Sighting *sighting) {
@@ -89,21 +98,17 @@ static bool next_sighting(Walk *walk, Sighting *sighting) {
     while (walk->next < allocations->count) {
         const Allocation *allocation = &allocations->items[walk->next++];
         Phase phase = run_phase(walk, allocation->stack);
-        /* A profile logs in-place updates as stackless allocations, in the middle of any phase. */
-        bool is_update = allocation->stack == 0 && walk->history->snapshot->origin == ORIGIN_PROFILE_SNAPSHOT;
-        if (!is_traced(walk->history, allocation) || phase == PHASE_MODEL_SETUP || is_update) {
-            continue;
+        if (can_mark_steps(walk, allocation, phase)) {
+            walk->run += phase != walk->phase || phase < PHASE_FORWARD;
+            walk->phase = phase;
+            walk->tally.all++;
+            walk->tally.freed += allocation->freed != NEVER;
+            walk->tally.phased += phase >= PHASE_FORWARD && allocation->stack != 0;
+            sighting->marker = walk->by_size ? key_id(&walk->sizes, (uint64_t)allocation->requested)
+                                             : allocation->stack;
+            sighting->moment = allocation->born - 1;
+            return true;
         }
-        uint64_t run_key = pair_key(phase, walk->phases->model_call[allocation->stack]);
-        walk->run += run_key != walk->run_key || phase == PHASE_OTHER;
-        walk->run_key = run_key;
-        walk->has_phases |= phase >= PHASE_FORWARD;
-        walk->position++;
-        walk->freed += allocation->freed != NEVER;
-        uint32_t marker = walk->by_size ? key_id(&walk->sizes, (uint64_t)allocation->requested)
-                                        : allocation->stack;
-        *sighting = (Sighting){marker, phase, allocation->born - 1};
-        return true;
     }
     return false;
 }
@@ -114,55 +119,59 @@ static bool note_sighting(Marker *marker, const Walk *walk) {
         return false;
     }
     if (marker->count++ == 0) {
-        marker->first = walk->position;
-        marker->freed_before_first = walk->freed;
+        marker->first = walk->tally;
     } else {
-        double gap = (double)(walk->position - marker->last);
-        marker->squared_gaps += gap * gap;
+        int64_t gap = walk->tally.all - marker->last.all;
+        marker->even_gaps += gap * 2 <= marker->last_gap * 3 && marker->last_gap * 2 <= gap * 3;
+        marker->last_gap = gap;
     }
-    marker->last = walk->position;
-    marker->freed_between = walk->freed - marker->freed_before_first;
+    marker->last = walk->tally;
     marker->last_run = walk->run;
+    marker->phase = walk->phase;
     return true;
 }
 
-static bool is_regular(const Marker *marker, int64_t positions) {
+static bool marks_steps(const Marker *marker, const Tally *total) {
     if (marker->count < FEWEST_STEPS) {
         return false;
     }
-    double gaps = marker->count - 1;
-    double mean = (double)(marker->last - marker->first) / gaps;
-    double deviation = sqrt(fmax(marker->squared_gaps / gaps - mean * mean, 0));
-    bool covers_half = mean * marker->count * 2 >= (double)positions;
-    /* A loop that allocates one thing, or frees nothing, is filling a cache or building a model. */
-    bool does_work = mean >= 2 && (double)marker->freed_between >= gaps;
-    return covers_half && does_work && deviation <= MOST_UNEVENNESS * mean;
+    int64_t gaps = marker->count - 1;
+    int64_t span = marker->last.all - marker->first.all;
+    bool covers_half = (span + span / gaps) * 2 >= total->all;
+    /* A loop that allocates one thing, or frees nothing, is filling a cache or loading a model. */
+    bool does_work = span >= 2 * gaps && marker->last.freed - marker->first.freed >= gaps;
+    bool runs_the_model = total->phased == 0 || marker->last.phased - marker->first.phased >= gaps;
+    /* An occasional evaluation makes some gaps long. Changing phase is evidence enough anyway. */
+    bool is_regular = marker->phase >= PHASE_FORWARD || marker->even_gaps * 2 >= gaps - 1;
+    return covers_half && does_work && runs_the_model && is_regular;
 }
-
-typedef VEC(Marker) MarkerVec;
 
 /* The optimizer runs exactly once a step. Failing that, most markers agree on the number of steps.
- * With no phases a loop over layers would win that vote, so the outermost loop is taken. */
-static int64_t marker_merit(const Marker *marker, const Walk *walk, uint32_t votes) {
-    int64_t merit = walk->has_phases ? votes : UINT32_MAX - marker->count;
-    return merit + (marker->in_optimizer ? (int64_t)1 << 32 : 0);
+ * With no phases a loop over layers would win that vote, so the outermost loop is taken, unless it
+ * has a single marker, as a line that logs every so often has. */
+static int64_t marker_merit(const Marker *marker, const Tally *total, uint32_t votes) {
+    const int64_t decisive = (int64_t)1 << 32;
+    if (total->phased > 0) {
+        return votes + (marker->phase == PHASE_OPTIMIZER ? decisive : 0);
+    }
+    return UINT32_MAX - marker->count + (votes > 1 ? decisive : 0);
 }
 
-static uint32_t best_marker(Arena *arena, const MarkerVec *markers, const Walk *walk) {
-    uint32_t *votes = NEW_ARRAY(arena, uint32_t, (size_t)walk->position + 1);
+static uint32_t best_marker(Arena *arena, const MarkerVec *markers, const Tally *total) {
+    uint32_t *votes = NEW_ARRAY(arena, uint32_t, (size_t)total->all + 1);
     for (size_t i = 0; i < markers->count; i++) {
-        votes[markers->items[i].count] += is_regular(&markers->items[i], walk->position);
+        votes[markers->items[i].count] += marks_steps(&markers->items[i], total);
     }
     uint32_t best = NO_INDEX;
     int64_t best_merit = -1;
     for (uint32_t i = 0; i < markers->count; i++) {
         const Marker *marker = &markers->items[i];
-        if (!is_regular(marker, walk->position)) {
+        if (!marks_steps(marker, total)) {
             continue;
         }
-        int64_t merit = marker_merit(marker, walk, votes[marker->count]);
+        int64_t merit = marker_merit(marker, total, votes[marker->count]);
         if (merit > best_merit ||
-            (merit == best_merit && marker->first < markers->items[best].first)) {
+            (merit == best_merit && marker->first.all < markers->items[best].first.all)) {
             best = i;
             best_merit = merit;
         }
@@ -188,10 +197,9 @@ static MomentVec repeated_steps(Arena *arena, Arena *scratch, const Walk *start)
         while (sighting.marker >= markers.count) {
             VEC_PUSH(scratch, &markers, (Marker){0});
         }
-        markers.items[sighting.marker].in_optimizer = sighting.phase == PHASE_OPTIMIZER;
         note_sighting(&markers.items[sighting.marker], &walk);
     }
-    uint32_t best = best_marker(scratch, &markers, &walk);
+    uint32_t best = best_marker(scratch, &markers, &walk.tally);
     MomentVec steps = {0};
     Marker chosen = {0};
     for (walk = *start; best != NO_INDEX && next_sighting(&walk, &sighting);) {
@@ -202,7 +210,7 @@ static MomentVec repeated_steps(Arena *arena, Arena *scratch, const Walk *start)
     return steps;
 }
 
-MomentVec steps_find(Arena *arena, const History *history, const Phases *phases,
+MomentVec steps_find(Arena *arena, const History *history, const uint8_t *phases,
                      const Ranges *ranges) {
     MomentVec steps = annotated_steps(arena, ranges);
     if (steps.count >= FEWEST_STEPS) {

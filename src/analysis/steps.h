@@ -13,7 +13,7 @@ enum {
 typedef VEC(Moment) MomentVec;
 
 /* One moment for each step, at the same point in each, in order. Empty if there are too few. */
-MomentVec steps_find(Arena *arena, const History *history, const Phases *phases,
+MomentVec steps_find(Arena *arena, const History *history, const uint8_t *phases,
                      const Ranges *ranges);
 
 #endif

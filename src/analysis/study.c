@@ -29,7 +29,7 @@ static void count_allocations(const DeviceStudy *device, DeviceSummary *summary)
 
 static void look_for_leaks(Arena *arena, const DeviceStudy *device, DeviceSummary *summary) {
     const Study *study = device->study;
-    MomentVec steps = steps_find(arena, device->history, &study->phases, &device->ranges);
+    MomentVec steps = steps_find(arena, device->history, study->phases, &device->ranges);
     summary->leaks_known = steps.count >= FEWEST_STEPS;
     summary->steps = summary->leaks_known ? (int64_t)steps.count : UNKNOWN;
     if (summary->leaks_known) {
@@ -71,7 +71,7 @@ static void study_device(Arena *arena, Study *study, const Device *source, Event
     DeviceStudy device = {
         .study = study,
         .history = history,
-        .categories = categorise(arena, history, &study->phases, study->user_category_of_stack),
+        .categories = categorise(arena, history, study->phases, study->user_category_of_stack),
         .ranges = ranges_find(arena, history),
         .summary = summary,
     };
@@ -120,7 +120,7 @@ const DeviceStudy *study_derived_device(Arena *arena, const DeviceStudy *device,
     DeviceStudy *derived = NEW(arena, DeviceStudy);
     *derived = *device;
     derived->history = history;
-    derived->categories = categorise(arena, history, &study->phases, study->user_category_of_stack);
+    derived->categories = categorise(arena, history, study->phases, study->user_category_of_stack);
     return derived;
 }
 

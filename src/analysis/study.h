@@ -26,7 +26,7 @@ typedef struct {
 struct Study {
     const Snapshot *snapshot;
     const Attribution *attribution;
-    Phases phases;
+    const uint8_t *phases; /* by stack */
     UserCategories user_categories;
     const uint8_t *user_category_of_stack;
     VEC(DeviceStudy) devices; /* in the same order as the summary's */

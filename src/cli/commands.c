@@ -50,7 +50,7 @@ static const Finding *first_finding(const DeviceSummary *device) {
 static const Finding *main_finding(const Fleet *fleet) {
     const Finding *finding = first_finding(fleet->worst ? fleet->worst->device : NULL);
     bool is_routine = !finding || finding->kind == FINDING_PEAK;
-    return fleet->median && is_routine ? &fleet->finding : finding;
+    return fleet->has_peers && is_routine ? &fleet->finding : finding;
 }
 
 /* Returns false if there is nothing to report on. */

@@ -5,6 +5,10 @@
 #include "cli/loading.h"
 #include "cli/output.h"
 
+enum {
+    MOST_SITES_OF_MANY = 1000
+};
+
 typedef struct {
     InputSummaryVec summaries;
     Error *error; /* NULL if it was read */
@@ -54,6 +58,20 @@ static void keep_only_device(InputSummary *summary, int number) {
     summary->devices.count = kept;
 }
 
+/* Only JSON lists every site. Otherwise, with many files, keeping them all would make memory follow
+ * the number of files. */
+static void fold_lesser_sites(InputSummary *summary) {
+    for (size_t i = 0; i < summary->devices.count; i++) {
+        SiteTotalVec *sites = &summary->devices.items[i].sites;
+        for (; sites->count > MOST_SITES_OF_MANY; sites->count--) {
+            SiteTotal *rest = &sites->items[MOST_SITES_OF_MANY - 1];
+            *rest = (SiteTotal){{.text = "from lesser sites"},
+                                rest->bytes + VEC_LAST(sites).bytes,
+                                rest->count + VEC_LAST(sites).count};
+        }
+    }
+}
+
 static void study_file(void *context) {
     Task *task = context;
     Surveyor *surveyor = task->surveyor;
@@ -71,9 +89,15 @@ static void study_file(void *context) {
         if (surveyor->report) {
             report_offer(surveyor->report, task->arena, study, task->index);
         }
+    } else if (request->study.range.from > 0 || request->study.range.to != INT64_MAX) {
+        fail(STATUS_USAGE, "%s: --from and --to need a recording, not a saved summary",
+             input_name(path));
     }
     for (size_t i = 0; i < task->summaries.count; i++) {
         keep_only_device(&task->summaries.items[i], request->study.device);
+        if (surveyor->files.count > 1 && request->format != FORMAT_JSON) {
+            fold_lesser_sites(&task->summaries.items[i]);
+        }
     }
     with_lock(surveyor->lock, keep_summaries, task);
 }

@@ -6,7 +6,7 @@
 
 enum {
     ROW_HEIGHT = 20,
-    DEEPEST_ROW = 160,
+
     MOST_BOXES = 1000
 };
 
@@ -47,9 +47,10 @@ static void add_box(Drawing *drawing, FlameBox box, double x, int row, int64_t b
     VEC_PUSH(drawing->arena, &drawing->boxes, box);
 }
 
-static void place(Drawing *drawing, uint32_t index, double x, int row) {
+static void place(Drawing *drawing, uint32_t index, double x) {
     const FlameNode *nodes = drawing->flame->nodes.items;
     const FlameNode *node = &nodes[index];
+    int row = (int)node->depth;
     FlameBox box = {
         .label = flame_label(drawing->flame, index), figure_of(drawing, node), node->color};
     add_box(drawing, box, x, row, node->bytes);
@@ -57,9 +58,8 @@ static void place(Drawing *drawing, uint32_t index, double x, int row) {
     int64_t hidden = 0;
     for (uint32_t child = node->first_child; child != 0; child = nodes[child].next_sibling) {
         double width = (double)nodes[child].bytes * drawing->scale;
-        if (width >= drawing->narrowest && row + 1 < DEEPEST_ROW &&
-            drawing->boxes.count <= MOST_BOXES) {
-            place(drawing, child, x, row + 1);
+        if (width >= drawing->narrowest && drawing->boxes.count <= MOST_BOXES) {
+            place(drawing, child, x);
             x += width;
         } else {
             hidden_bytes += nodes[child].bytes;
@@ -100,7 +100,7 @@ void flame_picture(const Picture *picture, const Flame *flame, const Legend *leg
         drawing.boxes.count = 0;
         drawing.bottom = 0;
         drawing.narrowest *= 1.5;
-        place(&drawing, FLAME_ROOT, 0, 0);
+        place(&drawing, FLAME_ROOT, 0);
     } while (drawing.boxes.count > MOST_BOXES);
 
     Canvas canvas = {.arena = scratch};

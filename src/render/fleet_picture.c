@@ -46,5 +46,5 @@ void fleet_picture(Out *out, const Fleet *fleet) {
                    svg_fit(out->arena, member->name, 600), size_text(member_peak(member)).text);
     }
     out_format(out, "<path stroke=\"currentColor\" stroke-dasharray=\"3 2\" d=\"M0 %gh%g\"/></svg>",
-               HEIGHT - (double)member_peak(fleet->median) * scale, width);
+               HEIGHT - (double)member_peak(fleet->worst->median) * scale, width);
 }

@@ -119,7 +119,7 @@ static const char *default_title(Arena *arena, const Fleet *fleet, const Report 
 
 static void write_overview(Out *out, const Report *report, const Fleet *fleet) {
     out_raw(out, "<div class=\"sv-overview\">");
-    if (fleet->median) {
+    if (fleet->has_peers) {
         out_raw(out, "<div class=\"sv-overview-lead\"><p>");
         out_format(out, "<strong>%s</strong>", fleet->finding.text);
         for (size_t i = 0; i < fleet->finding.evidence.count; i++) {

@@ -113,7 +113,6 @@ static const char *trouble_of(Arena *arena, const DeviceSummary *device) {
 
 static void add_member_row(Table *table, const Fleet *fleet, const Member *member) {
     const DeviceSummary *device = member->device;
-    bool is_comparable = fleet->median && device->device != HOST_DEVICE;
     const char *trouble = trouble_of(table->out->arena, device);
     table_text(table, member->short_path);
     if (device->device == HOST_DEVICE) {
@@ -122,11 +121,11 @@ static void add_member_row(Table *table, const Fleet *fleet, const Member *membe
         table_count(table, device->device);
     }
     table_bytes(table, member_peak(member));
-    table_difference(table,
-                     is_comparable ? member_peak(member) - member_peak(fleet->median) : UNKNOWN);
+    table_difference(table, member_excess(member));
     table_bytes(table, device->peak.bytes[MEASURE_RESERVED]);
     table_bytes(table, device->end.bytes[MEASURE_ALLOCATED]);
-    table_text(table, !*trouble && is_comparable && member == fleet->worst ? "highest peak" : trouble);
+    table_text(table,
+               !*trouble && member->median && member == fleet->worst ? "highest peak" : trouble);
 }
 
 /* Which members get a row: all, or the `limit` most urgent. */

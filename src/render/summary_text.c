@@ -46,7 +46,7 @@ static void write_device(Out *out, const Member *member) {
 }
 
 void summary_text(Out *out, const Fleet *fleet) {
-    if (fleet->median) {
+    if (fleet->has_peers) {
         document_finding(out, &fleet->finding);
     }
     if (fleet->members.count > 1) {

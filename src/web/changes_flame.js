@@ -54,7 +54,11 @@ function changeFigure(added, freed) {
 export function changesFlame(section, payload, linked) {
   const { colors, labels } = payload.header;
   const defaults = { frames: String(payload.header.frames), invert: false, root: "", q: "" };
-  const store = new Store(defaults, linked, (key, v) => key !== "frames" || FRAME_MODES.includes(`${v}`));
+  const store = new Store(
+    defaults,
+    linked,
+    (key, v) => key !== "frames" || FRAME_MODES.includes(`${v}`),
+  );
   const hint = "Search function or file";
   const search = element("input", { type: "search", placeholder: hint, "aria-label": hint });
   const total = element("output", { class: "sv-matches" });

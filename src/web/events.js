@@ -77,13 +77,26 @@ export function eventsView(session, blockOfStop) {
   // Stop 0 is the start, and the last one may be the end; neither is an event.
   const count = lowerBound(model.stops.event, model.header.eventCount) - 1;
   const hidden = Math.max(count - ROWS_IN_VIEW, 0);
-  const titles = [">Event", ">Time", "Action", "Address", ">Size", ">Allocated", ">Reserved", "Site"];
+  const titles = [
+    ">Event",
+    ">Time",
+    "Action",
+    "Address",
+    ">Size",
+    ">Allocated",
+    ">Reserved",
+    "Site",
+  ];
   const table = emptyTable(titles);
   const height = (Math.min(count, ROWS_IN_VIEW) + 1) * EVENT_ROW_HEIGHT;
   const travel = Math.min(hidden * EVENT_ROW_HEIGHT, LONGEST_SCROLL);
   const track = element("div", { style: `height:${height + travel}px` }, table);
   const description = "Events. Up and down arrows step, Enter pins the block.";
-  const list = element("div", { class: "sv-events", tabindex: "0", "aria-label": description }, track);
+  const list = element(
+    "div",
+    { class: "sv-events", tabindex: "0", "aria-label": description },
+    track,
+  );
   list.style.height = `${height}px`;
   let first = 0;
   let ownScroll = 0;
@@ -111,7 +124,8 @@ export function eventsView(session, blockOfStop) {
     const stop = Number(/** @type {Element} */ (event.target).closest("tr")?.dataset.stop);
     if (stop) session.moveTo(stop, { pin: blockOfStop(stop) });
   });
-  const stepBy = (/** @type {number} */ rows) => () => session.moveTo(clamp(session.stop + rows, 1, count));
+  const stepBy = (/** @type {number} */ rows) => () =>
+    session.moveTo(clamp(session.stop + rows, 1, count));
   bindKeys(list, {
     ArrowUp: stepBy(-1),
     ArrowDown: stepBy(1),
@@ -125,7 +139,12 @@ export function eventsView(session, blockOfStop) {
   const caption = counted(count, model.checkpoints.length > 0 ? "kept event" : "event");
   const head = [element("h2", {}, "Events"), element("span", { class: "sv-caption" }, caption)];
   const body = element("div", { class: "sv-scroll" }, list);
-  const section = element("section", { "data-view": "events" }, element("div", { class: "sv-head" }, ...head), body);
+  const section = element(
+    "section",
+    { "data-view": "events" },
+    element("div", { class: "sv-head" }, ...head),
+    body,
+  );
   // The list can be scrolled only once it is in the document.
   return { section, start: () => session.store.watch(["at", "q"], followCursor) };
 }

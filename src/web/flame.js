@@ -185,7 +185,12 @@ export class FlameView {
     bindKeys(figure.node, {
       ArrowUp: inRow(-1),
       ArrowDown: inRow(1),
-      ArrowLeft: () => this.select((box) => sameRow(box).filter(({ x }) => x < box.x).pop()),
+      ArrowLeft: () =>
+        this.select((box) =>
+          sameRow(box)
+            .filter(({ x }) => x < box.x)
+            .pop(),
+        ),
       ArrowRight: () => this.select((box) => sameRow(box).find(({ x }) => x > box.x)),
       Enter: () => store.set({ root: this.boxes[this.selected].node.address() }),
       Escape: () => store.set({ root: "" }),

@@ -42,14 +42,17 @@ export class FlameNode {
       if (group) group.push(entry);
       else groups.set(label, [entry]);
     }
-    const nodes = [...groups].map(([label, entries]) => new FlameNode(this, label, entries, this.isInverted));
+    const nodes = [...groups].map(
+      ([label, entries]) => new FlameNode(this, label, entries, this.isInverted),
+    );
     return nodes.sort((a, b) => b.bytes - a.bytes);
   }
 
   /** @returns {Map<string, number>} */
   bytesByColor() {
     const totals = new Map();
-    for (const { color, bytes } of this.entries) totals.set(color, (totals.get(color) ?? 0) + bytes);
+    for (const { color, bytes } of this.entries)
+      totals.set(color, (totals.get(color) ?? 0) + bytes);
     return totals;
   }
 

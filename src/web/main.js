@@ -53,7 +53,10 @@ class Page {
     this.panels.forEach((panel, i) => (panel.hidden = i !== index));
     const isNew = !this.stores.has(index);
     if (isNew) {
-      this.stores.set(index, startPanel(this.panels[index], this.root, linked ?? new URLSearchParams()));
+      this.stores.set(
+        index,
+        startPanel(this.panels[index], this.root, linked ?? new URLSearchParams()),
+      );
     }
     const store = await this.stores.get(index);
     if (isNew) store?.watch(null, () => this.writeLinkSoon());

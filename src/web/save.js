@@ -13,7 +13,10 @@ function standalonePicture(section, root) {
   const copy = /** @type {Element} */ (svg.cloneNode(true));
   const { color, backgroundColor } = getComputedStyle(root);
   copy.setAttribute("color", color);
-  copy.insertAdjacentHTML("afterbegin", `<rect width="100%" height="100%" fill="${backgroundColor}"/>`);
+  copy.insertAdjacentHTML(
+    "afterbegin",
+    `<rect width="100%" height="100%" fill="${backgroundColor}"/>`,
+  );
   return new XMLSerializer().serializeToString(copy);
 }
 

@@ -53,9 +53,17 @@ function measureHoles(model, segment) {
  */
 export function lanesAt(model, stop, byAddress) {
   const { blocks, spans } = model;
-  const active = byAddress.blocks.filter((b) => blocks.born[b] <= stop && stop < blocks.released[b]);
+  const active = byAddress.blocks.filter(
+    (b) => blocks.born[b] <= stop && stop < blocks.released[b],
+  );
   /** @type {Lane[]} */
-  const lanes = model.header.lanes.map((name) => ({ name, segments: [], reserved: 0, free: 0, largestFree: 0 }));
+  const lanes = model.header.lanes.map((name) => ({
+    name,
+    segments: [],
+    reserved: 0,
+    free: 0,
+    largestFree: 0,
+  }));
   let next = 0;
   for (const span of byAddress.spans) {
     if (spans.born[span] > stop || spans.freed[span] <= stop) continue;

@@ -67,11 +67,13 @@ export class SegmentMap {
     const { top, pitch } = this.lanes[this.lanes.length - 1];
     const path = this.paths.get(attributes) ?? [];
     this.paths.set(attributes, path);
-    for (let start = from; to - start > 0.05; ) {
+    for (let start = from; to - start > 0.05;) {
       const row = Math.floor(start / this.width);
       const end = Math.min(to, (row + 1) * this.width);
       const x = px(start - row * this.width);
-      path.push(`M${x} ${top + row * pitch}h${px(end - start)}v${pitch - (pitch > 8 ? 3 : 1)}H${x}z`);
+      path.push(
+        `M${x} ${top + row * pitch}h${px(end - start)}v${pitch - (pitch > 8 ? 3 : 1)}H${x}z`,
+      );
       start = end;
     }
   }
@@ -124,7 +126,9 @@ export class SegmentMap {
    */
   laneScale(lane, share) {
     const count = lane.segments.length;
-    const rows = Math.ceil(Math.min(Math.sqrt(count) * 0.4, 14) + (share * 4 * Math.min(count, 3)) / 3);
+    const rows = Math.ceil(
+      Math.min(Math.sqrt(count) * 0.4, 14) + (share * 4 * Math.min(count, 3)) / 3,
+    );
     const room = rows * this.width * 0.96 - count * SEGMENT_GAP;
     const scale = Math.max(lane.reserved / Math.max(room, count * NARROWEST_SEGMENT), 1);
     const largestRows = lane.segments[0].size / scale / this.width;
@@ -145,7 +149,9 @@ export class SegmentMap {
     const y = this.height + 21;
     this.labels += svgText(0, y, fitText(lane.name, this.width - textWidth(row)), BOLD);
     this.labels += svgText(this.width - 1, y, row, `${FAINT} ${ALIGN_END}`);
-    this.labels += fitsOneLine ? svgText(indent, y, facts, FAINT) : svgText(0, y + 16, fitText(facts, this.width), FAINT);
+    this.labels += fitsOneLine
+      ? svgText(indent, y, facts, FAINT)
+      : svgText(0, y + 16, fitText(facts, this.width), FAINT);
     this.height += fitsOneLine ? 30 : 46;
   }
 
@@ -193,7 +199,9 @@ export class SegmentMap {
     const lane = this.lanes.filter(({ top }) => top <= y).pop();
     if (!lane) return null;
     const position = Math.floor((y - lane.top) / lane.pitch) * this.width + x;
-    const placed = lane.placed.find(({ start, width }) => position >= start && position < start + width);
+    const placed = lane.placed.find(
+      ({ start, width }) => position >= start && position < start + width,
+    );
     if (!placed) return null;
     const block = placed.segment.blocks.find((candidate) => {
       const { from, to } = this.extentOf(placed, candidate);

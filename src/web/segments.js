@@ -51,7 +51,11 @@ export function segmentsView(section, session) {
     blocks: orderByAddress(model, model.blocks.address),
     spans: orderByAddress(model, model.spans.address),
   };
-  const figure = new Figure(section, "Segment map. Left and right arrows step through events.", draw);
+  const figure = new Figure(
+    section,
+    "Segment map. Left and right arrows step through events.",
+    draw,
+  );
   const note = figure.body.appendChild(element("p", { class: "sv-note" }));
   /** @type {SegmentMap} */
   let map;

@@ -19,7 +19,12 @@ function siteRows({ model, holdings }) {
   const rows = new Map();
   for (const kind of holdings.kinds) {
     const site = model.kinds.site[kind];
-    const row = rows.get(site) ?? { name: model.header.labels[site], bytes: 0, count: 0, matched: 0 };
+    const row = rows.get(site) ?? {
+      name: model.header.labels[site],
+      bytes: 0,
+      count: 0,
+      matched: 0,
+    };
     row.bytes += holdings.bytes[kind];
     // The number of blocks in a merged remainder is not kept.
     row.count += holdings.counts[kind] || NaN;
@@ -27,7 +32,9 @@ function siteRows({ model, holdings }) {
     rows.set(site, row);
   }
   const merged = { name: MERGED_NAME, bytes: holdings.merged, count: NaN, matched: 0 };
-  return [...rows.values(), ...(merged.bytes > 0 ? [merged] : [])].sort((a, b) => b.bytes - a.bytes);
+  return [...rows.values(), ...(merged.bytes > 0 ? [merged] : [])].sort(
+    (a, b) => b.bytes - a.bytes,
+  );
 }
 
 /**

@@ -61,7 +61,9 @@ export function makeSortable(table) {
  */
 export function emptyTable(titles) {
   const heads = titles.map((title) =>
-    title.startsWith(">") ? element("th", { class: "sv-number" }, title.slice(1)) : element("th", {}, title),
+    title.startsWith(">")
+      ? element("th", { class: "sv-number" }, title.slice(1))
+      : element("th", {}, title),
   );
   return element("table", {}, element("thead", {}, element("tr", {}, ...heads)), element("tbody"));
 }

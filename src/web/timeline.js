@@ -48,7 +48,8 @@ export class TimelineView {
     this.drawCursor();
     this.writeNote();
     const isInferred = state.by === "category" && model.header.categoriesInferred;
-    part(this.section, ".sv-caption").textContent = `by ${isInferred ? "inferred " : ""}${state.by}`;
+    part(this.section, ".sv-caption").textContent =
+      `by ${isInferred ? "inferred " : ""}${state.by}`;
   }
 
   drawCursor() {
@@ -66,7 +67,9 @@ export class TimelineView {
     this.note.replaceChildren(
       `To keep this page small, ${counted(header.mergedAllocations, "lesser allocation")} are ` +
         "merged, and the cursor and the event list skip their events. Totals stay exact. ",
-      ...(axis.isZoomed ? ["For this range in full: ", command] : ["Zoom in to get a command that shows a range in full."]),
+      ...(axis.isZoomed
+        ? ["For this range in full: ", command]
+        : ["Zoom in to get a command that shows a range in full."]),
     );
   }
 
@@ -145,9 +148,13 @@ export class TimelineView {
       lines.push(`${hit.layer.name}: ${sizeText(bytes)}`);
     }
     if (hit.block >= 0) {
-      lines.push(`${sizeText(model.blocks.size[hit.block])} block, ${siteOfBlock(model, hit.block)}`);
+      lines.push(
+        `${sizeText(model.blocks.size[hit.block])} block, ${siteOfBlock(model, hit.block)}`,
+      );
     }
-    const ranges = this.plot.rangesInView().filter((r) => r.left - 1 <= point.x && point.x <= r.right + 2);
+    const ranges = this.plot
+      .rangesInView()
+      .filter((r) => r.left - 1 <= point.x && point.x <= r.right + 2);
     return this.figure.showTip(point, [...lines, ...ranges.slice(-3).map((r) => `in ${r.name}`)]);
   }
 

@@ -71,7 +71,10 @@ export class Layers {
 
   steadyBytes() {
     const isSteady = (/** @type {number} */ block) => this.columnCount(block) === this.stops.length;
-    return this.session.model.blocks.size.reduce((sum, size, i) => sum + (isSteady(i) ? size : 0), 0);
+    return this.session.model.blocks.size.reduce(
+      (sum, size, i) => sum + (isSteady(i) ? size : 0),
+      0,
+    );
   }
 
   /** @param {number} thinnest in bytes */
@@ -158,7 +161,8 @@ export class Layers {
    */
   find(column, bytes) {
     const layer = this.layers.find(
-      ({ first, bottoms, tops }) => bottoms[column - first] <= bytes && bytes < tops[column - first],
+      ({ first, bottoms, tops }) =>
+        bottoms[column - first] <= bytes && bytes < tops[column - first],
     );
     if (!layer || layer.block >= 0) return { layer, block: layer?.block ?? -1 };
     const { born, freed, size } = this.session.model.blocks;

@@ -170,7 +170,9 @@ export class TimelinePlot {
   drawOoms() {
     const xs = this.model.oomStops.map((stop) => this.xOfStop(stop)).filter((x) => x !== null);
     if (xs.length === 0) return "";
-    const lines = [...new Set(xs.map(Math.round))].map((x) => `M${x} ${PLOT.top - 4}V${PLOT.bottom}`);
+    const lines = [...new Set(xs.map(Math.round))].map(
+      (x) => `M${x} ${PLOT.top - 4}V${PLOT.bottom}`,
+    );
     const label = xs.length > 1 ? `out of memory, ${counted(xs.length, "time")}` : "out of memory";
     const half = textWidth(label) / 2;
     const x = clamp(xs[xs.length - 1], PLOT.left + half, this.right - half);

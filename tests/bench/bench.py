@@ -93,7 +93,9 @@ class Bench:
 
     def against_load(self, label: str, path: Path) -> None:
         module = path.suffix[1:]
-        self.row(label, path, f"{module}.load", [self.options.python, "-c", LOAD.format(module), path])
+        self.row(
+            label, path, f"{module}.load", [self.options.python, "-c", LOAD.format(module), path]
+        )
 
     def against_trace_plot(self, label: str, path: Path) -> None:
         python = self.options.python
@@ -131,11 +133,16 @@ class Bench:
         return f"{after.seconds:.2f} s | {after.peak_bytes / MIB:.0f} MiB | {ratio:.1f}x"
 
     def growth(self) -> None:
-        print("\n| Direction | `report` | Memory | Over a tenth | `compare` | Memory | Over a tenth |")
+        print(
+            "\n| Direction | `report` | Memory | Over a tenth | `compare` | Memory | Over a tenth |"
+        )
         print("|---|--:|--:|--:|--:|--:|--:|")
         for direction, (_, full_size) in DIRECTIONS.items():
             count = int(full_size * self.options.scale)
-            small, large = (self.make(f"{direction}-{n}.pickle", write_grown, direction, n) for n in (count // 10, count))
+            small, large = (
+                self.make(f"{direction}-{n}.pickle", write_grown, direction, n)
+                for n in (count // 10, count)
+            )
             report = self.growth_cell(["report", small], ["report", large])
             compare = self.growth_cell(["compare", small, small], ["compare", large, large])
             print(f"| {direction}: {count:,} | {report} | {compare} |", flush=True)
@@ -146,7 +153,9 @@ class Bench:
     def browser(self) -> None:
         self.ours("report", self.repeated(5_000_000))
         print(flush=True)
-        subprocess.run(["node", Path(__file__).parent.parent / "web" / "bench.js", self.page], check=True)
+        subprocess.run(
+            ["node", Path(__file__).parent.parent / "web" / "bench.js", self.page], check=True
+        )
 
 
 def main() -> None:

@@ -26,7 +26,14 @@ def frames(*places):
 
 def entry(action, offset, size, stack=(), stream=0, **extra):
     place = {} if action == "oom" else {"addr": BASE + offset}
-    return {"action": action, **place, "size": size, "stream": stream, "frames": list(stack), **extra}
+    return {
+        "action": action,
+        **place,
+        "size": size,
+        "stream": stream,
+        "frames": list(stack),
+        **extra,
+    }
 
 
 def block(offset, size, state="active_allocated", stack=(), requested=None):
@@ -62,13 +69,18 @@ def tiny_snapshot():
     ]
     for number, item in enumerate(trace):
         item["time_us"] = 1_760_000_000_000_000 + 10 * number
-    blocks = [block(0, 4 * MIB, stack=stack, requested=4 * MIB - 100), block(4 * MIB, 16 * MIB, "inactive")]
+    blocks = [
+        block(0, 4 * MIB, stack=stack, requested=4 * MIB - 100),
+        block(4 * MIB, 16 * MIB, "inactive"),
+    ]
     halves = [("START", trace[1]["time_us"]), ("END", trace[3]["time_us"])]
     return {
         "segments": [segment(0, blocks, segment_pool_id=(0, 0), is_expandable=False)],
         "device_traces": [trace],
         "allocator_settings": {"max_split_size": -1, "garbage_collection_threshold": 0.5},
-        "external_annotations": [{"name": "step", "stage": s, "device": 0, "time_us": t} for s, t in halves],
+        "external_annotations": [
+            {"name": "step", "stage": s, "device": 0, "time_us": t} for s, t in halves
+        ],
     }
 
 
@@ -136,7 +148,9 @@ def snapshot_forms(snapshot):
         "unshared.pickle": pickle.dumps(json.loads(text), 4),
         "objects0.pickle": pickle.dumps(with_user_objects(snapshot), 0),
         "objects5.pickle": pickle.dumps(with_user_objects(snapshot), 5),
-        "aliased.pickle": pickle.dumps({"first": copy.copy(snapshot["device_traces"]), **snapshot}, 4),
+        "aliased.pickle": pickle.dumps(
+            {"first": copy.copy(snapshot["device_traces"]), **snapshot}, 4
+        ),
         "members.pickle.gz": b"".join(gzip.compress(p, mtime=0) for p in (plain[:99], plain[99:])),
         "save.pt": torch_save(pickle.dumps(snapshot, 2)),
         "deflated.pt": torch_save(plain, zipfile.ZIP_DEFLATED),
@@ -180,20 +194,31 @@ def chrome_trace():
 
 def level_timeline():
     """Peaks at 600. Applying the last row's rise before its fall would give 900."""
-    rows = [[0, 100, 0, 0, 0, 0, 0, 0, 0], [0, 100, 0, 0, 0, 500, 0, 0, 0], [0, 100, 300, 0, 0, 0, 0, 0, 0]]
+    rows = [
+        [0, 100, 0, 0, 0, 0, 0, 0, 0],
+        [0, 100, 0, 0, 0, 500, 0, 0, 0],
+        [0, 100, 300, 0, 0, 0, 0, 0, 0],
+    ]
     return [[1_760_000_000_000_000 + t for t in (0, 0, 9)], rows]
 
 
 def raw_timeline():
     """Peaks at 600, and one tensor changes its category."""
     start = 1_760_000_000_000_000_001
-    return [[-1, 1, 100, 0], [start, 2, 500, 4], [start + 999, 3, -500, 4], [start + 999, 3, 500, 5]]
+    return [
+        [-1, 1, 100, 0],
+        [start, 2, 500, 4],
+        [start + 999, 3, -500, 4],
+        [start + 999, 3, 500, 5],
+    ]
 
 
 def write_samples(folder):
     profiles = {"chrome": chrome_trace(), "levels": level_timeline(), "raw": raw_timeline()}
     samples = {f"snapshot-{name}": data for name, data in snapshot_forms(tiny_snapshot()).items()}
-    samples |= {f"profile-{name}.json": json.dumps(data).encode() for name, data in profiles.items()}
+    samples |= {
+        f"profile-{name}.json": json.dumps(data).encode() for name, data in profiles.items()
+    }
     for name, data in samples.items():
         (folder / name).write_bytes(data)
 

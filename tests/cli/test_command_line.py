@@ -8,7 +8,17 @@ import time
 
 from harness import ROOT, SNAPVIZ, ProgramTest, example
 
-COMMANDS = "report timeline segments flamegraph compare summary events export check".split()
+COMMANDS = [
+    "report",
+    "timeline",
+    "segments",
+    "flamegraph",
+    "compare",
+    "summary",
+    "events",
+    "export",
+    "check",
+]
 
 
 class CommandLine(ProgramTest):
@@ -57,10 +67,14 @@ class CommandLine(ProgramTest):
                 self.assertIn(option, manual)
 
     def test_open_passes_the_path_as_one_argument(self):
-        browser = self.save(b'#!/bin/sh\nprintf %s "$1" > seen.tmp && mv seen.tmp seen\n', "browser")
+        browser = self.save(
+            b'#!/bin/sh\nprintf %s "$1" > seen.tmp && mv seen.tmp seen\n', "browser"
+        )
         browser.chmod(0o755)
         name = "-a; touch b.html"
-        self.call(example("leak"), "--open", "-o", name, env={**os.environ, "BROWSER": str(browser)})
+        self.call(
+            example("leak"), "--open", "-o", name, env={**os.environ, "BROWSER": str(browser)}
+        )
         while not (self.folder / "seen").exists():
             time.sleep(0.01)
         self.assertEqual((self.folder / "seen").read_text(), str(self.folder.resolve() / name))
@@ -72,7 +86,11 @@ class Terminal(ProgramTest):
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
         process = subprocess.Popen(
-            [SNAPVIZ, *words], stdin=subprocess.PIPE, stdout=terminal, stderr=terminal, env=variables
+            [SNAPVIZ, *words],
+            stdin=subprocess.PIPE,
+            stdout=terminal,
+            stderr=terminal,
+            env=variables,
         )
         self.addCleanup(process.communicate)
         return process, screen

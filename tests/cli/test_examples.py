@@ -20,7 +20,12 @@ class Examples(ProgramTest):
     def shell(self, command, status=0):
         variables = {**os.environ, "PATH": f"{Path(SNAPVIZ).parent}:{os.environ['PATH']}"}
         done = subprocess.run(
-            ["bash", "-ec", command], cwd=self.folder, env=variables, capture_output=True, text=True, check=False
+            ["bash", "-ec", command],
+            cwd=self.folder,
+            env=variables,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}{done.stderr}")
         return done.stdout
@@ -31,7 +36,12 @@ class Examples(ProgramTest):
             self.assertEqual(pickle.loads(path.read_bytes()), scenario(), name)
 
     def test_the_readmes_commands_run(self):
-        stand_ins = {"snapshot": "training", "before": "training", "after": "fused-attention", "ranks/0": "leak"}
+        stand_ins = {
+            "snapshot": "training",
+            "before": "training",
+            "after": "fused-attention",
+            "ranks/0": "leak",
+        }
         for name, scenario in stand_ins.items():
             self.save(example(scenario).read_bytes(), f"{name}.pickle")
         commands = re.findall(r"^snapviz .*", (ROOT / "README.md").read_text(), re.M)
@@ -57,4 +67,6 @@ class Examples(ProgramTest):
     def test_the_slurm_script_summarises_its_rank(self):
         self.save(example("leak").read_bytes(), "run/rank7_memory_snapshot.pickle")
         self.shell("SLURM_ARRAY_TASK_ID=7 examples/ranks/slurm-array.sh run out")
-        self.assertEqual(self.device(self.folder / "out" / "rank7.json"), self.device(example("leak")))
+        self.assertEqual(
+            self.device(self.folder / "out" / "rank7.json"), self.device(example("leak"))
+        )

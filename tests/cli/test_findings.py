@@ -16,7 +16,14 @@ LEAKED_EACH_STEP = 32 * MIB
 def oom_snapshot(device_free, times=1, **segment_fields):
     """Asks for 60 MiB while two segments of 50 MiB hold 1 MiB and 10 MiB."""
     segments = [
-        segment(start, [block(start, held, stack=frames(place)), block(start + held, 50 * MIB - held, "inactive")], **segment_fields)
+        segment(
+            start,
+            [
+                block(start, held, stack=frames(place)),
+                block(start + held, 50 * MIB - held, "inactive"),
+            ],
+            **segment_fields,
+        )
         for start, held, place in [(0, MIB, "/job/a.py:1:pin"), (GIB, 10 * MIB, "/job/a.py:2:hold")]
     ]
     request = entry("oom", 0, 60 * MIB, frames("/job/a.py:3:ask"), device_free=device_free)
@@ -30,7 +37,11 @@ class OutOfMemory(ProgramTest):
     def test_verdicts(self):
         full = oom_snapshot(0)
         del full["segments"][0]
-        cases = {"limit": oom_snapshot(60 * MIB), "fragmentation": oom_snapshot(59 * MIB), "capacity": full}
+        cases = {
+            "limit": oom_snapshot(60 * MIB),
+            "fragmentation": oom_snapshot(59 * MIB),
+            "capacity": full,
+        }
         for verdict, case in cases.items():
             self.assertEqual(self.device(case)["ooms"][0]["verdict"], verdict)
 
@@ -55,7 +66,9 @@ class OutOfMemory(ProgramTest):
 
     def test_the_bundled_example_blames_the_kept_results(self):
         oom = self.device(example("fragmentation"))["ooms"][0]
-        self.assertEqual((oom["verdict"], oom["pinned_by"][0]["function"]), ("fragmentation", "keep_best"))
+        self.assertEqual(
+            (oom["verdict"], oom["pinned_by"][0]["function"]), ("fragmentation", "keep_best")
+        )
 
 
 def loop(body, steps=12):
@@ -85,14 +98,16 @@ class Leaks(ProgramTest):
         del wrapped["device_traces"][0][:701]
         self.assertEqual(self.leaks(wrapped), [("track_outputs", LEAKED_EACH_STEP)])
 
-    def test_a_leak_that_ends_in_an_oom_is_named_as_the_remedy(self):
+    def test_a_leak_is_found_though_it_ends_in_an_oom(self):
         device = self.device(train(replace(LEAKY, steps=200, batch=4), capacity=8 * GIB))
         self.assertEqual([f["kind"] for f in device["findings"][:2]], ["oom", "leak"])
 
     def test_varying_batches_neither_hide_nor_fake_a_leak(self):
         growing = tuple(range(100, 1100, 100))
         self.assertEqual(self.leaks(train(replace(SMALL, sequences=growing))), [])
-        self.assertEqual(self.leaks(train(replace(LEAKY, sequences=growing)))[0][0], "track_outputs")
+        self.assertEqual(
+            self.leaks(train(replace(LEAKY, sequences=growing)))[0][0], "track_outputs"
+        )
 
     def test_collected_garbage_is_not_a_leak(self):
         device = self.device(train(replace(LEAKY, steps=15, collects_every=4)))
@@ -127,10 +142,53 @@ class Leaks(ProgramTest):
 
         self.assertEqual(self.leaks(loop(body)), [("concatenate", 4096)])
 
+    def test_an_occasional_evaluation_does_not_hide_a_leak(self):
+        def body(allocator, step, kept):
+            kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+            for _ in range(40 if step % 5 == 4 else 0):
+                allocator.free(allocator.malloc(MIB, frames("/job/a.py:20:evaluate")), [])
+
+        self.assertEqual(self.leaks(loop(body, steps=20)), [("remember", 512)])
+
+    def test_a_leak_need_not_grow_in_every_step(self):
+        def body(allocator, step, kept):
+            if step in (1, 2, 6, 7, 8):
+                kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+
+        self.assertEqual(self.leaks(loop(body))[0][0], "remember")
+
+    def test_a_line_can_both_leak_and_make_garbage(self):
+        def body(allocator, step, kept):
+            allocator.malloc(512, frames("/job/a.py:9:both"))
+            kept.append(allocator.malloc(4096, frames("/job/a.py:9:both")))
+            while step % 4 == 3 and kept:
+                allocator.free(kept.pop(), frames("/job/a.py:9:both"))
+
+        self.assertEqual(self.leaks(loop(body, steps=20)), [("both", 512)])
+
+    def test_a_full_cache_in_a_wrapped_trace_is_not_a_leak(self):
+        def body(allocator, _step, kept):
+            kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+            if len(kept) > 20:
+                allocator.free(kept.pop(0), frames("/job/a.py:9:remember"))
+
+        wrapped = loop(body, steps=40)
+        del wrapped["device_traces"][0][:-90]
+        self.assertEqual(self.leaks(wrapped), [])
+
+    def test_loops_over_layers_or_weights_are_not_steps(self):
+        for function in ("forward", "_build_parameters"):
+            allocator = Allocator()
+            for _ in range(30):
+                scratch = allocator.malloc(MIB, frames(f"/job/a.py:1:{function}"))
+                allocator.malloc(MIB, frames(f"/job/a.py:2:{function}"))
+                allocator.free(scratch, frames(f"/job/a.py:3:{function}"))
+            self.assertIsNone(self.leaks(snapshot(allocator)))
+
     def test_filling_a_list_is_not_a_loop_of_steps(self):
         allocator = Allocator()
         for line in (1, 2) * 20:
-            allocator.malloc(MIB, frames(f"/job/a.py:{line}:load_weights"))
+            allocator.malloc(MIB, frames(f"/job/a.py:{line}:main"))
         self.assertIsNone(self.leaks(snapshot(allocator)))
 
 
@@ -144,15 +202,26 @@ class Categories(ProgramTest):
             if e["action"] == "alloc" and "_foreach" in str(e["frames"])
         )  # fmt: skip
         device = self.device(run, "--from", last_update, "--to", last_update)
-        for name, copies in {"parameter": 1, "optimizer_state": 2, "gradient": 1, "temporary": 1}.items():
+        for name, copies in {
+            "parameter": 1,
+            "optimizer_state": 2,
+            "gradient": 1,
+            "temporary": 1,
+        }.items():
             self.assertAlmostEqual(device["categories"][name], copies * self.WEIGHTS, delta=8 * MIB)
-        self.assertEqual((device["categories"]["activation"], device["categories"]["unknown"]), (0, 0))
+        self.assertEqual(
+            (device["categories"]["activation"], device["categories"]["unknown"]), (0, 0)
+        )
         self.assertTrue(device["categories_inferred"])
 
     def test_the_users_own_category_wins(self):
-        categories = self.device(example("training"), "--category", "Scores=model.py:28:")["categories"]
+        categories = self.device(example("training"), "--category", "Scores=model.py:28:")[
+            "categories"
+        ]
         self.assertEqual(categories["scores"], 6 * 512 * MIB)
-        self.assertIn("regular expression", self.error("summary", "x", "--category", "a=(", status=2))
+        self.assertIn(
+            "regular expression", self.error("summary", "x", "--category", "a=(", status=2)
+        )
 
     def test_each_annotation_range_has_its_peak(self):
         device = self.device(example("training"))

@@ -4,8 +4,21 @@ import gzip
 import json
 import pickle
 
-from forms import BASE, MIB, block, chrome_trace, cpp_pickle, entry, frames, level_timeline
-from forms import memory_event, raw_timeline, segment, snapshot_forms, tiny_snapshot
+from forms import (
+    BASE,
+    MIB,
+    block,
+    chrome_trace,
+    cpp_pickle,
+    entry,
+    frames,
+    level_timeline,
+    memory_event,
+    raw_timeline,
+    segment,
+    snapshot_forms,
+    tiny_snapshot,
+)
 from harness import ProgramTest, example
 from simulate.scenarios import training
 
@@ -41,8 +54,14 @@ class Snapshots(ProgramTest):
     def test_awkward_text_is_the_same_in_json_and_pickle(self):
         stack = frames("/job/a\udc80\0😀\\u0041.py:1:f")
         snapshot = {"segments": [segment(0, [block(0, 2 * MIB, stack=stack)])]}
-        for data in (pickle.dumps(snapshot, 0), pickle.dumps(snapshot), json.dumps(snapshot).encode()):
-            self.assertEqual(self.device(self.save(data))["sites"][0]["file"], "/job/a��😀\\u0041.py")
+        for data in (
+            pickle.dumps(snapshot, 0),
+            pickle.dumps(snapshot),
+            json.dumps(snapshot).encode(),
+        ):
+            self.assertEqual(
+                self.device(self.save(data))["sites"][0]["file"], "/job/a��😀\\u0041.py"
+            )
 
     def test_a_bare_list_with_history_blocks_and_no_addresses(self):
         owner = {"addr": BASE, "real_size": 100, "frames": frames("/job/old.py:5:main")}
@@ -52,7 +71,9 @@ class Snapshots(ProgramTest):
         ]
         summary = self.summary([segment(0, blocks)])
         device = summary["devices"][0]
-        self.assertEqual(device["peak"], {"allocated": 512, "active": 512, "requested": 100, "reserved": 2 * MIB})
+        self.assertEqual(
+            device["peak"], {"allocated": 512, "active": 512, "requested": 100, "reserved": 2 * MIB}
+        )
         self.assertEqual(device["sites"][0]["site"], "old.py:5:main")
         self.assertIsNone(device["ooms"])
         self.assertIn("_record_memory_history", summary["warnings"][0])
@@ -83,7 +104,9 @@ class Snapshots(ProgramTest):
 
     def test_padding_of_another_backend_is_learnt_from_the_final_blocks(self):
         blocks = [block(0, 1024, requested=512), block(1024, 2 * MIB - 1024, "inactive")]
-        trace = [entry(action, 1024, 1024) for action in ("alloc", "free_requested", "free_completed")]
+        trace = [
+            entry(action, 1024, 1024) for action in ("alloc", "free_requested", "free_completed")
+        ]
         device = self.device({"segments": [segment(0, blocks)], "device_traces": [trace]})
         self.assertEqual(allocated(device), [1024, 1024 + 1536, 1024])
 
@@ -114,7 +137,10 @@ class ProfilerOutput(ProgramTest):
     def test_timelines_peak_at_a_row_and_not_between_rows(self):
         for timeline in (level_timeline(), raw_timeline()):
             device = self.device(self.save(timeline, "timeline.json"))
-            self.assertEqual(device["peak"], {"allocated": 600, "active": None, "requested": None, "reserved": None})
+            self.assertEqual(
+                device["peak"],
+                {"allocated": 600, "active": None, "requested": None, "reserved": None},
+            )
             self.assertEqual(device["categories"]["activation"], 500)
             self.assertFalse(device["categories_inferred"])
 
@@ -124,7 +150,12 @@ class ProfilerOutput(ProgramTest):
         sites = {site["site"]: site["bytes"] for site in device["sites"]}
         self.assertEqual(
             sites,
-            {"older than the recording": 1000, "aten::addmm": 512, "no stack recorded": 100, "aten::relu": 88},
+            {
+                "older than the recording": 1000,
+                "aten::addmm": 512,
+                "no stack recorded": 100,
+                "aten::relu": 88,
+            },
         )
         oom = device["ooms"][0]
         self.assertEqual((oom["size"], oom["device_free"], oom["verdict"]), (64 * MIB, None, None))
@@ -153,4 +184,4 @@ class ProfilerOutput(ProgramTest):
             self.assertEqual(allocated(exported), allocated(source))
             self.assertEqual(exported["categories"], source["categories"])
         times, sizes = json.loads(gzip.decompress((self.folder / "out.json.gz").read_bytes()))
-        self.assertEqual((len(times), times[0], len(sizes[0])), (len(sizes), times[1], 9))
+        self.assertEqual((len(times), len(sizes[0]), times), (len(sizes), 9, sorted(times)))

@@ -26,7 +26,11 @@ class Compare(ProgramTest):
 
     def changes(self, before, after):
         sites = self.compare(before, after)["sites"]
-        return [(s["site"], (s["after"] - s["before"]) // MIB) for s in sites if s["after"] != s["before"]]
+        return [
+            (s["site"], (s["after"] - s["before"]) // MIB)
+            for s in sites
+            if s["after"] != s["before"]
+        ]
 
     def test_moved_code_is_no_change(self):
         moved = replace(BASE, folder="/ci/other", line_shift=7)
@@ -43,11 +47,24 @@ class Compare(ProgramTest):
         wanted = [("vision/m.py:1:f", 30), ("text/m.py:1:f", -10)]
         self.assertEqual(self.changes(snapshot(before), snapshot(after)), wanted)
 
+    def test_notebook_cells_match_but_files_of_other_packages_do_not(self):
+        def sides(before, after):
+            return [snapshot(holding((f"{path}:1:f", 10))) for path in (before, after)]
+
+        self.assertEqual(
+            self.changes(*sides("/tmp/ipykernel_1/23.py", "/tmp/ipykernel_4/56.py")), []
+        )
+        self.assertEqual(
+            len(self.changes(*sides("/site-packages/a/m.py", "/site-packages/b/m.py"))), 2
+        )
+
     def test_sides_add_up_at_any_moment(self):
         for moment in ("peak", "start", "end", "40"):
             result = self.compare(train(BASE), train(replace(BASE, batch=4)), "--at", moment)
             for side in ("before", "after"):
-                self.assertEqual(sum(s[side] for s in result["sites"]), result[side]["at"]["allocated"])
+                self.assertEqual(
+                    sum(s[side] for s in result["sites"]), result[side]["at"]["allocated"]
+                )
 
     def test_equal_devices_are_paired_by_number(self):
         before = snapshot(holding(("a.py:1:f", 90)), holding(("a.py:1:f", 10), device=1))
@@ -60,7 +77,9 @@ class Compare(ProgramTest):
         after["allocator_settings"]["expandable_segments"] = True
         result = self.compare(snapshot(holding(("a.py:1:f", 20))), after)
         self.assertEqual(list(result["allocator_settings"]), ["expandable_segments"])
-        self.assertEqual([(s["size"] // MIB, s["after"]) for s in result["segments"]], [(40, 1), (20, 0)])
+        self.assertEqual(
+            [(s["size"] // MIB, s["after"]) for s in result["segments"]], [(40, 1), (20, 0)]
+        )
         self.assertIn("more than half", result["warnings"][0])
 
 
@@ -73,9 +92,17 @@ class Ranks(ProgramTest):
 
     def test_ranks_come_in_natural_order_and_the_outlier_is_explained(self):
         result = self.json("summary", "run")
-        self.assertEqual([i["path"] for i in result["inputs"]], [f"run/iteration_1/rank{n}.pickle" for n in range(12)])
+        self.assertEqual(
+            [i["path"] for i in result["inputs"]],
+            [f"run/iteration_1/rank{n}.pickle" for n in range(12)],
+        )
         self.assertEqual(result["worst"], {"input": 10, "device": 2})
         self.assertRegex(self.text("summary", "run"), r"more in\s+metrics.py:27:track_outputs")
+
+    def test_ranks_are_compared_within_their_iteration(self):
+        for rank in range(12):
+            self.save(train(replace(BASE, batch=4)), f"run/iteration_2/rank{rank}.pickle")
+        self.assertIn("stands out is iteration_1/rank10.pickle", self.text("summary", "run"))
 
     def test_the_page_does_not_depend_on_the_number_of_jobs(self):
         pages = {self.text("run", "-o", "-", "-j", jobs) for jobs in (1, 2, 5)}
@@ -114,12 +141,16 @@ class Check(ProgramTest):
         grown = self.save(train(replace(BASE, keeps_outputs=True, line_shift=2)))
         for baseline in ("base", "base.json"):
             self.call("check", grown, "--baseline", baseline, "--max-growth", "5%")
-            failure = self.text("check", grown, "--baseline", baseline, "--max-growth", "1MiB", status=1)
+            failure = self.text(
+                "check", grown, "--baseline", baseline, "--max-growth", "1MiB", status=1
+            )
             self.assertIn("grown: metrics.py:29:track_outputs (+64.0 MiB)", failure)
 
     def test_ooms_and_leaks_fail_their_rules(self):
         self.call("check", example("training"), "--no-oom", "--no-leak", "--strict")
-        self.assertIn("score_batch", self.text("check", example("fragmentation"), "--no-oom", status=1))
+        self.assertIn(
+            "score_batch", self.text("check", example("fragmentation"), "--no-oom", status=1)
+        )
         self.assertIn("track_outputs", self.text("check", example("leak"), "--no-leak", status=1))
 
     def test_an_unanswerable_rule_fails_only_under_strict(self):
@@ -144,9 +175,12 @@ class StoredSummaries(ProgramTest):
             self.assertEqual(got, wanted)
 
     def test_schema_1_opens_whole(self):
-        self.assert_contains(self.json("summary", self.FIXTURE), json.loads(self.FIXTURE.read_text()))
+        self.assert_contains(
+            self.json("summary", self.FIXTURE), json.loads(self.FIXTURE.read_text())
+        )
 
     def test_schema_1_serves_as_a_baseline_and_as_an_input(self):
         self.call("check", example("training"), "--baseline", self.FIXTURE, "--max-growth", "0%")
         self.call("check", self.FIXTURE, "--no-leak", status=1)
+        self.assertIn("need a recording", self.error("summary", self.FIXTURE, "--to", 5, status=2))
         self.assertIn("Out of memory", self.text("report", self.FIXTURE, "-o", "-"))

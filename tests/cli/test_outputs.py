@@ -36,7 +36,10 @@ class Pages(ProgramTest):
         for view in VIEWS:
             for image in ("svg", "png"):
                 self.call(view, example("fragmentation"), "--image", image, "-o", "view.svg")
-                tags = {node.tag.split("}")[1] for node in ElementTree.parse(self.folder / "view.svg").iter()}
+                tags = {
+                    node.tag.split("}")[1]
+                    for node in ElementTree.parse(self.folder / "view.svg").iter()
+                }
                 self.assertEqual("image" in tags, image == "png")
 
     def test_a_view_that_cannot_be_filled_says_how_to_record_it(self):
@@ -48,13 +51,17 @@ class Pages(ProgramTest):
     def test_the_timeline_can_plot_segments_or_what_is_never_freed(self):
         path = self.save(tiny_snapshot())
         for flag, peak in {"-s": "40.0 MiB", "-f": "4.00 MiB", "-q": "15.0 MiB"}.items():
-            self.assertIn(f">peak {peak}<", self.text("trace_plot", flag, path, "--format", "svg", "-o", "-"))
+            self.assertIn(
+                f">peak {peak}<", self.text("trace_plot", flag, path, "--format", "svg", "-o", "-")
+            )
 
     def test_a_page_stays_small_when_nothing_repeats(self):
         rng = random.Random(1)
         blocks = []
         for index in range(60_000):
-            stack = frames(*(f"/{rng.getrandbits(200):x}.py:1:{rng.getrandbits(200):x}" for _ in range(2)))
+            stack = frames(
+                *(f"/{rng.getrandbits(200):x}.py:1:{rng.getrandbits(200):x}" for _ in range(2))
+            )
             blocks.append(block(index * MIB, MIB, stack=stack, requested=rng.randint(1, MIB)))
         page = self.text(self.save([segment(0, blocks)]), "-o", "-")
         self.assertIn('class="sv-data"', page)
@@ -84,14 +91,18 @@ class Flamegraph(ProgramTest):
     def test_every_variant_adds_up(self):
         peak = self.device(example("training"))["peak"]["allocated"]
         variants = [("--frames", mode) for mode in ("user", "python", "all")]
-        variants += [("--group-by", key) for key in ("category", "site", "stream", "pool", "allocation")]
+        variants += [
+            ("--group-by", key) for key in ("category", "site", "stream", "pool", "allocation")
+        ]
         for words in variants:
             self.assertEqual(sum(self.stacks(example("training"), *words).values()), peak)
 
     def test_by_default_it_shows_the_users_frames_and_the_operator(self):
         stacks = self.stacks(example("training"))
         callers = "train.py:88:<module>;train.py:74:main;train.py:40:train_step;model.py:80:forward"
-        self.assertEqual(stacks[f"{callers};model.py:55:forward;model.py:28:attend;aten::softmax"], 6 * 512 * MIB)
+        self.assertEqual(
+            stacks[f"{callers};model.py:55:forward;model.py:28:attend;aten::softmax"], 6 * 512 * MIB
+        )
         self.assertIn("backward pass;MmBackward0;aten::mm", stacks)
 
     def test_a_users_function_is_never_mistaken_for_noise(self):
@@ -102,7 +113,10 @@ class Flamegraph(ProgramTest):
     def test_by_segment_it_adds_up_to_the_reserved_bytes(self):
         stacks = self.stacks(self.save(tiny_snapshot()), "--group-by", "segment", "--at", "4")
         states = {stack.split(";")[2]: size for stack, size in stacks.items()}
-        self.assertEqual(states, {"active_allocated": 4 * MIB, "active_pending_free": 11 * MIB, "inactive": 5 * MIB})
+        self.assertEqual(
+            states,
+            {"active_allocated": 4 * MIB, "active_pending_free": 11 * MIB, "inactive": 5 * MIB},
+        )
 
     def test_memory_is_the_flamegraph_at_the_end(self):
         stacks = folded(self.text("memory", self.save(tiny_snapshot()), "--format", "folded"))
@@ -113,15 +127,23 @@ class Events(ProgramTest):
     def test_rows_carry_running_totals(self):
         rows = self.json("events", self.save(tiny_snapshot()))
         totals = [(row["allocated"] // MIB, row["reserved"] // MIB) for row in rows]
-        self.assertEqual(totals, [(0, 20), (4, 20), (15, 20), (15, 20), (4, 20), (4, 20), (4, 40), (4, 20)])
+        self.assertEqual(
+            totals, [(0, 20), (4, 20), (15, 20), (15, 20), (4, 20), (4, 20), (4, 40), (4, 20)]
+        )
         self.assertIsNone(rows[3]["address"])
 
     def test_a_range_keeps_its_numbers_and_its_whole_state(self):
         path = self.save(tiny_snapshot())
-        self.assertEqual(self.json("events", path, "--from", 2, "--to", 4), self.json("events", path)[2:5])
+        self.assertEqual(
+            self.json("events", path, "--from", 2, "--to", 4), self.json("events", path)[2:5]
+        )
         device = self.device(path, "--from", 4, "--to", 5)
-        self.assertEqual((device["events"], device["start"]["allocated"], device["ooms"]), (2, 15 * MIB, []))
+        self.assertEqual(
+            (device["events"], device["start"]["allocated"], device["ooms"]), (2, 15 * MIB, [])
+        )
 
     def test_csv_leaves_what_was_not_recorded_empty(self):
         path = self.save({"segments": [], "traces": [entry("snapshot", 0, 0)]})
-        self.assertTrue(re.search(r"^0,,snapshot,,0,", self.text("events", path, "--format", "csv"), re.M))
+        self.assertTrue(
+            re.search(r"^0,,snapshot,,0,", self.text("events", path, "--format", "csv"), re.M)
+        )

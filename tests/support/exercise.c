@@ -11,7 +11,10 @@
 
 #include <string.h>
 
-enum { LARGEST_UNPACKED_INPUT = 1 << 20, ODD_CHUNK_SIZE = 509 };
+enum {
+    LARGEST_UNPACKED_INPUT = 1 << 20,
+    ODD_CHUNK_SIZE = 509
+};
 
 typedef struct {
     Arena *arena;
@@ -85,7 +88,8 @@ static Bytes summary_of(Trial *trial, const Fleet *fleet) {
 
 static void write_overviews(Trial *trial, const Fleet *fleet) {
     summary_text(new_out(trial, DIALECT_TERMINAL), fleet);
-    GateRules rules = {.baseline = fleet, .max_growth_bytes = UNKNOWN, .no_oom = true, .no_leak = true};
+    GateRules rules = {
+        .baseline = fleet, .max_growth_bytes = UNKNOWN, .no_oom = true, .no_leak = true};
     RuleResultVec results = gate_check(trial->arena, fleet, &rules);
     gate_text(new_out(trial, DIALECT_TERMINAL), fleet, &results, true);
     const Report *no_panels = report_new(trial->arena, &DEFAULT_VIEW_OPTIONS, 1);
@@ -95,7 +99,8 @@ static void write_overviews(Trial *trial, const Fleet *fleet) {
 static void run_trial(void *context) {
     Trial *trial = context;
     LoadOptions fast = {.max_input = LARGEST_UNPACKED_INPUT, .chunk_size = 1 << 14};
-    LoadOptions plain = {.max_input = LARGEST_UNPACKED_INPUT, .chunk_size = ODD_CHUNK_SIZE, .plain = true};
+    LoadOptions plain = {
+        .max_input = LARGEST_UNPACKED_INPUT, .chunk_size = ODD_CHUNK_SIZE, .plain = true};
     Loaded loaded;
     Loaded other;
     Error error;
@@ -107,11 +112,13 @@ static void run_trial(void *context) {
     Bytes summary = summary_of(trial, fleet);
     if (try_load(trial->arena, trial->input, plain, &other, &error)) {
         Bytes plain_summary = summary_of(trial, fleet_of(trial, other, false));
-        if (plain_summary.size != summary.size || memcmp(plain_summary.bytes, summary.bytes, summary.size) != 0) {
+        if (plain_summary.size != summary.size ||
+            memcmp(plain_summary.bytes, summary.bytes, summary.size) != 0) {
             trial->broken = "the fast and plain paths disagree";
         }
     }
-    if (!try_load(trial->arena, summary, (LoadOptions){.chunk_size = fast.chunk_size}, &other, &error)) {
+    if (!try_load(trial->arena, summary, (LoadOptions){.chunk_size = fast.chunk_size}, &other,
+                  &error)) {
         trial->broken = "the saved summary cannot be read back";
     }
 }

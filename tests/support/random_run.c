@@ -4,9 +4,17 @@
 
 #include <string.h>
 
-enum { STREAMS = 3, STACKS = 6 };
+enum {
+    STREAMS = 3,
+    STACKS = 6
+};
 
-typedef enum { FREE, USED, PENDING, UNMAPPED } PieceState;
+typedef enum {
+    FREE,
+    USED,
+    PENDING,
+    UNMAPPED
+} PieceState;
 
 /* Pieces lie in address order, and those of one segment share its number. */
 typedef struct {
@@ -47,8 +55,11 @@ static TrueState true_state(const Model *model) {
 
 static void log_event(Model *model, Action action, Piece piece, int64_t size) {
     Context context = {.stream = piece.stream, .category = CATEGORY_UNKNOWN};
-    Event event = {.address = action == ACTION_OOM ? 0 : piece.address, .size = size, .action = action,
-                   .time_us = (int64_t)model->device->events.count, .stack = piece.stack,
+    Event event = {.address = action == ACTION_OOM ? 0 : piece.address,
+                   .size = size,
+                   .action = action,
+                   .time_us = (int64_t)model->device->events.count,
+                   .stack = piece.stack,
                    .context = symbols_add_context(&model->run.snapshot->symbols, &context)};
     VEC_PUSH(model->arena, &model->device->events, event);
     VEC_PUSH(model->arena, &model->run.states, true_state(model));
@@ -72,7 +83,8 @@ static void join_neighbours(Model *model) {
     for (size_t i = 0; i < model->pieces.count; i++) {
         Piece piece = model->pieces.items[i];
         Piece *last = kept > 0 ? &model->pieces.items[kept - 1] : NULL;
-        if (last && last->segment == piece.segment && last->state == piece.state && (piece.state == FREE || piece.state == UNMAPPED)) {
+        if (last && last->segment == piece.segment && last->state == piece.state &&
+            (piece.state == FREE || piece.state == UNMAPPED)) {
             last->size += piece.size;
         } else {
             model->pieces.items[kept++] = piece;
@@ -85,8 +97,9 @@ static size_t best_fit(const Model *model, const Piece *wanted, PieceState state
     size_t best = SIZE_MAX;
     for (size_t i = 0; i < model->pieces.count; i++) {
         const Piece *piece = &model->pieces.items[i];
-        if (piece->state == state && piece->stream == wanted->stream && piece->small == wanted->small &&
-            piece->size >= wanted->size && (best == SIZE_MAX || piece->size < model->pieces.items[best].size)) {
+        if (piece->state == state && piece->stream == wanted->stream &&
+            piece->small == wanted->small && piece->size >= wanted->size &&
+            (best == SIZE_MAX || piece->size < model->pieces.items[best].size)) {
             best = i;
         }
     }
@@ -114,7 +127,8 @@ static void reserve(Model *model, Piece wanted) {
     model->pieces.items[index].state = FREE;
     Piece added = model->pieces.items[index];
     join_neighbours(model);
-    log_event(model, model->expandable ? ACTION_SEGMENT_MAP : ACTION_SEGMENT_ALLOC, added, added.size);
+    log_event(model, model->expandable ? ACTION_SEGMENT_MAP : ACTION_SEGMENT_ALLOC, added,
+              added.size);
 }
 
 static void allocate(Model *model) {
@@ -170,14 +184,16 @@ static void empty_cache(Model *model) {
         int64_t page = model->expandable ? page_size(piece.small) : 1;
         int64_t lead = round_up((int64_t)piece.address, page) - (int64_t)piece.address;
         int64_t size = (piece.size - lead) / page * page;
-        if (piece.state != FREE || size <= 0 || !(model->expandable || is_whole_segment(model, i))) {
+        if (piece.state != FREE || size <= 0 ||
+            !(model->expandable || is_whole_segment(model, i))) {
             continue;
         }
         split(model, i, lead);
         i += lead > 0;
         split(model, i, size);
         model->pieces.items[i].state = UNMAPPED;
-        log_event(model, model->expandable ? ACTION_SEGMENT_UNMAP : ACTION_SEGMENT_FREE, model->pieces.items[i], size);
+        log_event(model, model->expandable ? ACTION_SEGMENT_UNMAP : ACTION_SEGMENT_FREE,
+                  model->pieces.items[i], size);
     }
     join_neighbours(model);
 }
@@ -190,13 +206,15 @@ static void dump_final_state(Model *model) {
             continue;
         }
         if (i == 0 || piece[-1].segment != piece->segment || piece[-1].state == UNMAPPED) {
-            VEC_PUSH(model->arena, &device->segments,
-                     (Segment){piece->address, 0, piece->stream, {0}, piece->small, model->expandable});
+            VEC_PUSH(
+                model->arena, &device->segments,
+                (Segment){piece->address, 0, piece->stream, {0}, piece->small, model->expandable});
         }
         VEC_LAST(&device->segments).size += piece->size;
         if (piece->state != FREE) {
             VEC_PUSH(model->arena, &device->blocks,
-                     (Block){piece->address, piece->size, piece->requested, piece->stack, 0, piece->state == PENDING});
+                     (Block){piece->address, piece->size, piece->requested, piece->stack, 0,
+                             piece->state == PENDING});
         }
     }
 }
@@ -207,7 +225,8 @@ RandomRun random_run(Arena *arena, uint64_t seed, bool expandable, int operation
     model.run.snapshot->format = "simulated";
     model.device = snapshot_device(model.run.snapshot, 0);
     for (uint32_t line = 1; line <= STACKS; line++) {
-        FrameId frame = symbols_add_frame(symbols, (Frame){.file = symbols_add_string(symbols, "run.py", 6), .line = line});
+        FrameId frame = symbols_add_frame(
+            symbols, (Frame){.file = symbols_add_string(symbols, "run.py", 6), .line = line});
         symbols_add_stack(symbols, &frame, 1);
     }
     for (int i = 0; i < operations; i++) {

@@ -40,11 +40,13 @@ static void failures_are_returned(void **state) {
     assert_null(snapviz_load("fixtures/absent", &error));
     assert_int_equal(error.status, SNAPVIZ_BAD_INPUT);
     assert_non_null(strstr(error.message, "cannot open"));
-    assert_int_equal(snapviz_render(NULL, SNAPVIZ_REPORT_HTML, stdout, &error), SNAPVIZ_WRONG_USAGE);
+    assert_int_equal(snapviz_render(NULL, SNAPVIZ_REPORT_HTML, stdout, &error),
+                     SNAPVIZ_WRONG_USAGE);
 
     snapviz_recording *recording = snapviz_load("fixtures/forms/profile-raw.json", NULL);
     FILE *read_only = fopen("fixtures/forms/profile-raw.json", "r");
-    assert_int_equal(snapviz_render(recording, SNAPVIZ_REPORT_HTML, read_only, &error), SNAPVIZ_BAD_OUTPUT);
+    assert_int_equal(snapviz_render(recording, SNAPVIZ_REPORT_HTML, read_only, &error),
+                     SNAPVIZ_BAD_OUTPUT);
     fclose(read_only);
     snapviz_free(recording);
 }

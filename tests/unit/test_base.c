@@ -24,8 +24,9 @@ static void sizes_are_read_exactly(void **state) {
     static const struct {
         const char *text;
         int64_t bytes;
-    } good[] = {{"40GiB", 40 * GIB},   {"40g", 40 * GIB},     {"40GB", 40000000000},
-                {"1.5mib", 3 * MIB / 2}, {"0.1gb", 100000000}, {"9007199254740993", 9007199254740993}};
+    } good[] = {{"40GiB", 40 * GIB},   {"40g", 40 * GIB},
+                {"40GB", 40000000000}, {"1.5mib", 3 * MIB / 2},
+                {"0.1gb", 100000000},  {"9007199254740993", 9007199254740993}};
     static const char *const bad[] = {"", "lots", "-1", "1.5", "4GiBs", "99999999999P", "1e3", "."};
     int64_t bytes;
     for (size_t i = 0; i < COUNT_OF(good); i++) {
@@ -47,7 +48,9 @@ static void names_sort_naturally_and_shorten_between_characters(void **state) {
 }
 
 static void an_index_set_finds_the_nearest_members(void **state) {
-    enum { BOUND = 9000 };
+    enum {
+        BOUND = 9000
+    };
     IndexSet set = index_set_new(*state, BOUND);
     bool *members = NEW_ARRAY(*state, bool, BOUND);
     uint64_t seed = 3;
@@ -70,11 +73,14 @@ static void an_index_set_finds_the_nearest_members(void **state) {
 }
 
 static void ranking_picks_the_largest_in_order(void **state) {
-    enum { COUNT = 500 };
+    enum {
+        COUNT = 500
+    };
     for (uint64_t round = 0, seed = 5; round < 200; round++) {
         int64_t weights[COUNT];
         for (size_t i = 0; i < COUNT; i++) {
-            weights[i] = (int64_t)(random_below(&seed, 1 << 20) >> (round % 20) << random_below(&seed, 1 + round % 40));
+            weights[i] = (int64_t)(random_below(&seed, 1 << 20) >>
+                                   (round % 20) << random_below(&seed, 1 + round % 40));
         }
         size_t limit = random_below(&seed, 60);
         IndexVec ranked = rank_largest(*state, weights, COUNT, limit);
@@ -100,7 +106,8 @@ typedef struct {
 
 static void acquire_then_fail(void *context) {
     Holder *holder = context;
-    *(int **)arena_resource(arena_new(holder->arena), sizeof(int *), count_release) = &holder->released;
+    *(int **)arena_resource(arena_new(holder->arena), sizeof(int *), count_release) =
+        &holder->released;
     arena_alloc(holder->arena, SIZE_MAX / 4, 8);
 }
 

@@ -23,7 +23,8 @@ static void dump_stack(Out *out, const Symbols *symbols, StackId id) {
     Stack stack = stack_of(symbols, id);
     for (size_t i = 0; i < stack.depth; i++) {
         const Frame *frame = frame_of(symbols, stack.frames[i]);
-        out_format(out, " %s:%u:%s", string_of(symbols, frame->file), frame->line, string_of(symbols, frame->function));
+        out_format(out, " %s:%u:%s", string_of(symbols, frame->file), frame->line,
+                   string_of(symbols, frame->function));
     }
     out_raw(out, "\n");
 }
@@ -32,13 +33,16 @@ static void dump_device(Out *out, const Symbols *symbols, const Device *device) 
     for (size_t i = 0; i < device->events.count; i++) {
         const Event *event = &device->events.items[i];
         const Context *context = context_of(symbols, event->context);
-        out_format(out, "%s %" PRIx64 " %" PRId64 " %" PRId64 " %s %s", action_name(event->action), event->address,
-                   event->size, event->time_us, string_of(symbols, context->metadata), string_of(symbols, context->compile_context));
+        out_format(out, "%s %" PRIx64 " %" PRId64 " %" PRId64 " %s %s", action_name(event->action),
+                   event->address, event->size, event->time_us,
+                   string_of(symbols, context->metadata),
+                   string_of(symbols, context->compile_context));
         dump_stack(out, symbols, event->stack);
     }
     for (size_t i = 0; i < device->blocks.count; i++) {
         const Block *block = &device->blocks.items[i];
-        out_format(out, "block %" PRIx64 " %" PRId64 " %" PRId64, block->address, block->size, block->requested);
+        out_format(out, "block %" PRIx64 " %" PRId64 " %" PRId64, block->address, block->size,
+                   block->requested);
         dump_stack(out, symbols, block->stack);
     }
 }
@@ -56,7 +60,8 @@ static const char *dump(Arena *arena, Bytes input, LoadOptions options) {
         dump_device(&out, &snapshot->symbols, &snapshot->devices.items[i]);
     }
     for (size_t i = 0; i < snapshot->settings.count; i++) {
-        out_format(&out, "%s=%s\n", snapshot->settings.items[i].name, snapshot->settings.items[i].value);
+        out_format(&out, "%s=%s\n", snapshot->settings.items[i].name,
+                   snapshot->settings.items[i].value);
     }
     out_format(&out, "%zu annotations", snapshot->annotations.count);
     out_bytes(&out, "", 1);
@@ -67,11 +72,13 @@ static const char *dump(Arena *arena, Bytes input, LoadOptions options) {
 static void every_form_gives_the_same_model_with_any_buffer(void **state) {
     TextVec paths = files_matching(*state, "fixtures/forms/snapshot-*");
     const char *wanted = dump(*state, read_whole_file(*state, paths.items[0]), (LoadOptions){0});
-    assert_non_null(strstr(wanted, "alloc 7f0000000000 4194204 1760000000000010 weights  /job/model.py:7:forward /job/tráin.py:3:<module>\n"));
+    assert_non_null(strstr(wanted, "alloc 7f0000000000 4194204 1760000000000010 weights  "
+                                   "/job/model.py:7:forward /job/tráin.py:3:<module>\n"));
     for (size_t i = 0; i < paths.count; i++) {
         Bytes input = read_whole_file(*state, paths.items[i]);
         for (size_t size = 4; size < 6000; size += 1 + size / 2) {
-            LoadOptions options = {.chunk_size = size, .plain = size % 3 == 0, .read_ahead = size % 2};
+            LoadOptions options = {
+                .chunk_size = size, .plain = size % 3 == 0, .read_ahead = size % 2};
             assert_string_equal(dump(*state, input, options), wanted);
         }
     }
@@ -90,12 +97,14 @@ static void every_truncation_is_refused(void **state) {
             Arena *scratch = arena_new(*state);
             Loaded loaded;
             Error error;
-            if (try_load(scratch, (Bytes){whole.bytes, size}, (LoadOptions){.chunk_size = 4096}, &loaded, &error)) {
+            if (try_load(scratch, (Bytes){whole.bytes, size}, (LoadOptions){.chunk_size = 4096},
+                         &loaded, &error)) {
                 assert_true(has_needless_tail(paths.items[i]));
                 assert_int_equal(loaded.snapshot->devices.items[0].events.count, 8);
             } else {
                 assert_int_equal(error.status, STATUS_BAD_INPUT);
-                assert_true(size < 16 || has_needless_tail(paths.items[i]) || strstr(error.message, "truncated"));
+                assert_true(size < 16 || has_needless_tail(paths.items[i]) ||
+                            strstr(error.message, "truncated"));
             }
             arena_free(scratch);
         }
@@ -127,7 +136,12 @@ static void what_the_fuzzers_found_stays_fixed(void **state) {
     }
 }
 
-enum { FRAME_KINDS = 300, STACK_KINDS = 12, DEEPEST = 9, ENTRIES = 200 };
+enum {
+    FRAME_KINDS = 300,
+    STACK_KINDS = 12,
+    DEEPEST = 9,
+    ENTRIES = 200
+};
 
 typedef struct {
     size_t depth;
@@ -143,7 +157,8 @@ static const char *awkward_name(uint32_t frame) {
 static void write_json_entry(Out *out, const Shape *shape) {
     out_raw(out, "{\"action\": \"alloc\", \"addr\": 1, \"size\": 1, \"frames\": [");
     for (size_t i = 0; i < shape->depth; i++) {
-        out_format(out, "%s{\"line\": %u, \"name\": \"%s\"}", i > 0 ? ", " : "", shape->frames[i], awkward_name(shape->frames[i]));
+        out_format(out, "%s{\"line\": %u, \"name\": \"%s\"}", i > 0 ? ", " : "", shape->frames[i],
+                   awkward_name(shape->frames[i]));
     }
     out_raw(out, "]}");
 }
@@ -161,7 +176,8 @@ static void write_pickle_entry(Out *out, const Shape *shape) {
     out_raw(out, "}(Vaction\nValloc\nVaddr\nI1\nVsize\nI1\nVframes\n](");
     for (size_t i = 0; i < shape->depth; i++) {
         uint32_t frame = shape->frames[i];
-        uint8_t reference[] = {frame < 256 ? 'h' : 'j', (uint8_t)frame, (uint8_t)(frame >> 8), 0, 0};
+        uint8_t reference[] = {frame < 256 ? 'h' : 'j', (uint8_t)frame, (uint8_t)(frame >> 8), 0,
+                               0};
         out_bytes(out, reference, frame < 256 ? 2 : 5);
     }
     out_raw(out, "eu");
@@ -181,7 +197,8 @@ static Bytes random_trace(Arena *arena, uint64_t seed, bool as_pickle) {
         write_pickle_frame(&out, frame, frame);
     }
     for (uint32_t i = 0; i < ENTRIES; i++) {
-        const Shape *shape = &shapes[random_below(&seed, 4) > 0 ? i % STACK_KINDS : random_below(&seed, STACK_KINDS)];
+        const Shape *shape = &shapes[random_below(&seed, 4) > 0 ? i % STACK_KINDS
+                                                                : random_below(&seed, STACK_KINDS)];
         if (as_pickle && i % 70 == 69) {
             write_pickle_frame(&out, shape->frames[0], 1000 + i); /* overwrites a memo entry */
         }

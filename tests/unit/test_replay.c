@@ -5,7 +5,10 @@
 #include "analysis/layout.h"
 #include "support/random_run.h"
 
-enum { SEEDS = 60, OPERATIONS = 500 };
+enum {
+    SEEDS = 60,
+    OPERATIONS = 500
+};
 
 static const DeviceStudy *study_run(Arena *arena, const RandomRun *run) {
     return study_worst_device(study_new(arena, run->snapshot, "run", &DEFAULT_STUDY_OPTIONS));
@@ -33,7 +36,8 @@ static int64_t uncertain_blocks(const History *history, Moment moment) {
     int64_t count = 0;
     for (size_t i = 0; i < history->allocations.count; i++) {
         const Allocation *block = &history->allocations.items[i];
-        count += block->older && !block->size_known && block->size > MIB && is_active_at(block, moment);
+        count +=
+            block->older && !block->size_known && block->size > MIB && is_active_at(block, moment);
     }
     return count;
 }
@@ -91,7 +95,8 @@ static void layouts_and_ooms_find_the_true_holes(void **state) {
             assert_int_equal(oom->cached_free, bytes[MEASURE_RESERVED] - bytes[MEASURE_ACTIVE]);
             assert_int_equal(usage.largest_free, wanted->largest_hole);
             assert_int_equal(usage.used + usage.rounding, bytes[MEASURE_ALLOCATED]);
-            assert_int_equal(usage.used + usage.rounding + usage.pending + usage.free, bytes[MEASURE_RESERVED]);
+            assert_int_equal(usage.used + usage.rounding + usage.pending + usage.free,
+                             bytes[MEASURE_RESERVED]);
         }
     }
     assert_true(checked > SEEDS);
@@ -126,7 +131,8 @@ static void an_excerpt_keeps_all_that_is_live_at_the_peak(void **state) {
     for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
         bands[grouping] = bands_new(*state, device, grouping, history->peak_moment);
     }
-    Excerpt excerpt = excerpt_new(*state, device, bands, axis_new(*state, history, true), history->peak_moment, 1000);
+    Excerpt excerpt = excerpt_new(*state, device, bands, axis_new(*state, history, true),
+                                  history->peak_moment, 1000);
     int64_t kept = 0;
     for (size_t i = 0; i < excerpt.allocations.count; i++) {
         const Allocation *block = &history->allocations.items[excerpt.allocations.items[i]];

@@ -39,9 +39,11 @@ static void native_frames_get_telling_names(void **state) {
         const char *brief;
     } cases[] = {
         {"at::_ops::add_Tensor::call(at::Tensor const&)", ROLE_OPERATOR, "aten::add"},
-        {"torch::autograd::generated::MmBackward0::apply(std::vector<at::Tensor>&&)", ROLE_AUTOGRAD_NODE, "MmBackward0"},
+        {"torch::autograd::generated::MmBackward0::apply(std::vector<at::Tensor>&&)",
+         ROLE_AUTOGRAD_NODE, "MmBackward0"},
         {"autograd::engine::evaluate_function: AddBackward1", ROLE_AUTOGRAD_NODE, "AddBackward1"},
-        {"at::Tensor my::(anonymous namespace)::fused<float, 3>(int) const", ROLE_NATIVE, "my::fused"},
+        {"at::Tensor my::(anonymous namespace)::fused<float, 3>(int) const", ROLE_NATIVE,
+         "my::fused"},
         {"c10::cuda::malloc(void**)", ROLE_NOISE, "c10::cuda::malloc"},
         {"_start", ROLE_NOISE, "_start"},
         {"on_train_start", ROLE_NATIVE, "on_train_start"},

@@ -18,35 +18,58 @@ function host(name, body) {
 }
 
 test("with scripts off, every view is still there", () =>
-  withPage(browser, report, async (page) => {
-    for (const name of ["timeline", "flamegraph", "segments", "addresses"]) {
-      assert.ok((await view(page, name).locator("svg").boundingBox()).height > 100, name);
-    }
-    assert.match(await view(page, "sites").innerText(), /track_outputs/);
-    assert.equal(await page.locator("button").count(), 0);
-  }, { javaScriptEnabled: false, waits: false }));
+  withPage(
+    browser,
+    report,
+    async (page) => {
+      for (const name of ["timeline", "flamegraph", "segments", "addresses"]) {
+        assert.ok((await view(page, name).locator("svg").boundingBox()).height > 100, name);
+      }
+      assert.match(await view(page, "sites").innerText(), /track_outputs/);
+      assert.equal(await page.locator("button").count(), 0);
+    },
+    { javaScriptEnabled: false, waits: false },
+  ));
 
 test("every kind of page starts for every kind of input", async () => {
   const fixture = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
-  const inputs = ["snapshot-plain", "profile-chrome", "profile-levels"].map((name) => fixture(`forms/${name}.json`));
+  const inputs = ["snapshot-plain", "profile-chrome", "profile-levels"].map((name) =>
+    fixture(`forms/${name}.json`),
+  );
   inputs.push(simulate("bare.pickle", "result = tiny_snapshot()['segments']"));
-  const pages = inputs.flatMap((input) => [["report", input], ["segments", input], ["compare", input, inputs[0]]]);
-  pages.push(["report", fixture("summary-schema-1.json")], ["timeline", inputs[0], "--from", 2, "--to", 2]);
+  const pages = inputs.flatMap((input) => [
+    ["report", input],
+    ["segments", input],
+    ["compare", input, inputs[0]],
+  ]);
+  pages.push(
+    ["report", fixture("summary-schema-1.json")],
+    ["timeline", inputs[0], "--from", 2, "--to", 2],
+  );
   for (const words of pages) {
     await withPage(browser, render(...words), async (page) => {
-      assert.doesNotMatch(await page.locator(".sv-content").innerHTML(), /\bNaN\b[^+/]|undefined/, `${words}`);
+      assert.doesNotMatch(
+        await page.locator(".sv-content").innerHTML(),
+        /\bNaN\b[^+/]|undefined/,
+        `${words}`,
+      );
     });
   }
 });
 
 test("two fragments disturb neither each other nor their host", () => {
-  const fragments = ["leak", "training"].map((name) => snapviz(example(name), "--fragment", "-o", "-"));
+  const fragments = ["leak", "training"].map((name) =>
+    snapviz(example(name), "--fragment", "-o", "-"),
+  );
   const style = "<style>h2, td { color: rgb(255, 0, 0); font-size: 40px }</style>";
-  const path = host("host.html", `${style}<h2 id="own">Host</h2><table id="data"><tr><th>a</table>${fragments.join("")}`);
+  const path = host(
+    "host.html",
+    `${style}<h2 id="own">Host</h2><table id="data"><tr><th>a</table>${fragments.join("")}`,
+  );
   return withPage(browser, path, async (page) => {
     await page.waitForFunction(() => document.querySelectorAll("[data-ready]").length === 2);
     const [first, second] = await page.locator(".snapviz").all();
-    await first.getByRole("button", { name: "End", exact: true }).click();
+    await first.locator(".sv-bar").getByRole("button", { name: "End", exact: true }).click();
     assert.deepEqual(await measures(first), expectedAt(example("leak"), "end").measures);
     assert.deepEqual(await measures(second), expectedAt(example("training"), "peak").measures);
     const size = (locator) => locator.evaluate((node) => getComputedStyle(node).fontSize);
@@ -59,38 +82,60 @@ test("two fragments disturb neither each other nor their host", () => {
 
 test("a page works in a sandboxed frame", () => {
   const source = readFileSync(report, "utf8").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
-  const path = host("frame.html", `<iframe sandbox="allow-scripts" width="1200" height="700" srcdoc="${source}"></iframe>`);
-  return withPage(browser, path, async (page) => {
-    const frame = page.frameLocator("iframe");
-    await frame.getByRole("button", { name: "End", exact: true }).click();
-    assert.deepEqual(await measures(frame), expectedAt(example("leak"), "end").measures);
-  }, { waits: false });
+  const path = host(
+    "frame.html",
+    `<iframe sandbox="allow-scripts" width="1200" height="700" srcdoc="${source}"></iframe>`,
+  );
+  return withPage(
+    browser,
+    path,
+    async (page) => {
+      const frame = page.frameLocator("iframe");
+      await frame.locator(".sv-bar").getByRole("button", { name: "End", exact: true }).click();
+      assert.deepEqual(await measures(frame), expectedAt(example("leak"), "end").measures);
+    },
+    { waits: false },
+  );
 });
 
 test("a narrow window needs no sideways scrolling, and the theme switches", () =>
-  withPage(browser, report, async (page) => {
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
-    const scheme = () => page.locator(".snapviz").evaluate((node) => getComputedStyle(node).colorScheme);
-    assert.equal(await scheme(), "dark");
-    await page.getByText("Theme").click();
-    assert.equal(await scheme(), "light");
-  }, { viewport: { width: 390, height: 800 }, colorScheme: "dark" }));
+  withPage(
+    browser,
+    report,
+    async (page) => {
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+      const scheme = () =>
+        page.locator(".snapviz").evaluate((node) => getComputedStyle(node).colorScheme);
+      assert.equal(await scheme(), "dark");
+      await page.getByText("Theme").click();
+      assert.equal(await scheme(), "light");
+    },
+    { viewport: { width: 390, height: 800 }, colorScheme: "dark" },
+  ));
 
 test("markup in names stays text", () => {
   const hostile = "</script><img src=x id=injected>";
-  const input = simulate("hostile.pickle", `result = tiny_snapshot()
+  const input = simulate(
+    "hostile.pickle",
+    `result = tiny_snapshot()
 for item in result["device_traces"][0]:
     item["user_metadata"] = "${hostile}"
     for frame in item["frames"]:
         frame["name"] = "${hostile}"
 for half in result["external_annotations"]:
-    half["name"] = "${hostile}"`);
-  return withPage(browser, render(input, "--group-by", "site"), async (page) => {
-    assert.ok(Object.keys(await siteBytes(page))[0].endsWith(hostile));
-    assert.ok((await view(page, "flamegraph").textContent()).includes(hostile));
-    assert.ok((await page.locator(".sv-inspector dl").innerText()).includes(hostile));
-    assert.equal(await page.locator("#injected").count(), 0);
-  }, { hash: "#pin=0" });
+    half["name"] = "${hostile}"`,
+  );
+  return withPage(
+    browser,
+    render(input, "--group-by", "site"),
+    async (page) => {
+      assert.ok(Object.keys(await siteBytes(page))[0].endsWith(hostile));
+      assert.ok((await view(page, "flamegraph").textContent()).includes(hostile));
+      assert.ok((await page.locator(".sv-inspector dl").innerText()).includes(hostile));
+      assert.equal(await page.locator("#injected").count(), 0);
+    },
+    { hash: "#pin=0" },
+  );
 });
 
 test("the switcher opens on the worst rank and reaches the others", () =>
@@ -102,14 +147,18 @@ test("the switcher opens on the worst rank and reaches the others", () =>
   }));
 
 test("the differential flamegraph shows savings, and zooms, inverts and searches", () =>
-  withPage(browser, render("compare", example("training"), example("fused-attention")), async (page) => {
-    const changes = view(page, "changes");
-    assert.match(await changes.locator("svg").textContent(), /aten::softmax-3.00 GiB/);
-    await changes.getByRole("button", { name: "Invert" }).click();
-    await changes.locator(".sv-figure").click({ position: { x: 20, y: 55 } });
-    assert.doesNotMatch(await changes.locator("svg").textContent(), /scaled_dot/);
-    await changes.getByLabel("Frames").selectOption("python");
-    assert.match(await changes.locator("svg").textContent(), /_call_impl/);
-    await changes.getByRole("searchbox").fill("softmax");
-    assert.equal(await changes.locator(".sv-matches").innerText(), "-3.00 GiB in matches");
-  }));
+  withPage(
+    browser,
+    render("compare", example("training"), example("fused-attention")),
+    async (page) => {
+      const changes = view(page, "changes");
+      assert.match(await changes.locator("svg").textContent(), /aten::softmax-3.00 GiB/);
+      await changes.getByRole("button", { name: "Invert" }).click();
+      await changes.locator(".sv-figure").click({ position: { x: 20, y: 55 } });
+      assert.doesNotMatch(await changes.locator("svg").textContent(), /scaled_dot/);
+      await changes.getByLabel("Frames").selectOption("python");
+      assert.match(await changes.locator("svg").textContent(), /_call_impl/);
+      await changes.getByRole("searchbox").fill("softmax");
+      assert.equal(await changes.locator(".sv-matches").innerText(), "-3.00 GiB in matches");
+    },
+  ));

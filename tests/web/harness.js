@@ -41,7 +41,10 @@ export function launch() {
   const names = ["chromium", "chromium-browser"];
   const candidates = names.flatMap((name) => folders.map((entry) => join(entry, name)));
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
-  return chromium.launch({ executablePath: process.env.CHROMIUM ?? candidates.find(existsSync), args });
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM ?? candidates.find(existsSync),
+    args,
+  });
 }
 
 /** Runs `use` on the page, and then asserts that it logged no error and made no request. */
@@ -50,7 +53,7 @@ export async function withPage(browser, path, use, { hash = "", waits = true, ..
   const page = await context.newPage();
   const address = pathToFileURL(path).href;
   const problems = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(20_000);
   page.on("pageerror", (error) => problems.push(error.stack));
   page.on("console", (message) => problems.push(message.text()));
   page.on("request", (request) => {
@@ -80,14 +83,18 @@ export async function goToEvent(page, event) {
 /** The top sites' exact bytes, by name. */
 export async function siteBytes(page) {
   const rows = view(page, "sites").locator("tbody tr");
-  const read = (all) => all.map(({ cells }) => [cells[3].textContent, Number(cells[0].dataset.value)]);
+  const read = (all) =>
+    all.map(({ cells }) => [cells[3].textContent, Number(cells[0].dataset.value)]);
   return Object.fromEntries(await rows.evaluateAll(read));
 }
 
 /** The four measures at the cursor. */
 export async function measures(page) {
   const title = await page.locator(".sv-panel:not([hidden]) .sv-readout").getAttribute("title");
-  const pairs = title.split("\n").slice(1).map((line) => line.split(": "));
+  const pairs = title
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(": "));
   return Object.fromEntries(pairs.map(([name, bytes]) => [name, Number(bytes)]));
 }
 

@@ -17,7 +17,6 @@ const linked = async (page, key) => {
 
 test("figures at the cursor equal those of the command line", () =>
   withPage(browser, report, async (page) => {
-    await press(page, "Show more");
     for (const at of ["peak", "end", 0, 333, 1200, "start"]) {
       if (typeof at === "number") await goToEvent(page, at);
       else await press(page.locator(".sv-bar"), at[0].toUpperCase() + at.slice(1));
@@ -35,7 +34,7 @@ test("the first screen has the finding, the figures and the timeline, at the OOM
     for (const name of ["flamegraph", "sites", "segments"]) {
       assert.match(await view(page, name).locator(".sv-caption").innerText(), /the OOM/);
     }
-    await press(page, "Start");
+    await press(page.locator(".sv-bar"), "Start");
     await press(page, "OOM");
     assert.deepEqual(await measures(page), expectedAt(example("fragmentation"), "oom").measures);
   }));
@@ -63,34 +62,52 @@ test("zooming reveals allocations; the range pans, changes axis and resets", () 
 
 test("bands switch, and hovering reads out what is under the pointer", () =>
   withPage(browser, report, async (page) => {
-    const legends = { site: "model.py:28:attend", stream: "default stream", pool: "large pool", allocation: "MmBackward0", category: "optimizer state" };
+    const legends = {
+      site: "model.py:28:attend",
+      stream: "default stream",
+      pool: "large pool",
+      allocation: "MmBackward0",
+      category: "optimizer state",
+    };
     for (const [by, name] of Object.entries(legends)) {
       await page.getByLabel("Bands").selectOption(by);
       assert.ok((await view(page, "timeline").locator(".sv-cursor").textContent()).includes(name));
     }
-    await view(page, "timeline").locator(".sv-figure").hover({ position: { x: 500, y: 308 } });
-    assert.match(await view(page, "timeline").locator(".sv-tip").innerText(), /parameters: 538 MiB/);
+    await view(page, "timeline")
+      .locator(".sv-figure")
+      .hover({ position: { x: 500, y: 308 } });
+    assert.match(
+      await view(page, "timeline").locator(".sv-tip").innerText(),
+      /parameters: 540 MiB/,
+    );
   }));
 
 test("a click pins an allocation, with its stacks, and lights it in the segment map", () =>
-  withPage(browser, report, async (page) => {
-    const events = JSON.parse(snapviz("events", input, "--format", "json"));
-    const wanted = events.find(({ site }) => site === "model.py:28:attend");
-    await goToEvent(page, wanted.event + 1);
-    await view(page, "events").locator(".sv-current").click();
-    const card = page.locator(".sv-inspector");
-    assert.match(await card.innerText(), /536,870,912 bytes[^]*Allocated by[^]*Freed by/);
-    assert.ok((await card.innerText()).includes(wanted.address));
-    assert.equal(await page.locator(".sv-pinned").count(), 1);
-    const stack = card.locator(".sv-stack").first();
-    assert.doesNotMatch(await stack.innerText(), /_call_impl/);
-    await press(stack, "All frames");
-    await press(stack, "Copy");
-    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /_call_impl/);
-    await press(card, "Unpin");
-    await view(page, "timeline").locator(".sv-figure").click({ position: { x: 500, y: 308 } });
-    assert.match(await card.innerText(), /build_model[^]*not freed/);
-  }, { permissions: ["clipboard-read", "clipboard-write"] }));
+  withPage(
+    browser,
+    report,
+    async (page) => {
+      const events = JSON.parse(snapviz("events", input, "--format", "json"));
+      const wanted = events.find(({ site }) => site === "model.py:28:attend");
+      await goToEvent(page, wanted.event + 1);
+      await view(page, "events").locator(".sv-current").click();
+      const card = page.locator(".sv-inspector");
+      assert.match(await card.innerText(), /536,870,912 bytes[^]*Allocated by[^]*Freed by/);
+      assert.ok((await card.innerText()).includes(wanted.address));
+      assert.equal(await page.locator(".sv-pinned").count(), 1);
+      const stack = card.locator(".sv-stack").first();
+      assert.doesNotMatch(await stack.innerText(), /_call_impl/);
+      await press(stack, "All frames");
+      await press(stack, "Copy");
+      assert.match(await page.evaluate(() => navigator.clipboard.readText()), /_call_impl/);
+      await press(card, "Unpin");
+      await view(page, "timeline")
+        .locator(".sv-figure")
+        .click({ position: { x: 500, y: 308 } });
+      assert.match(await card.innerText(), /build_model[^]*not freed/);
+    },
+    { permissions: ["clipboard-read", "clipboard-write"] },
+  ));
 
 test("the flamegraph zooms, inverts and changes its frames", () =>
   withPage(browser, report, async (page) => {
@@ -111,13 +128,19 @@ test("the flamegraph zooms, inverts and changes its frames", () =>
 test("search highlights its matches and totals them", () =>
   withPage(browser, report, async (page) => {
     await page.getByRole("searchbox").fill("model.py:28");
-    assert.equal(await page.locator(".sv-matches").innerText(), "3.00 GiB here (32%), 30 blocks in all");
+    assert.equal(
+      await page.locator(".sv-matches").innerText(),
+      "3.00 GiB here (32%), 30 blocks in all",
+    );
     assert.match(await view(page, "sites").locator(".sv-match").innerText(), /attend/);
     for (const name of ["timeline", "segments"]) {
       assert.ok(await view(page, name).locator('path[opacity="0.22"][fill]').count());
     }
     await page.getByRole("searchbox").fill("0x7f0000000001");
-    assert.match(await page.locator(".sv-matches").innerText(), /^12[56] MiB here .* 1 block in all/);
+    assert.match(
+      await page.locator(".sv-matches").innerText(),
+      /^12[56] MiB here .* 1 block in all/,
+    );
   }));
 
 test("tables sort, and the event list reaches its last row", () =>
@@ -132,7 +155,8 @@ test("tables sort, and the event list reaches its last row", () =>
 test("the keyboard alone moves the cursor, zooms and pins", () =>
   withPage(browser, report, async (page) => {
     await view(page, "timeline").locator(".sv-figure").focus();
-    for (const key of ["Home", "ArrowRight", "ArrowRight", "+", "Enter"]) await page.keyboard.press(key);
+    for (const key of ["Home", "ArrowRight", "ArrowRight", "+", "Enter"])
+      await page.keyboard.press(key);
     const link = await linked(page, "pin");
     assert.deepEqual([link.get("at"), link.has("to")], ["1", true]);
     await view(page, "flamegraph").locator(".sv-figure").focus();
@@ -143,7 +167,8 @@ test("the keyboard alone moves the cursor, zooms and pins", () =>
 test("a link shows the same thing again, and a broken one does no harm", async () => {
   let hash;
   let picture;
-  const pictures = (page) => page.locator(".sv-figure").evaluateAll((all) => all.map((node) => node.innerHTML));
+  const pictures = (page) =>
+    page.locator(".sv-figure").evaluateAll((all) => all.map((node) => node.innerHTML));
   await withPage(browser, report, async (page) => {
     await goToEvent(page, 700);
     await dragTimeline(page, 0.2, 0.5);
@@ -152,16 +177,33 @@ test("a link shows the same thing again, and a broken one does no harm", async (
     hash = `#${await linked(page, "q")}`;
     picture = await pictures(page);
   });
-  const withoutBrush = (markup) => markup.map((text) => text.replace(/<rect[^>]*sv-brush[^>]*>/, ""));
-  await withPage(browser, report, async (page) => assert.deepEqual(withoutBrush(await pictures(page)), withoutBrush(picture)), { hash });
+  const withoutBrush = (markup) =>
+    markup.map((text) => text.replace(/<rect[^>]*sv-brush[^>]*>/, ""));
+  await withPage(
+    browser,
+    report,
+    async (page) => assert.deepEqual(withoutBrush(await pictures(page)), withoutBrush(picture)),
+    { hash },
+  );
   const broken = "#at=x&by=constructor&pin=99999999&from=9&to=1&root=a.b&panel=7&frames=";
-  await withPage(browser, report, async (page) => assert.deepEqual(await measures(page), expectedAt(input, "peak").measures), { hash: broken });
+  await withPage(
+    browser,
+    report,
+    async (page) => assert.deepEqual(await measures(page), expectedAt(input, "peak").measures),
+    { hash: broken },
+  );
 });
 
 test("pictures can be saved", () =>
   withPage(browser, report, async (page) => {
-    for (const [name, format, start] of [["timeline", "SVG", "<svg"], ["addresses", "PNG", "\x89PNG"]]) {
-      const [download] = await Promise.all([page.waitForEvent("download"), press(view(page, name), `Save as ${format}`)]);
+    for (const [name, format, start] of [
+      ["timeline", "SVG", "<svg"],
+      ["addresses", "PNG", "\x89PNG"],
+    ]) {
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        press(view(page, name), `Save as ${format}`),
+      ]);
       assert.equal(readFileSync(await download.path(), "latin1").slice(0, 4), start);
     }
   }));
@@ -169,9 +211,11 @@ test("pictures can be saved", () =>
 test("past its budget a page merges allocations, says so, and stays exact", () => {
   const large = simulate("large.pickle", "result = train(Recipe(steps=340, layers=4, batch=1))");
   // With a second file, each panel gets a smaller share of the page.
-  const path = render(large, simulate("small.pickle", "result = tiny_snapshot(); del result['device_traces'][0][3]"));
+  const path = render(
+    large,
+    simulate("small.pickle", "result = tiny_snapshot(); del result['device_traces'][0][3]"),
+  );
   return withPage(browser, path, async (page) => {
-    await press(page, "Show more");
     assert.deepEqual(await siteBytes(page), expectedAt(large, "peak").sites);
     await goToEvent(page, 50000);
     const event = await page.getByLabel("Event", { exact: true }).inputValue();
