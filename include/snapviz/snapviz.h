@@ -37,11 +37,7 @@ typedef struct {
     char message[512]; /* one line, without the file's name */
 } snapviz_error;
 
-typedef enum {
-    SNAPVIZ_START,
-    SNAPVIZ_PEAK,
-    SNAPVIZ_END
-} snapviz_moment;
+typedef enum { SNAPVIZ_START, SNAPVIZ_PEAK, SNAPVIZ_END } snapviz_moment;
 
 typedef enum {
     SNAPVIZ_ALLOCATED,
@@ -50,11 +46,7 @@ typedef enum {
     SNAPVIZ_RESERVED
 } snapviz_measure;
 
-typedef enum {
-    SNAPVIZ_REPORT_HTML,
-    SNAPVIZ_SUMMARY_TEXT,
-    SNAPVIZ_SUMMARY_JSON
-} snapviz_output;
+typedef enum { SNAPVIZ_REPORT_HTML, SNAPVIZ_SUMMARY_TEXT, SNAPVIZ_SUMMARY_JSON } snapviz_output;
 
 /* For example "1.0.0". */
 SNAPVIZ_API const char *snapviz_version(void);

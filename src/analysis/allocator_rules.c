@@ -1,9 +1,7 @@
 #include "analysis/allocator_rules.h"
 
 /* Ascend NPUs add this to every request. */
-enum {
-    NPU_PADDING = 32
-};
+enum { NPU_PADDING = 32 };
 
 int64_t rounded_size(const AllocatorRules *rules, int64_t requested) {
     int interval = 0;

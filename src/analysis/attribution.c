@@ -6,10 +6,7 @@
 
 #include <string.h>
 
-enum {
-    LONGEST_NAME = 160,
-    LONGEST_PATH_TAIL = 6
-};
+enum { LONGEST_NAME = 160, LONGEST_PATH_TAIL = 6 };
 
 typedef struct {
     const char *normalised; /* NULL for a string that is no frame's file */

@@ -9,10 +9,7 @@
 typedef uint32_t SiteId;
 typedef uint32_t LabelId;
 
-enum {
-    SITE_NO_STACK,
-    SITE_OLDER
-};
+enum { SITE_NO_STACK, SITE_OLDER };
 
 typedef struct {
     FrameRole role;

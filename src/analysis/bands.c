@@ -8,11 +8,7 @@
 
 #include <string.h>
 
-enum {
-    POOL_LARGE,
-    POOL_SMALL,
-    FIRST_PRIVATE_POOL
-};
+enum { POOL_LARGE, POOL_SMALL, FIRST_PRIVATE_POOL };
 
 /* Gives each allocation a key: its category, site, stream or pool. */
 typedef struct {

@@ -5,9 +5,7 @@
 
 #include "analysis/study.h"
 
-enum {
-    SERIES_COLORS = 10
-};
+enum { SERIES_COLORS = 10 };
 
 /* What a colour stands for; render/palette.c says what it looks like. */
 typedef enum {

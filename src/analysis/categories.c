@@ -10,11 +10,7 @@ enum {
     FATE_COMBINATIONS = 16,
 };
 
-enum {
-    ANY_PHASE = -1,
-    PHASE_COUNT = PHASE_CLOSURE + 1,
-    EVENTS_AT_ONCE = 4
-};
+enum { ANY_PHASE = -1, PHASE_COUNT = PHASE_CLOSURE + 1, EVENTS_AT_ONCE = 4 };
 
 /* The first row that fits applies; an allocation that fits none is unknown. */
 static const struct {

@@ -210,9 +210,7 @@ static void add_up_remainders(Selection *selection, const Bands *bands) {
         slot_of_group[largest.items[rank]] = rank + 1;
     }
     /* Slot 0 soaks up the lesser groups; the page works them out from the exact totals. */
-    enum {
-        SLOTS = MOST_REMAINDER_GROUPS + 1
-    };
+    enum { SLOTS = MOST_REMAINDER_GROUPS + 1 };
     int64_t *changes =
         NEW_ARRAY(selection->scratch, int64_t, (excerpt->checkpoints.count + 1) * SLOTS);
     Remainder slots[SLOTS] = {{0}};

@@ -6,9 +6,7 @@
 #include "analysis/warnings.h"
 #include "base/units.h"
 
-enum {
-    MOST_GROWTH_FINDINGS = 3
-};
+enum { MOST_GROWTH_FINDINGS = 3 };
 
 /* A few bytes a step are a leak, but not what the user came to read first. */
 static bool leak_matters(const DeviceSummary *summary, const Growth *leak) {

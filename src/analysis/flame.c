@@ -6,10 +6,7 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_DRAWABLE_NODES = 100000,
-    MINOR_FRACTION = 1000
-};
+enum { MOST_DRAWABLE_NODES = 100000, MINOR_FRACTION = 1000 };
 
 uint32_t flame_child(Flame *flame, uint32_t parent, const char *label) {
     uint32_t label_id = intern_text(&flame->labels, label);

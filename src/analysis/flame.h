@@ -19,10 +19,7 @@ typedef struct {
     Color color;
 } FlameNode;
 
-enum {
-    FLAME_ROOT = 0,
-    DEEPEST_DRAWABLE_ROW = 160
-};
+enum { FLAME_ROOT = 0, DEEPEST_DRAWABLE_ROW = 160 };
 
 typedef struct {
     Arena *arena;

@@ -9,10 +9,7 @@
 #include <string.h>
 
 /* A peak within this share of the median's is no outlier. */
-enum {
-    USUAL_SPREAD_PERCENT = 2,
-    FEWEST_PEERS_IN_A_FOLDER = 3
-};
+enum { USUAL_SPREAD_PERCENT = 2, FEWEST_PEERS_IN_A_FOLDER = 3 };
 
 bool is_set_aside(const InputSummary *input, const DeviceSummary *device) {
     return device->device == HOST_DEVICE && input->devices.count > 1;

@@ -7,9 +7,7 @@
 
 #include <math.h>
 
-enum {
-    MOST_LEAKS_NAMED = 3
-};
+enum { MOST_LEAKS_NAMED = 3 };
 
 typedef struct {
     Arena *arena;

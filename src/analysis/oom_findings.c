@@ -8,11 +8,7 @@
 
 #include <string.h>
 
-enum {
-    MOST_GROUPS = 3,
-    FEW = 3,
-    MOST_CALLERS = 6
-};
+enum { MOST_GROUPS = 3, FEW = 3, MOST_CALLERS = 6 };
 
 typedef struct {
     const Oom *last;

@@ -8,9 +8,7 @@
 #include "base/key_ids.h"
 #include "base/ranking.h"
 
-enum {
-    MOST_PINS = 10
-};
+enum { MOST_PINS = 10 };
 
 /* A block that is active at some of the OOMs. */
 typedef struct {

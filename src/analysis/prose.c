@@ -4,10 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-enum {
-    FEW = 3,
-    SMALLEST_SHARE_PERCENT = 3
-};
+enum { FEW = 3, SMALLEST_SHARE_PERCENT = 3 };
 
 const char *prose_list(Arena *arena, const TextVec *parts) {
     const char *list = "";
@@ -65,9 +62,8 @@ const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories,
     for (size_t i = 0; i < largest.count; i++) {
         const NamedBytes *category = &categories->items[largest.items[i]];
         VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "%s (%s, %s)", category_phrase(category->name),
-                              size_text(category->bytes).text,
-                              percent_text(category->bytes, total).text));
+                 arena_printf(arena, "%s (%s)", category_phrase(category->name),
+                              size_text(category->bytes).text));
     }
     return prose_list(arena, &parts);
 }

@@ -15,7 +15,7 @@ const char *category_phrase(const char *name);
 const char *site_phrase(Arena *arena, Site site);
 /* "a.py:1:f (2 GiB), b.py:2:g (1 GiB) and ...": the first few of `sites`. */
 const char *top_sites_phrase(Arena *arena, const SiteTotalVec *sites);
-/* "optimizer state (7.43 GiB, 34%), ...": the largest few known categories. "" if there are none.
+/* "optimizer state (7.43 GiB), ...": the largest few known categories. "" if there are none.
  */
 const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total);
 /* Whether known categories account for more than half of the bytes. */

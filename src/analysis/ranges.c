@@ -6,9 +6,7 @@
 #include <string.h>
 
 /* Peaks are kept for stretches of this many moments, so that a long range costs little. */
-enum {
-    STRETCH = 512
-};
+enum { STRETCH = 512 };
 
 typedef struct {
     Arena *arena;

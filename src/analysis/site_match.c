@@ -12,16 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    BEFORE,
-    AFTER,
-    SIDES
-};
-enum {
-    LONGEST_PATH_TAIL = 16,
-    LARGEST_ALIGNMENT = 1 << 20,
-    FEW = 3
-};
+enum { BEFORE, AFTER, SIDES };
+enum { LONGEST_PATH_TAIL = 16, LARGEST_ALIGNMENT = 1 << 20, FEW = 3 };
 
 typedef struct {
     const SiteCluesVec *sites;

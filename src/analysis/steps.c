@@ -28,7 +28,8 @@ typedef struct {
     Tally first;
     Tally last;
     int64_t last_gap;
-    int64_t even_gaps; /* those about as long as the one before */
+    int64_t even_gaps;   /* those about as long as the one before */
+    int64_t phased_gaps; /* those in which the model or the optimizer ran */
 } Marker;
 
 typedef VEC(Marker) MarkerVec;
@@ -123,6 +124,7 @@ static bool note_sighting(Marker *marker, const Walk *walk) {
     } else {
         int64_t gap = walk->tally.all - marker->last.all;
         marker->even_gaps += gap * 2 <= marker->last_gap * 3 && marker->last_gap * 2 <= gap * 3;
+        marker->phased_gaps += walk->tally.phased > marker->last.phased;
         marker->last_gap = gap;
     }
     marker->last = walk->tally;
@@ -140,7 +142,7 @@ static bool marks_steps(const Marker *marker, const Tally *total) {
     bool covers_half = (span + span / gaps) * 2 >= total->all;
     /* A loop that allocates one thing, or frees nothing, is filling a cache or loading a model. */
     bool does_work = span >= 2 * gaps && marker->last.freed - marker->first.freed >= gaps;
-    bool runs_the_model = total->phased == 0 || marker->last.phased - marker->first.phased >= gaps;
+    bool runs_the_model = total->phased == 0 || marker->phased_gaps * 2 > gaps;
     /* An occasional evaluation makes some gaps long. Changing phase is evidence enough anyway. */
     bool is_regular = marker->phase >= PHASE_FORWARD || marker->even_gaps * 2 >= gaps - 1;
     return covers_half && does_work && runs_the_model && is_regular;

@@ -6,9 +6,7 @@
 #include "analysis/ranges.h"
 
 /* Fewer steps cannot tell growth from warm-up. */
-enum {
-    FEWEST_STEPS = 4
-};
+enum { FEWEST_STEPS = 4 };
 
 typedef VEC(Moment) MomentVec;
 

@@ -6,9 +6,7 @@
 #include "analysis/bands.h"
 #include "analysis/sampler.h"
 
-enum {
-    TIMELINE_COLUMNS = 880
-};
+enum { TIMELINE_COLUMNS = 880 };
 
 typedef struct {
     const History *history;

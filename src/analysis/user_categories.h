@@ -14,9 +14,7 @@ typedef struct {
     TextVec names;           /* of the categories from CATEGORY_COUNT up */
 } UserCategories;
 
-enum {
-    NO_USER_CATEGORY = UINT8_MAX
-};
+enum { NO_USER_CATEGORY = UINT8_MAX };
 
 /* Fails with STATUS_USAGE unless `definition` is a valid NAME=REGEX. */
 void user_categories_add(Arena *arena, UserCategories *categories, const char *definition);

@@ -3,9 +3,7 @@
 #include "base/units.h"
 
 /* Beyond this, more devices with the same trouble say nothing new. */
-enum {
-    MOST_WARNINGS = 24
-};
+enum { MOST_WARNINGS = 24 };
 
 typedef struct {
     Arena *arena;

@@ -8,9 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    SMALLEST_WORTHWHILE_BLOCK = 4 << 20
-};
+enum { SMALLEST_WORTHWHILE_BLOCK = 4 << 20 };
 
 void prefer_huge_pages(void *block, size_t size) {
 #ifdef MADV_HUGEPAGE

@@ -7,9 +7,7 @@
 
 #include <stdint.h>
 
-enum {
-    INDEX_SET_MAX_LEVELS = 6
-}; /* 64^6 is more than 2^32 */
+enum { INDEX_SET_MAX_LEVELS = 6 }; /* 64^6 is more than 2^32 */
 
 typedef struct {
     uint64_t *levels[INDEX_SET_MAX_LEVELS];

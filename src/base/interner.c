@@ -5,12 +5,7 @@
 
 #include <string.h>
 
-enum {
-    ALIGNMENT = 8,
-    FIRST_SLOT_COUNT = 64,
-    SMALLEST_CHUNK = 1 << 10,
-    LARGEST_CHUNK = 1 << 20
-};
+enum { ALIGNMENT = 8, FIRST_SLOT_COUNT = 64, SMALLEST_CHUNK = 1 << 10, LARGEST_CHUNK = 1 << 20 };
 
 /* The slot that holds these bytes, or the empty one where they belong. */
 static uint32_t *find_slot(const Interner *interner, const void *bytes, size_t length,

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-enum {
-    FIRST_SLOT_COUNT = 64
-};
+enum { FIRST_SLOT_COUNT = 64 };
 
 static uint32_t *find_slot(const KeyIds *ids, uint64_t key) {
     size_t mask = ids->slot_count - 1;

@@ -5,9 +5,7 @@
 #include <stdatomic.h>
 
 /* The default of 8 MiB a thread would use up a small `ulimit -v`. */
-enum {
-    STACK_SIZE = 1 << 20
-};
+enum { STACK_SIZE = 1 << 20 };
 
 typedef struct {
     void (*work)(void *context, size_t index);

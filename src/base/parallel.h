@@ -7,9 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    MAX_JOBS = 64
-};
+enum { MAX_JOBS = 64 };
 
 /* Starts a thread with a modest stack. On failure the caller does the work itself. */
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context);

@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-enum {
-    RADIX_BITS = 8,
-    RADIX = 1 << RADIX_BITS
-};
+enum { RADIX_BITS = 8, RADIX = 1 << RADIX_BITS };
 
 static void distribute(const Keyed *from, Keyed *to, size_t count, int shift) {
     size_t starts[RADIX + 1] = {0};

@@ -6,10 +6,7 @@
 
 #include <stdbool.h>
 
-enum {
-    REPLACEMENT_CHARACTER = 0xfffd,
-    UTF8_MAX_LENGTH = 4
-};
+enum { REPLACEMENT_CHARACTER = 0xfffd, UTF8_MAX_LENGTH = 4 };
 
 /* Decodes one character and advances `*at`. Anything invalid gives REPLACEMENT_CHARACTER. */
 uint32_t utf8_next(const char **at, const char *end);

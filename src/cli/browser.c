@@ -7,9 +7,7 @@
 
 extern char **environ;
 
-enum {
-    LONGEST_FOLDER = 4096
-};
+enum { LONGEST_FOLDER = 4096 };
 
 static bool start(char *program, char *path) {
     posix_spawn_file_actions_t actions;

@@ -16,9 +16,7 @@
 #include "render/summary_json.h"
 #include "render/summary_text.h"
 
-enum {
-    GZIP_LEVEL = 4
-};
+enum { GZIP_LEVEL = 4 };
 
 static Output *open_result(Arena *arena, const Request *request) {
     static const Dialect dialects[] = {

@@ -1,8 +1,6 @@
 #include "cli/help.h"
 
-enum {
-    OPTION_WIDTH = 25
-};
+enum { OPTION_WIDTH = 25 };
 
 static void print_overview(FILE *stream) {
     fprintf(stream, "snapviz: %s\n\nUsage: snapviz [COMMAND] INPUT... [OPTIONS]\n\n",

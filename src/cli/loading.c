@@ -5,9 +5,7 @@
 #include "cli/console.h"
 #include "cli/progress.h"
 
-enum {
-    MOST_DEVICES_LISTED = 16
-};
+enum { MOST_DEVICES_LISTED = 16 };
 
 typedef struct {
     const Request *request;

@@ -108,12 +108,12 @@ static void write_bash_command(FILE *out, Command command) {
 static void write_bash(FILE *out) {
     fputs("# shellcheck shell=bash\n_snapviz() {\n"
           "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}\n"
-          "    local command=report options='' choices=''\n    case ${COMP_WORDS[1]} in\n",
+          "    local command='report' options='' choices=''\n    case ${COMP_WORDS[1]} in\n",
           out);
     for (Command command = 0; command < COMMAND_COUNT; command++) {
         fputs("    ", out);
         put_names(out, command, " | ");
-        fprintf(out, ") command=%s ;;\n", command_specs[command].name);
+        fprintf(out, ") command='%s' ;;\n", command_specs[command].name);
     }
     fputs("    esac\n    case $command in\n", out);
     for (Command command = 0; command < COMMAND_COUNT; command++) {

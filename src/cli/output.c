@@ -14,10 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MOST_LINKS = 40,
-    LONGEST_LINK = 4096
-};
+enum { MOST_LINKS = 40, LONGEST_LINK = 4096 };
 
 struct Output {
     Sink sink;

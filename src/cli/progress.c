@@ -9,11 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    BAR_WIDTH = 20,
-    DELAY_MS = 1000,
-    TICK_MS = 100
-};
+enum { BAR_WIDTH = 20, DELAY_MS = 1000, TICK_MS = 100 };
 
 typedef struct {
     atomic_llong done;

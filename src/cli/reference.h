@@ -18,10 +18,7 @@ typedef enum {
     COMMAND_COUNT,
 } Command;
 
-enum {
-    MOST_EXAMPLES = 3,
-    ANY_NUMBER = 0
-};
+enum { MOST_EXAMPLES = 3, ANY_NUMBER = 0 };
 
 typedef struct {
     const char *name;

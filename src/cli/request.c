@@ -10,9 +10,7 @@
 #include <unistd.h>
 
 /* Each job holds a whole file, so more by default could run a shared node out of memory. */
-enum {
-    MOST_DEFAULT_JOBS = 8
-};
+enum { MOST_DEFAULT_JOBS = 8 };
 
 typedef struct {
     Arena *arena;

@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-enum {
-    LONGEST_WORD = 32,
-    SHORTEST_PREFIX = 4
-};
+enum { LONGEST_WORD = 32, SHORTEST_PREFIX = 4 };
 
 /* The fewest insertions, deletions, changes and swaps of neighbours that turn one into the other.
  */

@@ -5,9 +5,7 @@
 #include "cli/loading.h"
 #include "cli/output.h"
 
-enum {
-    MOST_SITES_OF_MANY = 1000
-};
+enum { MOST_SITES_OF_MANY = 1000 };
 
 typedef struct {
     InputSummaryVec summaries;

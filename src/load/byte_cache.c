@@ -3,9 +3,7 @@
 #include "load/limits.h"
 
 /* What the tables spend on an entry, besides its bytes. */
-enum {
-    ENTRY_OVERHEAD = 64
-};
+enum { ENTRY_OVERHEAD = 64 };
 
 void byte_cache_clear(ByteCache *cache) {
     arena_free(cache->keys.arena);

@@ -6,10 +6,7 @@
 #include "load/json_record.h"
 #include "load/profiler_frame.h"
 
-enum {
-    DEVICE_TYPE_CPU = 0,
-    DEEPEST_STACK = 256
-};
+enum { DEVICE_TYPE_CPU = 0, DEEPEST_STACK = 256 };
 
 /* An operator, Python call or annotation on one thread. */
 typedef struct {

@@ -8,10 +8,7 @@
 #include <stdlib.h>
 
 /* Shared containers can spell out to far more than the file holds, so stop somewhere. */
-enum {
-    LONGEST_DESCRIPTION = 2000,
-    MOST_KEYS = 64
-};
+enum { LONGEST_DESCRIPTION = 2000, MOST_KEYS = 64 };
 
 typedef struct {
     const char *key;

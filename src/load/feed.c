@@ -3,9 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 
-enum {
-    RING_SIZE = 8
-};
+enum { RING_SIZE = 8 };
 
 typedef struct {
     Feed *feed;

@@ -3,10 +3,7 @@
 #include <inttypes.h>
 #include <zlib.h>
 
-enum {
-    GZIP_WINDOW = 16 + MAX_WBITS,
-    RAW_WINDOW = -MAX_WBITS
-};
+enum { GZIP_WINDOW = 16 + MAX_WBITS, RAW_WINDOW = -MAX_WBITS };
 
 typedef struct {
     Source source;

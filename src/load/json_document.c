@@ -9,13 +9,8 @@
 #include "load/vocabulary.h"
 
 /* Objects that can be too large to parse whole: a segment; and a summary's inputs and devices. */
-enum {
-    SEGMENT_LEVELS = 1,
-    SUMMARY_LEVELS = 2
-};
-enum {
-    SNIFF_DISTANCE = 512
-};
+enum { SEGMENT_LEVELS = 1, SUMMARY_LEVELS = 2 };
+enum { SNIFF_DISTANCE = 512 };
 
 typedef struct {
     ValueVec snapshot_pairs;

@@ -7,12 +7,8 @@
 #include <errno.h>
 
 /* Any integer of up to this many characters is exact as a double. */
-enum {
-    LONGEST_SAFE_INTEGER = 15
-};
-enum {
-    UNICODE_ESCAPE_LENGTH = 6
-};
+enum { LONGEST_SAFE_INTEGER = 15 };
+enum { UNICODE_ESCAPE_LENGTH = 6 };
 
 typedef struct {
     Json *json;

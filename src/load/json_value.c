@@ -4,10 +4,7 @@
 #include "load/vocabulary.h"
 
 /* How far ahead the end of a stack or frame is looked for. Longer ones take the plain path. */
-enum {
-    LOOK_AHEAD = 32 << 10,
-    LOOK_FURTHER = 512 << 10
-};
+enum { LOOK_AHEAD = 32 << 10, LOOK_FURTHER = 512 << 10 };
 
 /* `items` is used as a stack: a container's items lie from `first` up until it is complete. */
 static Value finish_container(Json *json, size_t first, bool is_dict) {

@@ -3,9 +3,7 @@
 
 #include <string.h>
 
-enum {
-    NOT_BASE64 = 0xff
-};
+enum { NOT_BASE64 = 0xff };
 
 typedef struct {
     Source source;

@@ -2,6 +2,7 @@
 
 #include "load/limits.h"
 #include "load/pickle_opcodes.h"
+#include "load/pickle_pushes.h"
 #include "load/pickle_text.h"
 
 static inline const uint8_t *take_bytes(Machine *machine, size_t count) {
@@ -322,8 +323,14 @@ Value pickle_read(Store *store, Reader *reader, bool plain) {
     machine->stack_runs.runs.parent = arena;
     VEC_RESERVE(arena, &machine->stack, 1);
 
-    uint8_t opcode;
-    while ((opcode = *take_bytes(machine, 1)) != OP_STOP) {
+    for (;;) {
+        if (!plain) {
+            pickle_run_pushes(machine);
+        }
+        uint8_t opcode = *take_bytes(machine, 1);
+        if (opcode == OP_STOP) {
+            break;
+        }
         run_opcode(machine, opcode);
     }
     Value root = machine_pop(machine, 1).items[0];

@@ -5,9 +5,7 @@
 #include "load/records.h"
 
 /* Picklers count memo indexes from zero, so a real one cannot be far beyond the bytes read. */
-enum {
-    MEMO_HEADROOM = 1 << 16
-};
+enum { MEMO_HEADROOM = 1 << 16 };
 
 void machine_fail(const Machine *machine, const char *problem) {
     fail(STATUS_BAD_INPUT, "damaged pickle at byte %" PRId64 ": %s", reader_offset(machine->reader),

@@ -5,11 +5,7 @@
 
 #include "load/value.h"
 
-enum {
-    MEMO_KIND_BITS = 5,
-    MEMO_UNSET = 30,
-    MEMO_BOXED = 31
-};
+enum { MEMO_KIND_BITS = 5, MEMO_UNSET = 30, MEMO_BOXED = 31 };
 
 typedef struct {
     Arena *arena;

@@ -3,9 +3,7 @@
 #include "base/hash.h"
 #include "load/pickle_opcodes.h"
 
-enum {
-    BITS_PER_RECENT_RUN = 11
-};
+enum { BITS_PER_RECENT_RUN = 11 };
 
 static size_t reference_length(uint8_t opcode) {
     return opcode == OP_BINGET ? 2 : opcode == OP_LONG_BINGET ? 5 : 0;

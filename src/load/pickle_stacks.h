@@ -10,9 +10,7 @@
 #include "load/pickle_memo.h"
 #include "load/store.h"
 
-enum {
-    GUESS_BITS = 14
-};
+enum { GUESS_BITS = 14 };
 
 typedef struct {
     ByteCache runs;  /* to be cleared whenever a memo entry is overwritten */

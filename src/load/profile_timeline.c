@@ -2,21 +2,10 @@
 
 #include "load/json_value.h"
 
-enum {
-    RAW_TIME,
-    RAW_ACTION,
-    RAW_BYTES,
-    RAW_CATEGORY,
-    RAW_COLUMNS
-};
-enum {
-    RAW_PREEXISTING = 1,
-    RAW_LAST_ACTION = 4
-};
+enum { RAW_TIME, RAW_ACTION, RAW_BYTES, RAW_CATEGORY, RAW_COLUMNS };
+enum { RAW_PREEXISTING = 1, RAW_LAST_ACTION = 4 };
 /* A row of levels starts with a constant zero. */
-enum {
-    LEVEL_COLUMNS = 1 + CATEGORY_COUNT
-};
+enum { LEVEL_COLUMNS = 1 + CATEGORY_COUNT };
 
 /* PyTorch 2.1 wrote nanoseconds where later versions write microseconds. As microseconds since the
  * epoch, this is beyond the year 5000. */

@@ -6,9 +6,7 @@
 #include <string.h>
 
 /* Copied beyond what was asked for, so that a parser gets past the seam with one copy. */
-enum {
-    JOIN_MARGIN = 4096
-};
+enum { JOIN_MARGIN = 4096 };
 
 Reader *reader_new(Arena *arena, Source *source, size_t chunk_size, int64_t max_size) {
     static const uint8_t nothing[1];

@@ -3,9 +3,7 @@
 #include "load/fields.h"
 #include "load/profiler_frame.h"
 
-enum {
-    LONGEST_JOINED_TEXT = 8192
-};
+enum { LONGEST_JOINED_TEXT = 8192 };
 
 static void join_text(Store *store, Value part, const char *separator) {
     const char *text = store_text(store, part);

@@ -3,9 +3,7 @@
 #include <stdio.h>
 
 /* PyTorch has about a dozen. */
-enum {
-    MOST_SETTINGS = 200
-};
+enum { MOST_SETTINGS = 200 };
 
 static int setting_order(const void *left, const void *right) {
     const Setting *a = left;

@@ -5,16 +5,8 @@
 #include <string.h>
 
 /* Offsets in a local header, after its four-byte signature. */
-enum {
-    METHOD_AT = 4,
-    NAME_LENGTH_AT = 22,
-    EXTRA_LENGTH_AT = 24,
-    NAME_AT = 26
-};
-enum {
-    METHOD_STORED = 0,
-    METHOD_DEFLATED = 8
-};
+enum { METHOD_AT = 4, NAME_LENGTH_AT = 22, EXTRA_LENGTH_AT = 24, NAME_AT = 26 };
+enum { METHOD_STORED = 0, METHOD_DEFLATED = 8 };
 
 static void need(Reader *reader, size_t count) {
     if (reader_fill(reader, count) < count) {

@@ -14,10 +14,7 @@ typedef enum {
     CATEGORY_COUNT, /* the user's own categories are numbered from here */
 } Category;
 
-enum {
-    MAX_USER_CATEGORIES = 32,
-    MAX_CATEGORIES = CATEGORY_COUNT + MAX_USER_CATEGORIES
-};
+enum { MAX_USER_CATEGORIES = 32, MAX_CATEGORIES = CATEGORY_COUNT + MAX_USER_CATEGORIES };
 
 /* The lower-case name used in files and JSON. */
 const char *category_name(Category category);

@@ -5,10 +5,7 @@
 #include "base/numbers.h"
 #include "model/symbols.h"
 
-enum {
-    HOST_DEVICE = -1,
-    MAX_DEVICES = 4096
-};
+enum { HOST_DEVICE = -1, MAX_DEVICES = 4096 };
 
 /* Event numbers are 32-bit, with room for the moments before and after the trace. */
 #define MAX_EVENTS (INT32_MAX - 4)
@@ -33,9 +30,7 @@ typedef enum {
     ACTION_COUNT,
 } Action;
 
-enum {
-    CONTEXT_BITS = 28
-};
+enum { CONTEXT_BITS = 28 };
 
 /* 32 bytes: a trace can hold many millions. */
 typedef struct {
@@ -96,9 +91,7 @@ typedef struct {
     bool is_start;
 } Annotation;
 
-enum {
-    ANY_DEVICE = -2
-};
+enum { ANY_DEVICE = -2 };
 
 typedef enum {
     SETTING_TEXT,
@@ -113,9 +106,7 @@ typedef struct {
 
 typedef VEC(Setting) SettingVec;
 
-enum {
-    ROUNDUP_INTERVALS = 16
-};
+enum { ROUNDUP_INTERVALS = 16 };
 
 /* The settings that decide the size of a block. */
 typedef struct {

@@ -8,9 +8,7 @@
 
 #include "model/snapshot.h"
 
-enum {
-    SUMMARY_SCHEMA = 1
-};
+enum { SUMMARY_SCHEMA = 1 };
 
 typedef enum {
     MEASURE_ALLOCATED, /* always known */

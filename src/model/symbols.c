@@ -2,9 +2,7 @@
 
 #include "base/text.h"
 
-enum {
-    LONGEST_STRING = 4096
-};
+enum { LONGEST_STRING = 4096 };
 
 void symbols_init(Symbols *symbols, Arena *arena) {
     Interner empty = {.arena = arena};

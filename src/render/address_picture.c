@@ -6,9 +6,7 @@
 
 #include <math.h>
 
-enum {
-    HEIGHT = 360
-};
+enum { HEIGHT = 360 };
 
 /* The addresses that any segment ever covered, laid end to end without the gaps between them. */
 typedef struct {

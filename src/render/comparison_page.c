@@ -10,11 +10,7 @@
 #include "render/page.h"
 #include "render/timeline_picture.h"
 
-enum {
-    TOP_SITES = 30,
-    TOP_SEGMENTS = 12,
-    TIMELINE_HEIGHT = 190
-};
+enum { TOP_SITES = 30, TOP_SEGMENTS = 12, TIMELINE_HEIGHT = 240 };
 
 static void draw_changes(const Picture *picture, const Flame *flame) {
     LegendItem items[] = {
@@ -61,15 +57,20 @@ static void share_colors(const Comparison *comparison, Bands *before, const Band
             }
         }
     }
-    Color spare = COLOR_FIRST_SERIES;
+    is_taken[CATEGORY_UNKNOWN] = true;
+    Color spare = COLOR_OTHER - 1;
     for (size_t i = 0; i < before->bands.count; i++) {
         Band *band = &before->bands.items[i];
-        while (spare < COLOR_OTHER && is_taken[spare]) {
-            spare++;
+        if (has_counterpart[i] || band->color == COLOR_OTHER || band->color < COLOR_FIRST_SERIES) {
+            continue;
         }
-        if (!has_counterpart[i] && band->color >= COLOR_FIRST_SERIES && band->color < COLOR_OTHER) {
-            band->color = spare < COLOR_OTHER ? spare++ : COLOR_MIXED;
+        /* After the series, the categories' colours are free too, as these bands are no categories.
+         */
+        while (spare > 0 && is_taken[spare]) {
+            spare--;
         }
+        band->color = is_taken[spare] ? COLOR_MIXED : spare;
+        is_taken[spare] = true;
     }
 }
 

@@ -6,18 +6,9 @@
 #include "render/payload.h"
 
 /* At 160 characters a label, even text that does not deflate stays within the budget. */
-enum {
-    MOST_NODES_PER_MODE = 8000
-};
+enum { MOST_NODES_PER_MODE = 8000 };
 
-enum {
-    NODE_MODE,
-    NODE_PARENT,
-    NODE_LABEL,
-    NODE_ADDED,
-    NODE_FREED,
-    COLUMN_COUNT
-};
+enum { NODE_MODE, NODE_PARENT, NODE_LABEL, NODE_ADDED, NODE_FREED, COLUMN_COUNT };
 
 static const ColumnSpec columns[COLUMN_COUNT] = {
     {"nodeMode", false},  {"nodeParent", true}, {"nodeLabel", false},

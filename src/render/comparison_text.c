@@ -5,11 +5,7 @@
 #include "render/document.h"
 #include "render/table.h"
 
-enum {
-    TOP_SITES = 12,
-    TOP_SEGMENTS = 5,
-    MOST_SETTINGS = 20
-};
+enum { TOP_SITES = 12, TOP_SEGMENTS = 5, MOST_SETTINGS = 20 };
 
 static void add_measures(Table *table, const char *when, const Measures *before,
                          const Measures *after) {

@@ -4,11 +4,7 @@
 
 #include <zlib.h>
 
-enum {
-    GZIP_FLAG = 16,
-    DEFAULT_MEMORY_LEVEL = 8,
-    PIECE_SIZE = 32 << 10
-};
+enum { GZIP_FLAG = 16, DEFAULT_MEMORY_LEVEL = 8, PIECE_SIZE = 32 << 10 };
 
 typedef struct {
     Sink sink;

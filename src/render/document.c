@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-enum {
-    TERMINAL_WIDTH = 100
-};
+enum { TERMINAL_WIDTH = 100 };
 
 void document_styled(Out *out, Style style, const char *text) {
     static const char *const codes[] = {"",           "\033[1m",  "\033[2m",

@@ -3,9 +3,11 @@
 #include "base/units.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     ROW_HEIGHT = 20,
+    NARROWEST_PARENT = 16,
 
     MOST_BOXES = 1000
 };
@@ -54,6 +56,9 @@ static void place(Drawing *drawing, uint32_t index, double x) {
     FlameBox box = {
         .label = flame_label(drawing->flame, index), figure_of(drawing, node), node->color};
     add_box(drawing, box, x, row, node->bytes);
+    if ((double)node->bytes * drawing->scale < NARROWEST_PARENT) {
+        return; /* a tower too thin to read would only make the picture taller */
+    }
     int64_t hidden_bytes = 0;
     int64_t hidden = 0;
     for (uint32_t child = node->first_child; child != 0; child = nodes[child].next_sibling) {
@@ -74,12 +79,22 @@ static void place(Drawing *drawing, uint32_t index, double x) {
     }
 }
 
+/* Where "file:line:function" does not fit, "function:line" says more than its start would. */
+static const char *fit_label(Arena *arena, const char *label, double width) {
+    const char *line = strchr(label, ':');
+    size_t digits = line ? strspn(line + 1, "0123456789") : 0;
+    if (svg_text_width(label) > width && digits > 0 && line[digits + 1] == ':') {
+        label = arena_printf(arena, "%s%.*s", line + digits + 2, (int)digits + 1, line);
+    }
+    return svg_fit(arena, label, width);
+}
+
 static void write_label(Out *out, Arena *arena, const FlameBox *box) {
     double room = box->box.width - 8;
     double figure_width = svg_text_width(box->figure) + 10;
     bool has_room_for_figure = room - figure_width >= fmin(svg_text_width(box->label), 120);
     svg_text(out, box->box.x + 4, box->box.y + 14, "",
-             svg_fit(arena, box->label, has_room_for_figure ? room - figure_width : room));
+             fit_label(arena, box->label, has_room_for_figure ? room - figure_width : room));
     if (has_room_for_figure) {
         svg_text(out, box->box.x + box->box.width - 4, box->box.y + 14, ALIGN_END, box->figure);
     }

@@ -5,12 +5,7 @@
 
 #include <math.h>
 
-enum {
-    WIDEST = 320,
-    HEIGHT = 44,
-    WIDEST_BAR = 14,
-    MOST_BARS = 160
-};
+enum { WIDEST = 320, HEIGHT = 44, WIDEST_BAR = 14, MOST_BARS = 160 };
 
 /* With more devices than bars, a bar stands for the most urgent of its share. */
 static const Member *member_for_bar(const Fleet *fleet, size_t bar, size_t bars) {

@@ -7,9 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    FLUSH_SIZE = 256 << 10
-};
+enum { FLUSH_SIZE = 256 << 10 };
 
 void out_flush(Out *out) {
     if (out->sink && out->buffer.count > 0) {

@@ -4,9 +4,7 @@
 #include "base/units.h"
 #include "render/assets.h"
 
-enum {
-    LONGEST_TITLE = 300
-};
+enum { LONGEST_TITLE = 300 };
 
 static void write_head(Out *out, const ViewOptions *options, const char *title) {
     out_raw(out,

@@ -8,10 +8,7 @@
 #include "render/page.h"
 #include "render/summary_tables.h"
 
-enum {
-    TOP_SITES = 15,
-    TOP_RANGES = 20
-};
+enum { TOP_SITES = 15, TOP_RANGES = 20 };
 
 static void write_lead(Out *out, const DeviceSummary *device) {
     Arena *arena = out->arena;
@@ -26,14 +23,17 @@ static void write_lead(Out *out, const DeviceSummary *device) {
     figure_of_bytes(out, "Peak reserved", device->peak.bytes[MEASURE_RESERVED], "");
     int64_t change = device->end.bytes[MEASURE_ALLOCATED] - device->start.bytes[MEASURE_ALLOCATED];
     bool shows_change = change != 0 && device->start.bytes[MEASURE_ALLOCATED] > 0;
-    figure_of_bytes(out, "Allocated at the end", device->end.bytes[MEASURE_ALLOCATED],
-                    shows_change ? change_text(change).text : "");
+    figure_of_bytes(
+        out, "Allocated at the end", device->end.bytes[MEASURE_ALLOCATED],
+        shows_change ? arena_printf(arena, "%s since the start", change_text(change).text) : "");
     figure_of_bytes(
         out, "Largest allocation",
         device->largest_allocation.count > 0 ? device->largest_allocation.bytes : UNKNOWN, "");
     figure_of_text(
         out, "Events", count_text(device->events).text,
-        device->allocations == UNKNOWN ? "" : counted(device->allocations, "allocation").text);
+        device->allocations == UNKNOWN
+            ? ""
+            : arena_printf(arena, "with %s", counted(device->allocations, "allocation").text));
     figures_close(out);
 }
 

@@ -4,9 +4,7 @@
 #include "render/palette.h"
 
 /* The fastest level costs little in size here, since the columns are very repetitive. */
-enum {
-    DEFLATE_LEVEL = 1
-};
+enum { DEFLATE_LEVEL = 1 };
 
 Payload *payload_new(Arena *arena, const ColumnSpec *specs, size_t count) {
     Payload *payload = NEW(arena, Payload);

@@ -5,9 +5,7 @@
 
 _Static_assert(NODE_PARENT - STACK_FIRST_LEAF == FRAMES_MODE_COUNT, "a column for each mode");
 
-enum {
-    DEEPEST_PATH = 400
-};
+enum { DEEPEST_PATH = 400 };
 
 PayloadStacks payload_stacks_new(Payload *payload, const Attribution *attribution,
                                  size_t node_limit) {

@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-enum {
-    TICKS_WANTED = 8
-};
+enum { TICKS_WANTED = 8 };
 
 /* 1, 2 or 5 times a power of ten. */
 static double round_step(double range) {
@@ -38,7 +36,7 @@ void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
         double next = PLOT_LEFT + axis_column_of_moment(axis, (Moment)ooms->items[i].event);
         if (next - x >= 3) {
             x = next;
-            out_format(out, "<path stroke=\"#d92d3a\" stroke-width=\"1.5\" d=\"M%g %dV%g\"/>", x,
+            out_format(out, "<path stroke=\"#e23c48\" stroke-width=\"1.5\" d=\"M%g %dV%g\"/>", x,
                        PLOT_TOP - 6, bottom);
         }
     }
@@ -49,6 +47,6 @@ void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
                                                counted((int64_t)ooms->count, "time").text);
         double half = svg_text_width(label) / 2;
         svg_text(out, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11,
-                 BOLD ALIGN_MIDDLE " fill=\"#d92d3a\"", label);
+                 BOLD ALIGN_MIDDLE " fill=\"#e23c48\"", label);
     }
 }

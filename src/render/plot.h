@@ -6,15 +6,8 @@
 #include "render/svg.h"
 
 /* A column is one pixel wide. */
-enum {
-    PLOT_LEFT = 68,
-    PLOT_RIGHT = PLOT_LEFT + TIMELINE_COLUMNS,
-    PLOT_TOP = 24,
-    AXIS_HEIGHT = 24
-};
-enum {
-    SIDE_LEFT = PLOT_RIGHT + 22
-};
+enum { PLOT_LEFT = 68, PLOT_RIGHT = PLOT_LEFT + TIMELINE_COLUMNS, PLOT_TOP = 24, AXIS_HEIGHT = 24 };
+enum { SIDE_LEFT = PLOT_RIGHT + 22 };
 
 void plot_x_axis(Out *out, const Axis *axis, double bottom);
 void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom);

@@ -3,9 +3,7 @@
 
 #include "render/palette.h"
 
-enum {
-    TRANSPARENT = COLOR_COUNT
-};
+enum { TRANSPARENT = COLOR_COUNT };
 
 /* `pixels` holds a Color or TRANSPARENT for each pixel, row by row. */
 CharVec png_encode(Arena *arena, const uint8_t *pixels, size_t width, size_t height);

@@ -2,11 +2,7 @@
 
 #include "base/ranking.h"
 
-enum {
-    RAW_PREEXISTING = 1,
-    RAW_CREATE = 2,
-    RAW_DESTROY = 4
-};
+enum { RAW_PREEXISTING = 1, RAW_CREATE = 2, RAW_DESTROY = 4 };
 
 /* Times from here up would overflow as nanoseconds. */
 #define LATEST_TIME_US (INT64_MAX / 2000)

@@ -12,11 +12,7 @@
 
 #include <string.h>
 
-enum {
-    MOST_PANELS = 8,
-    MOST_OVERVIEW_ROWS = 2500,
-    MOST_PROBLEMS = 20
-};
+enum { MOST_PANELS = 8, MOST_OVERVIEW_ROWS = 2500, MOST_PROBLEMS = 20 };
 
 typedef struct {
     DeviceSummary figures; /* for its urgency only; what it points to is gone */

@@ -6,10 +6,7 @@
 #include "render/document.h"
 #include "render/summary_tables.h"
 
-enum {
-    TOP_SITES = 8,
-    TOP_RANGES = 5
-};
+enum { TOP_SITES = 8, TOP_RANGES = 5 };
 
 static void write_device(Out *out, const Member *member) {
     Arena *arena = out->arena;

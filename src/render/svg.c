@@ -2,10 +2,7 @@
 
 #include "base/text.h"
 
-enum {
-    WIDEST_LEGEND_NAME = 300,
-    FEWEST_CHARACTERS = 4
-};
+enum { WIDEST_LEGEND_NAME = 300, FEWEST_CHARACTERS = 4 };
 
 void svg_open(const Picture *picture, double height, const char *description) {
     Out *out = picture->out;
@@ -70,7 +67,7 @@ double svg_legend_rows(Out *out, Arena *arena, const Legend *legend, double top)
     double height = LINE_HEIGHT;
     for (size_t i = 0; i < legend->count; i++) {
         const char *name = svg_fit(arena, legend->items[i].name, WIDEST_LEGEND_NAME);
-        double width = svg_text_width(name) + 28;
+        double width = svg_text_width(name) + 38;
         if (x + width > PICTURE_WIDTH) {
             x = 0;
             height += LINE_HEIGHT;

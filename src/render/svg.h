@@ -5,10 +5,7 @@
 
 #include "render/canvas.h"
 
-enum {
-    PICTURE_WIDTH = 1260,
-    LINE_HEIGHT = 19
-};
+enum { PICTURE_WIDTH = 1260, LINE_HEIGHT = 19 };
 
 /* A generous average for the 12-pixel text, so that labels fit in any font. */
 #define CHARACTER_WIDTH 6.9

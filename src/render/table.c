@@ -5,10 +5,7 @@
 #include "base/units.h"
 #include "render/document.h"
 
-enum {
-    LONGEST_CELL = 240,
-    MOST_COLUMNS = 8
-};
+enum { LONGEST_CELL = 240, MOST_COLUMNS = 8 };
 
 static void add_cell(Table *table, Cell cell) {
     cell.text =

@@ -5,12 +5,7 @@
 
 #include <math.h>
 
-enum {
-    MOST_STRIPES = 1500,
-    RANGE_LANES = 3,
-    RANGE_HEIGHT = 17,
-    LEGEND_VALUE_WIDTH = 72
-};
+enum { MOST_STRIPES = 1500, RANGE_LANES = 3, RANGE_HEIGHT = 17, LEGEND_VALUE_WIDTH = 72 };
 
 typedef struct {
     Out *out;
@@ -159,7 +154,7 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
             lane++;
         }
         /* A sliver that merely crowds its neighbour does not earn a lane. */
-        if (lane == RANGE_LANES || (lane > 0 && width <= 2 && lane_ends[lane - 1] < left + 3)) {
+        if (lane == RANGE_LANES || (lane > 0 && width < 4 && lane_ends[lane - 1] < left + 4)) {
             continue;
         }
         lane_ends[lane] = left + width;

@@ -8,9 +8,7 @@
 
 #include <string.h>
 
-enum {
-    TIMELINE_HEIGHT = 320
-};
+enum { TIMELINE_HEIGHT = 320 };
 
 Scene scene_new(Arena *arena, const DeviceStudy *device, const ViewOptions *options) {
     Scene scene = {.device = device, .options = options};

@@ -84,7 +84,7 @@ function matchSummary({ model, matches, holdings, stop }) {
 
 /** @param {Session} session */
 function searchBox(session) {
-  const hint = "Search function, file, 0x…, metadata";
+  const hint = "Search code, 0x…, metadata";
   const input = element("input", { type: "search", placeholder: hint, "aria-label": hint });
   const total = element("output", { class: "sv-matches" });
   input.addEventListener("input", () => session.store.set({ q: input.value }));

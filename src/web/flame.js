@@ -27,9 +27,20 @@ import { ALIGN_END, fitText, legendRows, svgPicture, svgRect, svgText, textWidth
 
 const FLAME_ROW = 20;
 const NARROWEST_BOX = 3;
+const NARROWEST_PARENT = 16;
 const DEEPEST_ROW = 200;
 /** A box takes a colour when that colour has this share of its bytes. */
 const DOMINANT_SHARE = 0.875;
+
+/**
+ * Where "file:line:function" does not fit, "function:line" says more than its start would.
+ * @param {string} label
+ * @param {number} width
+ */
+function fitLabel(label, width) {
+  const fits = textWidth(label) <= width;
+  return fitText(fits ? label : label.replace(/^[^:]*:(\d+):(.*)$/, "$2:$1"), width);
+}
 
 export class FlameView {
   /**
@@ -77,7 +88,8 @@ export class FlameView {
   place(node, x, top, scale) {
     const y = top + node.depth * FLAME_ROW;
     this.boxes.push({ node, name: this.nameOf(node), x, y, width: node.bytes * scale });
-    const children = node.children();
+    // A tower too thin to read would only make the picture taller.
+    const children = node.bytes * scale < NARROWEST_PARENT ? [] : node.children();
     const isWide = (/** @type {FlameNode} */ child) =>
       child.bytes * scale >= NARROWEST_BOX && child.depth < DEEPEST_ROW;
     let left = x;
@@ -118,7 +130,7 @@ export class FlameView {
     const paint = `fill="${this.colorOf(box)}" fill-opacity="0.5" ${edge}`;
     const markup =
       svgRect(x, y, Math.max(width - 1, 0.5), FLAME_ROW - 1, paint) +
-      svgText(x + 4, y + 14, fitText(name, showsFigure ? roomBesideFigure : room)) +
+      svgText(x + 4, y + 14, fitLabel(name, showsFigure ? roomBesideFigure : room)) +
       (showsFigure ? svgText(x + width - 5, y + 14, figure, ALIGN_END) : "");
     return query && node.matched === 0 ? `<g opacity="0.3">${markup}</g>` : markup;
   }

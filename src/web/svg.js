@@ -85,7 +85,7 @@ export function legendRows(items, width) {
   let y = LINE_HEIGHT;
   for (const item of items) {
     const name = fitText(item.name, Math.min(300, width - 20));
-    const itemWidth = textWidth(name) + 28;
+    const itemWidth = textWidth(name) + 38;
     if (x > 0 && x + itemWidth > width) {
       x = 0;
       y += LINE_HEIGHT;

@@ -12,7 +12,7 @@ import { Layers } from "./timeline_layers.js";
 export const PLOT = { left: 76, top: 22, height: 290, bottom: 312, legendWidth: 312 };
 const RANGE_ROW = 17;
 const MOST_RANGE_ROWS = 3;
-const OOM_COLOR = "#d92d3a";
+const OOM_COLOR = "#e23c48";
 
 /**
  * 1, 2 or 5 times a power of ten.
@@ -130,7 +130,7 @@ export class TimelinePlot {
       const x = this.xOf(value);
       markup += svgLine(`M${px(x)} ${PLOT.bottom}v4`, 'opacity="0.5"');
       const half = textWidth(label) / 2;
-      const fits = x + half < this.width && x - half > PLOT.left - 18;
+      const fits = x + half < this.width && x - half > PLOT.left - 14;
       if (fits) markup += svgText(x, PLOT.bottom + 17, label, `${FAINT} ${ALIGN_MIDDLE}`);
     }
     const name = byTime ? "time" : "event";
@@ -156,7 +156,7 @@ export class TimelinePlot {
       const left = Math.max(range.left, PLOT.left);
       const width = Math.max(Math.min(range.right, this.right) - left, 2);
       const row = rowEnds.findIndex((end) => end <= left + 1);
-      if (row < 0 || (row > 0 && width <= 2 && rowEnds[row - 1] < left + 3)) continue;
+      if (row < 0 || (row > 0 && width < 4 && rowEnds[row - 1] < left + 4)) continue;
       rowEnds[row] = left + width;
       this.rangeRows = Math.max(this.rangeRows, row + 1);
       const y = PLOT.bottom + 24 + row * RANGE_ROW;

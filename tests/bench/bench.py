@@ -133,9 +133,7 @@ class Bench:
         return f"{after.seconds:.2f} s | {after.peak_bytes / MIB:.0f} MiB | {ratio:.1f}x"
 
     def growth(self) -> None:
-        print(
-            "\n| Direction | `report` | Memory | Over a tenth | `compare` | Memory | Over a tenth |"
-        )
+        print("\n| Large in | `report` | Memory | Growth | `compare` | Memory | Growth |")
         print("|---|--:|--:|--:|--:|--:|--:|")
         for direction, (_, full_size) in DIRECTIONS.items():
             count = int(full_size * self.options.scale)

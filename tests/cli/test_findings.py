@@ -185,6 +185,13 @@ class Leaks(ProgramTest):
                 allocator.free(scratch, frames(f"/job/a.py:3:{function}"))
             self.assertIsNone(self.leaks(snapshot(allocator)))
 
+    def test_a_loop_between_two_forward_passes_is_not_steps(self):
+        allocator = Allocator()
+        for function, count in (("perturb", 40), ("forward", 200), ("perturb", 40)):
+            for line in (1, 2) * count:
+                allocator.free(allocator.malloc(MIB, frames(f"/job/a.py:{line}:{function}")), [])
+        self.assertIsNone(self.leaks(snapshot(allocator)))
+
     def test_filling_a_list_is_not_a_loop_of_steps(self):
         allocator = Allocator()
         for line in (1, 2) * 20:

@@ -7,9 +7,7 @@
 #include <string.h>
 
 /* Drawing is far slower than the rest, so only some inputs are drawn. */
-enum {
-    DRAW_ONE_IN = 16
-};
+enum { DRAW_ONE_IN = 16 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 # Builds the libFuzzer targets with sanitizers and runs each one. Needs clang and its runtime.
 #
 # Usage: tests/fuzz/run.sh [SECONDS] [pickle|json|wrappings]...
-# An input that breaks something is left in build-fuzz; add it to tests/fixtures/fuzz with the fix.
+# An input that breaks something is left in build-fuzz; make it a case in tests/unit/test_load.c.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 seconds=${1:-600}

@@ -11,10 +11,7 @@
 
 #include <string.h>
 
-enum {
-    LARGEST_UNPACKED_INPUT = 1 << 20,
-    ODD_CHUNK_SIZE = 509
-};
+enum { LARGEST_UNPACKED_INPUT = 1 << 20, ODD_CHUNK_SIZE = 509 };
 
 typedef struct {
     Arena *arena;

@@ -4,17 +4,9 @@
 
 #include <string.h>
 
-enum {
-    STREAMS = 3,
-    STACKS = 6
-};
+enum { STREAMS = 3, STACKS = 6 };
 
-typedef enum {
-    FREE,
-    USED,
-    PENDING,
-    UNMAPPED
-} PieceState;
+typedef enum { FREE, USED, PENDING, UNMAPPED } PieceState;
 
 /* Pieces lie in address order, and those of one segment share its number. */
 typedef struct {

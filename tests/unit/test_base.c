@@ -48,9 +48,7 @@ static void names_sort_naturally_and_shorten_between_characters(void **state) {
 }
 
 static void an_index_set_finds_the_nearest_members(void **state) {
-    enum {
-        BOUND = 9000
-    };
+    enum { BOUND = 9000 };
     IndexSet set = index_set_new(*state, BOUND);
     bool *members = NEW_ARRAY(*state, bool, BOUND);
     uint64_t seed = 3;
@@ -73,9 +71,7 @@ static void an_index_set_finds_the_nearest_members(void **state) {
 }
 
 static void ranking_picks_the_largest_in_order(void **state) {
-    enum {
-        COUNT = 500
-    };
+    enum { COUNT = 500 };
     for (uint64_t round = 0, seed = 5; round < 200; round++) {
         int64_t weights[COUNT];
         for (size_t i = 0; i < COUNT; i++) {

@@ -129,19 +129,56 @@ static void damaged_files_break_no_promise(void **state) {
     }
 }
 
-static void what_the_fuzzers_found_stays_fixed(void **state) {
-    TextVec paths = files_matching(*state, "fixtures/fuzz/*");
-    for (size_t i = 0; i < paths.count; i++) {
-        assert_promises_kept(read_whole_file(*state, paths.items[i]), true);
+static int64_t odd_number(uint64_t *seed) {
+    static const int64_t numbers[] = {0, 1, 512, MIB, 2 * MIB, 3 * MIB, 20 * MIB, 40 * MIB};
+    return random_below(seed, 150) == 0 ? MAX_SIZE : numbers[random_below(seed, COUNT_OF(numbers))];
+}
+
+static void write_odd_segment(Out *out, uint64_t *seed) {
+    static const char *const states[] = {"active_allocated", "active_pending_free", "inactive"};
+    out_format(out, "{\"address\": %" PRId64, odd_number(seed));
+    out_format(out, ", \"total_size\": %" PRId64, odd_number(seed));
+    out_format(out, ", \"is_expandable\": %s, \"segment_type\": \"large\", \"blocks\": [",
+               random_below(seed, 2) ? "true" : "false");
+    for (uint64_t left = random_below(seed, 4); left > 0; left--) {
+        out_format(out, "{\"state\": \"%s\"", states[random_below(seed, COUNT_OF(states))]);
+        out_format(out, ", \"requested_size\": %" PRId64, odd_number(seed));
+        out_format(out, ", \"size\": %" PRId64 "}%s", odd_number(seed), left > 1 ? "," : "");
+    }
+    out_raw(out, "]}");
+}
+
+static void write_odd_entry(Out *out, uint64_t *seed) {
+    static const char *const keys[] = {"addr", "size", "time_us", "device_free", "stream"};
+    out_format(out, "{\"action\": \"%s\"", action_name((Action)random_below(seed, ACTION_COUNT)));
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        out_format(out, ", \"%s\": %" PRId64, keys[i], odd_number(seed));
+    }
+    out_format(out, ", \"frames\": [{\"filename\": \"a.py\", \"line\": %d}]}",
+               (int)random_below(seed, 3));
+}
+
+/* Well-formed files that no allocator could write: overlapping, contradictory and out of order. */
+static void random_event_soup_breaks_no_promise(void **state) {
+    for (uint64_t round = 0, seed = 2; round < 1500; round++) {
+        Out out = {.arena = arena_new(*state)};
+        out_raw(&out, "{\"segments\": [");
+        for (uint64_t left = random_below(&seed, 4); left > 0; left--) {
+            write_odd_segment(&out, &seed);
+            out_raw(&out, left > 1 ? "," : "");
+        }
+        out_raw(&out, "], \"traces\": [");
+        for (uint64_t left = random_below(&seed, 40); left > 0; left--) {
+            write_odd_entry(&out, &seed);
+            out_raw(&out, left > 1 ? "," : "");
+        }
+        out_raw(&out, "]}");
+        assert_promises_kept((Bytes){out.buffer.items, out.buffer.count}, round % 4 == 0);
+        arena_free(out.arena);
     }
 }
 
-enum {
-    FRAME_KINDS = 300,
-    STACK_KINDS = 12,
-    DEEPEST = 9,
-    ENTRIES = 200
-};
+enum { FRAME_KINDS = 300, STACK_KINDS = 12, DEEPEST = 9, ENTRIES = 200 };
 
 typedef struct {
     size_t depth;
@@ -223,7 +260,7 @@ int main(void) {
         TEST(every_form_gives_the_same_model_with_any_buffer),
         TEST(every_truncation_is_refused),
         TEST(damaged_files_break_no_promise),
-        TEST(what_the_fuzzers_found_stays_fixed),
+        TEST(random_event_soup_breaks_no_promise),
         TEST(the_fast_paths_agree_with_the_plain_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

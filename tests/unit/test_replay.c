@@ -5,10 +5,7 @@
 #include "analysis/layout.h"
 #include "support/random_run.h"
 
-enum {
-    SEEDS = 60,
-    OPERATIONS = 500
-};
+enum { SEEDS = 60, OPERATIONS = 500 };
 
 static const DeviceStudy *study_run(Arena *arena, const RandomRun *run) {
     return study_worst_device(study_new(arena, run->snapshot, "run", &DEFAULT_STUDY_OPTIONS));
