@@ -41,7 +41,10 @@ static void warn_about_gaps(Warnings *warnings, const History *history) {
                           "pending frees do not show; record without skip_actions",
                           gaps.lacks_free_requested ? "free_requested" : "free_completed"));
     }
-    if (gaps.start_is_lower_bound) {
+    /* The same holds for the host, but once is enough. */
+    bool is_beside_gpu =
+        history->device->number == HOST_DEVICE && history->snapshot->devices.count > 1;
+    if (gaps.start_is_lower_bound && !is_beside_gpu) {
         warn(warnings, "this trace logs no totals, so memory held before profiling began is not "
                        "counted and the figures are lower bounds; a newer PyTorch logs them");
     }

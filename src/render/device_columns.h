@@ -2,6 +2,9 @@
 #ifndef SNAPVIZ_RENDER_DEVICE_COLUMNS_H
 #define SNAPVIZ_RENDER_DEVICE_COLUMNS_H
 
+#include "analysis/bands.h"
+#include "render/payload.h"
+
 typedef enum {
     STOP_EVENT,
     STOP_TIME,
@@ -26,8 +29,9 @@ typedef enum {
     KIND_IS_AMOUNT,
     KIND_FIRST_BAND, /* then one for each of the other BAND_GROUPINGS */
 
-    STACK_FIRST_LEAF = KIND_FIRST_BAND + 4, /* then one for each of the other FramesModes */
-    NODE_PARENT = STACK_FIRST_LEAF + 3,
+    STACK_FIRST_LEAF =
+        KIND_FIRST_BAND + BAND_GROUPINGS, /* then one for each of the other FramesModes */
+    NODE_PARENT = STACK_FIRST_LEAF + FRAMES_MODE_COUNT,
     NODE_LABEL,
     LABEL_FILE,
     LABEL_IS_USERS,
@@ -55,5 +59,7 @@ typedef enum {
 
     DEVICE_COLUMN_COUNT,
 } DeviceColumn;
+
+extern const ColumnSpec device_columns[DEVICE_COLUMN_COUNT];
 
 #endif

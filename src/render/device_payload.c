@@ -4,9 +4,8 @@
 #include "analysis/layout.h"
 #include "base/ranking.h"
 #include "render/device_columns.h"
+#include "render/device_header.h"
 #include "render/payload_stacks.h"
-
-_Static_assert(STACK_FIRST_LEAF - KIND_FIRST_BAND == BAND_GROUPINGS, "a column for each grouping");
 
 enum {
     /* More would make the script too slow to follow the cursor. */
@@ -17,56 +16,6 @@ enum {
     NODES_PER_ALLOCATION = 2,
     MOST_RANGES = 4000,
     NONE = -1,
-};
-
-static const ColumnSpec columns[DEVICE_COLUMN_COUNT] = {
-    [STOP_EVENT] = {"stopEvent", true},
-    [STOP_TIME] = {"stopTime", true},
-    [STOP_ACTION] = {"stopAction", false},
-    [STOP_MERGED_ALLOCATED] = {"stopMergedAllocated", true},
-    [STOP_MERGED_ACTIVE] = {"stopMergedActive", true},
-    [STOP_MERGED_REQUESTED] = {"stopMergedRequested", true},
-    [STOP_RESERVED] = {"stopReserved", true},
-    [BLOCK_BORN] = {"blockBorn", true},
-    [BLOCK_LIFE] = {"blockLife", false},
-    [BLOCK_WAIT] = {"blockWait", false},
-    [BLOCK_KIND] = {"blockKind", false},
-    [BLOCK_ADDRESS] = {"blockAddress", false},
-    [KIND_SIZE] = {"kindSize", false},
-    [KIND_ROUNDING] = {"kindRounding", false},
-    [KIND_STACK] = {"kindStack", true},
-    [KIND_FREE_STACK] = {"kindFreeStack", false},
-    [KIND_CONTEXT] = {"kindContext", true},
-    [KIND_SITE] = {"kindSite", true},
-    [KIND_IS_AMOUNT] = {"kindIsAmount", false},
-    [KIND_FIRST_BAND + GROUP_BY_CATEGORY] = {"kindBand.category", false},
-    [KIND_FIRST_BAND + GROUP_BY_SITE] = {"kindBand.site", false},
-    [KIND_FIRST_BAND + GROUP_BY_STREAM] = {"kindBand.stream", false},
-    [KIND_FIRST_BAND + GROUP_BY_POOL] = {"kindBand.pool", false},
-    [STACK_FIRST_LEAF + FRAMES_USER] = {"stackLeaf.user", true},
-    [STACK_FIRST_LEAF + FRAMES_PYTHON] = {"stackLeaf.python", true},
-    [STACK_FIRST_LEAF + FRAMES_ALL] = {"stackLeaf.all", true},
-    [NODE_PARENT] = {"nodeParent", true},
-    [NODE_LABEL] = {"nodeLabel", false},
-    [LABEL_FILE] = {"labelFile", false},
-    [LABEL_IS_USERS] = {"labelIsUsers", false},
-    [ADDRESS_HIGH] = {"addressHigh", true},
-    [ADDRESS_LOW] = {"addressLow", true},
-    [SPAN_BORN] = {"spanBorn", true},
-    [SPAN_FREED] = {"spanFreed", true},
-    [SPAN_ADDRESS] = {"spanAddress", true},
-    [SPAN_SIZE] = {"spanSize", false},
-    [SPAN_LANE] = {"spanLane", false},
-    [EXTRA_STOP] = {"extraStop", true},
-    [EXTRA_SIZE] = {"extraSize", false},
-    [EXTRA_ADDRESS] = {"extraAddress", false},
-    [EXTRA_SITE] = {"extraSite", false},
-    [EXTRA_CONTEXT] = {"extraContext", false},
-    [EXTRA_BLOCK] = {"extraBlock", false},
-    [CHECKPOINT_STOP] = {"checkpointStop", true},
-    [REMAINDER_STOP] = {"remainderStop", true},
-    [REMAINDER_KIND] = {"remainderKind", false},
-    [REMAINDER_BYTES] = {"remainderBytes", false},
 };
 
 /* What many allocations have in common: all but their address and lifetime. It has no padding. */
@@ -293,73 +242,12 @@ static void write_remainders(Encoder *encoder) {
     }
 }
 
-static void describe_bands(const Encoder *encoder) {
+static void describe_excerpt(Encoder *encoder) {
     JsonWriter *json = &encoder->payload->json;
-    json_open(json, "bands", '{');
-    for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
-        json_open(json, grouping_name(grouping), '[');
-        for (size_t i = 0; i < encoder->bands[grouping].bands.count; i++) {
-            const Band *band = &encoder->bands[grouping].bands.items[i];
-            json_open(json, NULL, '{');
-            json_put_text(json, "name", band->name);
-            json_put_text(json, "color", color_hex(band->color));
-            json_close(json, '}');
-        }
-        json_close(json, ']');
-    }
-    json_close(json, '}');
-}
-
-/* When there are too many, the longest are kept. */
-static void describe_ranges(Encoder *encoder, size_t limit) {
-    const Ranges *ranges = &encoder->scene->device->ranges;
-    JsonWriter *json = &encoder->payload->json;
-    int64_t *durations = NEW_ARRAY(encoder->arena, int64_t, ranges->annotations.count);
-    for (size_t i = 0; i < ranges->annotations.count; i++) {
-        durations[i] =
-            ranges->annotations.items[i].end_us - ranges->annotations.items[i].start_us + 1;
-    }
-    IndexVec longest = rank_largest(encoder->arena, durations, ranges->annotations.count, limit);
-    json_open(json, "ranges", '[');
-    for (size_t i = 0; i < longest.count; i++) {
-        const Range *range = &ranges->annotations.items[longest.items[i]];
-        int64_t origin = encoder->history->device->events.items[0].time_us;
-        json_open(json, NULL, '{');
-        json_put_text(json, "name", range->name);
-        json_put_number(json, "fromTime", range->start_us - origin);
-        json_put_number(json, "toTime", range->end_us - origin);
-        json_put_number(json, "fromEvent", range->first + 1);
-        json_put_number(json, "toEvent", range->last + 1);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-}
-
-static void describe_device(Encoder *encoder) {
-    const Scene *scene = encoder->scene;
-    const History *history = encoder->history;
-    JsonWriter *json = &encoder->payload->json;
-    json_put_number(json, "eventCount", history_end(history));
-    json_put_bool(json, "hasTimes", history->has_times);
-    json_put_bool(json, "hasAddresses", history->has_addresses);
-    json_put_bool(json, "hasSegments", history->has_segments);
-    json_put_bool(json, "categoriesInferred", scene->device->summary->categories_inferred);
-    json_put_measures(json, "peaks", &history->peak);
-    json_put_number(json, "peakStop", stop_of(encoder, history->peak_moment));
-    json_put_number(json, "focusStop", stop_of(encoder, scene->focus));
+    json_put_number(json, "peakStop", stop_of(encoder, encoder->history->peak_moment));
+    json_put_number(json, "focusStop", stop_of(encoder, encoder->scene->focus));
     json_put_number(json, "mergedAllocations", encoder->excerpt.merged_allocations);
     json_put_number(json, "droppedSpans", encoder->excerpt.dropped_spans);
-    json_put_text(json, "command", scene_command(encoder->arena, scene));
-    json_put_text(json, "grouping",
-                  grouping_name(scene->options->group_by == GROUP_BY_ALLOCATION
-                                    ? GROUP_BY_ALLOCATION
-                                    : scene->bands.grouping));
-    json_put_text(json, "frames", frames_mode_name(scene->options->frames));
-    json_open(json, "actions", '[');
-    for (Action action = 0; action < ACTION_COUNT; action++) {
-        json_put_text(json, NULL, action_name(action));
-    }
-    json_close(json, ']');
 }
 
 static bool try_to_write(Out *out, const Scene *scene, const Bands *bands, size_t limit,
@@ -372,7 +260,7 @@ static bool try_to_write(Out *out, const Scene *scene, const Bands *bands, size_
         .history = history,
         .bands = bands,
         .excerpt = excerpt_new(arena, scene->device, bands, scene->axis, scene->focus, limit),
-        .payload = payload_new(arena, columns, DEVICE_COLUMN_COUNT),
+        .payload = payload_new(arena, device_columns, DEVICE_COLUMN_COUNT),
         .kinds = {.arena = arena},
         .addresses = {.arena = arena},
         .rows = NEW_ARRAY(arena, uint32_t, history->allocations.count),
@@ -389,9 +277,8 @@ static bool try_to_write(Out *out, const Scene *scene, const Bands *bands, size_
     write_spans(&encoder);
     write_remainders(&encoder);
     payload_stacks_finish(&encoder.stacks);
-    describe_bands(&encoder);
-    describe_ranges(&encoder, min_size(limit, MOST_RANGES));
-    describe_device(&encoder);
+    describe_excerpt(&encoder);
+    device_header_write(&encoder.payload->json, scene, bands, min_size(limit, MOST_RANGES));
     bool fits = payload_write(out, encoder.payload, budget);
     arena_free(arena);
     return fits;

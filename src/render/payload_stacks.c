@@ -3,8 +3,6 @@
 #include "analysis/layout.h"
 #include "render/device_columns.h"
 
-_Static_assert(NODE_PARENT - STACK_FIRST_LEAF == FRAMES_MODE_COUNT, "a column for each mode");
-
 enum { DEEPEST_PATH = 400 };
 
 PayloadStacks payload_stacks_new(Payload *payload, const Attribution *attribution,

@@ -138,6 +138,16 @@ static Legend make_legend(const Map *map) {
     return legend;
 }
 
+static void write_totals(Map *map) {
+    const Usage *usage = &map->layout->usage;
+    svg_text(&map->labels, 0, LINE_HEIGHT - 6, "",
+             arena_printf(map->arena,
+                          "%s reserved in %s, of which %s is used; the largest free block is %s.",
+                          size_text(usage->reserved).text,
+                          counted((int64_t)map->layout->segments.count, "segment").text,
+                          size_text(usage->used).text, size_text(usage->largest_free).text));
+}
+
 void segments_picture(const Picture *picture, const History *history, const Layout *layout,
                       const Bands *bands) {
     Arena *scratch = arena_new(picture->out->arena);
@@ -149,7 +159,8 @@ void segments_picture(const Picture *picture, const History *history, const Layo
                {scratch, DIALECT_HTML, .sink = NULL},
                .segments_left = MOST_SEGMENTS};
     Legend legend = make_legend(&map);
-    map.top = svg_legend_rows(&map.labels, scratch, &legend, 0);
+    write_totals(&map);
+    map.top = LINE_HEIGHT + svg_legend_rows(&map.labels, scratch, &legend, LINE_HEIGHT);
     for (size_t i = 0; i < min_size(layout->lanes.count, MOST_LANES) && map.segments_left > 0;
          i++) {
         draw_lane(&map, &layout->lanes.items[i]);

@@ -105,7 +105,16 @@ export function holdingsAt(model, stop, matches) {
 }
 
 /**
- * The bands that hold anything, with their bytes.
+ * The allocated bytes beyond what was asked for.
+ * @param {Model} model
+ * @param {Holdings} holdings
+ */
+export function roundingOf(model, { kinds, counts }) {
+  return kinds.reduce((sum, kind) => sum + model.kinds.rounding[kind] * counts[kind], 0);
+}
+
+/**
+ * The bands, each with the bytes that it holds.
  * @param {Model} model
  * @param {Holdings} holdings
  * @param {string} grouping

@@ -1,7 +1,7 @@
 /* Draws the segments at the cursor, laid out as src/render/segments_picture.c does. */
 
 import { counted, sizeText } from "./format.js";
-import { addressDistance, bandsOf, bandTotals } from "./queries.js";
+import { addressDistance, bandsOf, bandTotals, roundingOf } from "./queries.js";
 import { ALIGN_END, BOLD, DIMMED, FAINT } from "./svg.js";
 import { fitText, legendRows, px, svgPicture, svgText, textWidth } from "./svg.js";
 
@@ -44,10 +44,7 @@ export class SegmentMap {
     const { colors } = model.header;
     const { holdings, stop } = session;
     const { allocated, active, reserved } = model.totals;
-    const rounding = holdings.kinds.reduce(
-      (sum, kind) => sum + model.kinds.rounding[kind] * holdings.counts[kind],
-      0,
-    );
+    const rounding = roundingOf(model, holdings);
     const free = sizeText(reserved[stop] - active[stop]);
     return [
       ...bandTotals(model, holdings, session.state.by).filter((band) => band.bytes > 0),

@@ -3,7 +3,7 @@
 import { bindKeys, element } from "./dom.js";
 import { Figure } from "./figure.js";
 import { counted, sizeText } from "./format.js";
-import { addressText, siteOfBlock } from "./queries.js";
+import { addressText, roundingOf, siteOfBlock } from "./queries.js";
 import { lanesAt, orderByAddress } from "./segment_layout.js";
 import { SegmentMap } from "./segment_map.js";
 
@@ -37,7 +37,21 @@ function undrawnNote({ model, stop }, lanes) {
   const segments = sizeText(model.totals.reserved[stop] - reserved);
   return (
     `Not drawn at this event: ${sizeText(missing)} of merged allocations, which look free here, ` +
-    `and ${segments} of segments. The totals in the legend are exact.`
+    `and ${segments} of segments. The free bytes in the legend are exact.`
+  );
+}
+
+/**
+ * @param {Session} session
+ * @param {import("./segment_layout.js").Lane[]} lanes
+ */
+function totalsText({ model, stop, holdings }, lanes) {
+  const count = lanes.reduce((sum, lane) => sum + lane.segments.length, 0);
+  const largest = lanes.reduce((most, lane) => Math.max(most, lane.largestFree), 0);
+  const used = model.totals.allocated[stop] - roundingOf(model, holdings);
+  return (
+    `${sizeText(model.totals.reserved[stop])} reserved in ${counted(count, "segment")}, ` +
+    `of which ${sizeText(used)} is used; the largest free block is ${sizeText(largest)}.`
   );
 }
 
@@ -57,6 +71,8 @@ export function segmentsView(section, session) {
     draw,
   );
   const note = figure.body.appendChild(element("p", { class: "sv-note" }));
+  const totals = element("p", { class: "sv-totals" });
+  section.insertBefore(totals, figure.body);
   /** @type {SegmentMap} */
   let map;
 
@@ -64,6 +80,7 @@ export function segmentsView(section, session) {
     const lanes = lanesAt(model, session.stop, byAddress);
     map = new SegmentMap(session, lanes, figure.width);
     figure.node.innerHTML = map.draw();
+    totals.textContent = totalsText(session, lanes);
     note.textContent = undrawnNote(session, lanes);
   }
 
