@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { POOL_LARGE, POOL_SMALL, FIRST_PRIVATE_POOL };
+enum { MOST_SPANS_TRIED = 32 };
 
 /* Gives each allocation a key: its category, site, stream or pool. */
 typedef struct {
@@ -71,7 +72,8 @@ static void prepare_keys(Keys *keys) {
         }
     }
     const SpanVec *spans = &keys->device->history->spans;
-    for (uint32_t i = 0; keys->grouping == GROUP_BY_POOL && i < spans->count; i++) {
+    /* Backwards, so that at each address the latest span, which is tried first, comes last. */
+    for (uint32_t i = keys->grouping == GROUP_BY_POOL ? (uint32_t)spans->count : 0; i-- > 0;) {
         if (pool_is_private(spans->items[i].segment.pool)) {
             private_pool_key(keys, spans->items[i].segment.pool);
             VEC_PUSH(keys->arena, &keys->private_spans,
@@ -87,12 +89,13 @@ static uint32_t pool_key(Keys *keys, const Allocation *allocation) {
     if (keys->of_context[allocation->context] >= FIRST_PRIVATE_POOL) {
         return keys->of_context[allocation->context];
     }
-    size_t above = keyed_lower_bound(&keys->private_spans, allocation->address + 1);
-    if (above > 0) {
-        const Span *span =
-            &keys->device->history->spans.items[keys->private_spans.items[above - 1].index];
-        if (allocation->address - span->segment.address < (uint64_t)span->segment.size &&
-            allocation->released > span->born) {
+    /* Several can start at or just below the address, such as the shapes of an expandable one. */
+    const KeyedVec *spans = &keys->private_spans;
+    size_t above = keyed_lower_bound(spans, allocation->address + 1);
+    for (size_t i = above; i > 0 && above - i < MOST_SPANS_TRIED; i--) {
+        const Span *span = &keys->device->history->spans.items[spans->items[i - 1].index];
+        bool is_inside = allocation->address - span->segment.address < (uint64_t)span->segment.size;
+        if (is_inside && allocation->released > span->born && allocation->born < span->freed) {
             return private_pool_key(keys, span->segment.pool);
         }
     }

@@ -120,9 +120,11 @@ static Finding compare_with_medians(Arena *arena, const Fleet *fleet) {
     int64_t with_leak = 0;
     for (size_t i = 0; i < fleet->members.count; i++) {
         const DeviceSummary *device = fleet->members.items[i].device;
-        gpus += device->device != HOST_DEVICE;
-        with_oom += device->ooms.count > 0;
-        with_leak += device->leaks.count > 0;
+        if (device->device != HOST_DEVICE) {
+            gpus++;
+            with_oom += device->ooms.count > 0;
+            with_leak += device->leaks.count > 0;
+        }
     }
     const Member *subject = with_oom > 0 ? fleet->worst : find_outlier(fleet, 1);
     subject = subject ? subject : find_outlier(fleet, -1);

@@ -114,8 +114,15 @@ static bool is_standard_library(const char *path) {
            ANY(path, text_equal, bare_standard_modules);
 }
 
+/* PyTorch's fast symbolizer names the binary that a frame is in, such as /usr/bin/python3.10. */
+static bool is_interpreter(const char *path) {
+    const char *name = path_tail(path, 1);
+    return starts_with(name, "python") && name[6 + strspn(name + 6, "0123456789.t")] == '\0';
+}
+
 FileKind file_kind(const char *normalised) {
-    if (ANY(normalised, ends_with, native_endings) || contains(normalised, ".so.")) {
+    if (ANY(normalised, ends_with, native_endings) || contains(normalised, ".so.") ||
+        is_interpreter(normalised)) {
         return FILE_NATIVE;
     }
     const char *installed = installed_part(normalised);
@@ -206,6 +213,7 @@ NativeName native_name(Arena *arena, const char *normalised_file, const char *fu
         return (NativeName){ROLE_OPERATOR, plain, brief};
     }
     bool is_noise = *plain == '\0' || ANY(plain, starts_with, noise_prefixes) ||
+                    is_interpreter(normalised_file) ||
                     (!contains(plain, "::") && ANY(normalised_file, contains, interpreter_folders));
     return (NativeName){is_noise ? ROLE_NOISE : ROLE_NATIVE, plain, plain};
 }

@@ -53,7 +53,8 @@ static void check_peak(Gate *gate, const DeviceSummary *device, Measure measure,
 }
 
 static void check_ooms(Gate *gate, const DeviceSummary *device) {
-    if (!device || !device->ooms_known) {
+    /* A one-entry trace is what recording without history leaves. */
+    if (!device || !device->ooms_known || (device->events == 1 && device->ooms.count == 0)) {
         record(gate, OUTCOME_NOT_CHECKED, "--no-oom", "the input has no trace that would show one",
                NULL);
     } else if (device->ooms.count == 0) {

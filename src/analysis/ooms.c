@@ -37,8 +37,7 @@ typedef struct {
 } Sweep;
 
 typedef struct {
-    size_t first_tenant;
-    size_t end_tenant;
+    IndexVec tenants; /* positions in `by_address`, in order */
     int64_t active;
     int64_t largest_hole;
     SampleRange ooms;
@@ -62,25 +61,17 @@ static const Tenant *tenant_at(const Sweep *sweep, size_t position) {
     return &sweep->tenants.items[sweep->by_address.items[position].index];
 }
 
-static bool is_present(const Tenant *tenant, size_t oom) {
-    return tenant->ooms.first <= oom && oom < tenant->ooms.end;
-}
-
-/* Lays the segment out at the stretch's first OOM, and ends the stretch where that changes. */
 static void measure_stretch(const Sweep *sweep, const Segment *segment, Stretch *stretch) {
-    size_t oom = stretch->ooms.first;
     int64_t filled_to = 0;
-    for (size_t i = stretch->first_tenant; i < stretch->end_tenant; i++) {
-        const Tenant *tenant = tenant_at(sweep, i);
-        if (tenant->ooms.first > oom) {
-            stretch->ooms.end = min_size(stretch->ooms.end, tenant->ooms.first);
-        } else if (is_present(tenant, oom)) {
-            int64_t offset = (int64_t)(tenant->block->address - segment->address);
-            stretch->ooms.end = min_size(stretch->ooms.end, tenant->ooms.end);
-            stretch->largest_hole = max_i64(stretch->largest_hole, offset - filled_to);
-            stretch->active += tenant->block->size;
-            filled_to = max_i64(filled_to, offset + tenant->block->size);
-        }
+    stretch->active = 0;
+    stretch->largest_hole = 0;
+    for (size_t i = 0; i < stretch->tenants.count; i++) {
+        const Tenant *tenant = tenant_at(sweep, stretch->tenants.items[i]);
+        int64_t offset = (int64_t)(tenant->block->address - segment->address);
+        stretch->ooms.end = min_size(stretch->ooms.end, tenant->ooms.end);
+        stretch->largest_hole = max_i64(stretch->largest_hole, offset - filled_to);
+        stretch->active += tenant->block->size;
+        filled_to = max_i64(filled_to, offset + tenant->block->size);
     }
     stretch->largest_hole = max_i64(stretch->largest_hole, segment->size - filled_to);
 }
@@ -117,15 +108,13 @@ static void add_pin_change(Sweep *sweep, size_t oom, PinChange change) {
 static void share_stranded_bytes(Sweep *sweep, const Stretch *stretch, int64_t free_bytes) {
     KeyIds sites = {.arena = arena_new(sweep->arena)};
     NumberVec held = {0};
-    for (size_t i = stretch->first_tenant; i < stretch->end_tenant; i++) {
-        const Tenant *tenant = tenant_at(sweep, i);
-        if (is_present(tenant, stretch->ooms.first)) {
-            uint32_t id = key_id(&sites, site_of(sweep->attribution, tenant->block));
-            if (id == held.count) {
-                VEC_PUSH(sites.arena, &held, 0);
-            }
-            held.items[id] += tenant->block->size;
+    for (size_t i = 0; i < stretch->tenants.count; i++) {
+        const Allocation *block = tenant_at(sweep, stretch->tenants.items[i])->block;
+        uint32_t id = key_id(&sites, site_of(sweep->attribution, block));
+        if (id == held.count) {
+            VEC_PUSH(sites.arena, &held, 0);
         }
+        held.items[id] += block->size;
     }
     int64_t active = stretch->active;
     for (size_t id = 0; id < held.count && active > 0; id++) {
@@ -140,23 +129,66 @@ static void share_stranded_bytes(Sweep *sweep, const Stretch *stretch, int64_t f
     arena_free(sites.arena);
 }
 
+/* The segment's tenants by the OOM at which they arrive, and then by address. */
+static KeyedVec find_arrivals(Arena *arena, const Sweep *sweep, const Segment *segment,
+                              SampleRange ooms) {
+    KeyedVec arrivals = {0};
+    size_t end = keyed_lower_bound(&sweep->by_address, segment->address + (uint64_t)segment->size);
+    for (size_t i = keyed_lower_bound(&sweep->by_address, segment->address); i < end; i++) {
+        SampleRange present = tenant_at(sweep, i)->ooms;
+        if (present.first < ooms.end && present.end > ooms.first) {
+            VEC_PUSH(arena, &arrivals,
+                     (Keyed){present.first > ooms.first ? present.first : ooms.first, (uint32_t)i});
+        }
+    }
+    keyed_sort(arena, &arrivals);
+    return arrivals;
+}
+
+/* Sets `present` to the tenants at one OOM: those of `earlier` that stay, and those that arrive. */
+static void merge_tenants(Arena *arena, const Sweep *sweep, const IndexVec *earlier,
+                          const KeyedVec *arrivals, size_t oom, IndexVec *present) {
+    size_t arriving = keyed_lower_bound(arrivals, oom);
+    size_t last_arrival = keyed_lower_bound(arrivals, oom + 1);
+    present->count = 0;
+    for (size_t staying = 0; staying < earlier->count || arriving < last_arrival;) {
+        bool takes_arrival =
+            arriving < last_arrival && (staying == earlier->count ||
+                                        arrivals->items[arriving].index < earlier->items[staying]);
+        uint32_t position =
+            takes_arrival ? arrivals->items[arriving++].index : earlier->items[staying++];
+        if (tenant_at(sweep, position)->ooms.end > oom) {
+            VEC_PUSH(arena, present, position);
+        }
+    }
+}
+
 static void sweep_span(Sweep *sweep, const Span *span) {
     const Segment *segment = &span->segment;
     SampleRange ooms = sampler_range(&sweep->sampler, span->born, span->freed);
-    while (ooms.first < ooms.end) {
-        Stretch stretch = {
-            .first_tenant = keyed_lower_bound(&sweep->by_address, segment->address),
-            .end_tenant =
-                keyed_lower_bound(&sweep->by_address, segment->address + (uint64_t)segment->size),
-            .ooms = ooms,
-        };
+    if (ooms.first >= ooms.end) {
+        return;
+    }
+    Arena *scratch = arena_new(sweep->arena);
+    KeyedVec arrivals = find_arrivals(scratch, sweep, segment, ooms);
+    Stretch stretch = {0};
+    IndexVec spare = {0};
+    for (; ooms.first < ooms.end; ooms.first = stretch.ooms.end) {
+        IndexVec earlier = stretch.tenants;
+        stretch.tenants = spare;
+        merge_tenants(scratch, sweep, &earlier, &arrivals, ooms.first, &stretch.tenants);
+        spare = earlier;
+        /* It lasts until a tenant arrives or, as measuring finds, leaves. */
+        size_t next = keyed_lower_bound(&arrivals, ooms.first + 1);
+        stretch.ooms =
+            (SampleRange){ooms.first, next < arrivals.count ? arrivals.items[next].key : ooms.end};
         measure_stretch(sweep, segment, &stretch);
         raise_largest_hole(sweep, stretch.ooms, stretch.largest_hole);
         if (stretch.active > 0 && stretch.active < segment->size) {
             share_stranded_bytes(sweep, &stretch, segment->size - stretch.active);
         }
-        ooms.first = stretch.ooms.end;
     }
+    arena_free(scratch);
 }
 
 static Verdict verdict_of(const Oom *oom) {

@@ -43,8 +43,8 @@ void fail(Status status, const char *format, ...) {
     fail_again(&error);
 }
 
-void fail_unrelated(const char *message) {
-    Error error = {.status = STATUS_BAD_INPUT, .unrelated = true};
+void refuse(Refusal refusal, const char *message) {
+    Error error = {.status = STATUS_BAD_INPUT, .refusal = refusal};
     snprintf(error.message, sizeof error.message, "%s", message);
     fail_again(&error);
 }

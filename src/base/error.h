@@ -20,9 +20,16 @@ typedef enum {
     STATUS_BAD_OUTPUT = 4,
 } Status;
 
+/* Why an input was refused. */
+typedef enum {
+    REFUSAL_DAMAGED,
+    REFUSAL_UNRECOGNISED, /* its bytes could be anything */
+    REFUSAL_UNRELATED,    /* it is a sound file of some other kind */
+} Refusal;
+
 typedef struct {
     Status status;
-    bool unrelated; /* the input is some other kind of file, rather than a damaged one of ours */
+    Refusal refusal;
     char message[1024];
 } Error;
 
@@ -30,7 +37,7 @@ typedef struct {
 bool attempt(void (*work)(void *context), void *context, Error *error);
 
 _Noreturn void fail(Status status, const char *format, ...) PRINTF_LIKE(2, 3);
-_Noreturn void fail_unrelated(const char *message);
+_Noreturn void refuse(Refusal refusal, const char *message);
 _Noreturn void fail_out_of_memory(void);
 /* Appends the system's text for `error_number` to `what`. */
 _Noreturn void fail_system(Status status, const char *what, int error_number);

@@ -23,6 +23,12 @@ static inline bool is_low_surrogate(uint32_t unit) {
     return unit >= 0xdc00 && unit < 0xe000;
 }
 
+/* Characters that move the cursor, reorder the text around them, or are not allowed in XML. */
+static inline bool is_control(uint32_t c) {
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
+}
+
 static inline bool is_digit(int character) {
     return character >= '0' && character <= '9';
 }

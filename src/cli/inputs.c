@@ -64,6 +64,17 @@ static bool is_first_visit(Search *search, const struct stat *status) {
     return intern(&search->folders_seen, identity, sizeof identity) == known;
 }
 
+static bool is_named_like_ours(const char *path) {
+    static const char *const endings[] = {".pickle", ".pkl",     ".json",    ".pickle.gz",
+                                          ".pkl.gz", ".json.gz", ".snapshot"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (ends_with(path, endings[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_path(Search *search, const char *path, bool is_in_folder) {
     struct stat status;
     bool exists = !text_equal(path, "-") && stat(path, &status) == 0;
@@ -78,7 +89,7 @@ static void add_path(Search *search, const char *path, bool is_in_folder) {
         for (size_t i = 0; i < entries.count; i++) {
             add_path(search, entries.items[i], true);
         }
-    } else if (!is_in_folder || !exists || S_ISREG(status.st_mode)) {
+    } else if (!is_in_folder || (exists ? S_ISREG(status.st_mode) : is_named_like_ours(path))) {
         /* A pipe or a socket in a folder would block for ever. */
         VEC_PUSH(search->arena, &search->files, file);
     }
@@ -101,11 +112,6 @@ InputFileVec inputs_find(Arena *arena, const TextVec *operands) {
 }
 
 bool is_bystander(const InputFile *file, const Error *error) {
-    static const char *const endings[] = {".pickle",    ".pkl",    ".json",
-                                          ".pickle.gz", ".pkl.gz", ".json.gz"};
-    bool is_named_like_ours = false;
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        is_named_like_ours |= ends_with(file->path, endings[i]);
-    }
-    return file->is_in_folder && (error->unrelated || !is_named_like_ours);
+    bool is_unlikely = error->refusal == REFUSAL_UNRECOGNISED && !is_named_like_ours(file->path);
+    return file->is_in_folder && (error->refusal == REFUSAL_UNRELATED || is_unlikely);
 }

@@ -61,6 +61,18 @@ Moment require_moment(Arena *arena, const Request *request, const DeviceStudy *d
          history_last_event(device->history), name);
 }
 
+void check_range(const Request *request, const Study *study) {
+    Moment longest = 0;
+    for (size_t i = 0; i < study->devices.count; i++) {
+        longest = (Moment)max_i64(longest, history_end(study->devices.items[i].history));
+    }
+    if (study->devices.count > 0 && request->study.range.from > 0 &&
+        request->study.range.from >= longest) {
+        fail(STATUS_USAGE, "%s: --from is past the end; there are %d events",
+             input_name(study->summary.path), longest);
+    }
+}
+
 void check_study(Arena *arena, const Request *request, const Study *study) {
     if (study->devices.count == 0) {
         if (request->study.device != ANY_DEVICE) {
@@ -68,14 +80,7 @@ void check_study(Arena *arena, const Request *request, const Study *study) {
         }
         return;
     }
-    Moment longest = 0;
-    for (size_t i = 0; i < study->devices.count; i++) {
-        longest = (Moment)max_i64(longest, history_end(study->devices.items[i].history));
-    }
-    if (request->study.range.from > 0 && request->study.range.from >= longest) {
-        fail(STATUS_USAGE, "%s: --from is past the end; there are %d events",
-             input_name(study->summary.path), longest);
-    }
+    check_range(request, study);
     if (request->command != COMMAND_COMPARE) {
         require_moment(arena, request, study_worst_device(study));
     }

@@ -13,6 +13,8 @@ const Study **study_inputs(Arena *arena, const Request *request);
 
 /* Fails with STATUS_USAGE if the study lacks the device or the events asked for. */
 void check_study(Arena *arena, const Request *request, const Study *study);
+/* The same for the events alone. */
+void check_range(const Request *request, const Study *study);
 /* The moment that --at names, or a failure that says why there is none. */
 Moment require_moment(Arena *arena, const Request *request, const DeviceStudy *device);
 

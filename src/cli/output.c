@@ -1,7 +1,8 @@
 #include "cli/output.h"
 
-#include "base/error.h"
+#include "base/numbers.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/console.h"
 
 #include <errno.h>
@@ -131,6 +132,21 @@ static void open_temporary(Arena *arena, Output *output, const struct stat *exis
     fchmod(output->descriptor, existing ? existing->st_mode & 0777 : 0666 & ~mask);
 }
 
+/* The open descriptor that a path stands for, or -1. The file behind one must not be replaced. */
+static int named_descriptor(const char *path) {
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        int64_t number;
+        if (starts_with(path, folders[i]) && parse_integer(path + strlen(folders[i]), &number)) {
+            return (int)clamp_i64(number, -1, INT32_MAX);
+        }
+    }
+    if (text_equal(path, "-") || text_equal(path, "/dev/stdout")) {
+        return STDOUT_FILENO;
+    }
+    return text_equal(path, "/dev/stderr") ? STDERR_FILENO : -1;
+}
+
 static void abandon(void *resource) {
     Output *output = resource;
     if (output->descriptor > STDERR_FILENO) {
@@ -146,14 +162,12 @@ Output *output_open(Arena *arena, const char *path, Dialect dialect) {
     *output = (Output){
         {write_all}, {.arena = arena, .dialect = dialect, .sink = &output->sink}, path, NULL, -1};
     struct stat status;
-    struct stat standard;
-    bool exists = !text_equal(path, "-") && stat(path, &status) == 0;
-    bool is_standard = exists && starts_with(path, "/dev/") &&
-                       fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&status, &standard);
-    if (text_equal(path, "-") || is_standard) {
-        output->name = "standard output";
-        output->descriptor = STDOUT_FILENO;
-        output->text.color = dialect == DIALECT_TERMINAL && console_wants_color(STDOUT_FILENO);
+    bool exists = stat(path, &status) == 0;
+    int descriptor = named_descriptor(path);
+    if (descriptor >= 0) {
+        output->name = descriptor == STDOUT_FILENO ? "standard output" : path;
+        output->descriptor = descriptor;
+        output->text.color = dialect == DIALECT_TERMINAL && console_wants_color(descriptor);
     } else if (exists && !S_ISREG(status.st_mode)) {
         output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
         if (output->descriptor < 0) {

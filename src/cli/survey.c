@@ -82,6 +82,8 @@ static void study_file(void *context) {
         const Study *study = study_new(task->arena, loaded.snapshot, path, &request->study);
         if (surveyor->files.count == 1) {
             check_study(task->arena, request, study);
+        } else {
+            check_range(request, study);
         }
         VEC_PUSH(task->arena, &task->summaries, study->summary);
         if (surveyor->report) {
@@ -117,7 +119,7 @@ static void gather_result(Arena *arena, const Surveyor *surveyor, size_t index, 
     const Request *request = surveyor->request;
     const InputFile *file = &surveyor->files.items[index];
     const FileResult *result = &surveyor->results[index];
-    survey->first_inputs[index] = inputs->count;
+    survey->first_inputs[index] = result->error ? SIZE_MAX : inputs->count;
     if (result->error && is_bystander(file, result->error)) {
         if (!request->quiet) {
             console_note(file->path, "skipped, since it is not a memory recording");

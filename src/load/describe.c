@@ -28,16 +28,15 @@ static void append(Store *store, const char *text) {
 
 static void append_quoted(Store *store, const char *text) {
     append(store, "\"");
-    for (; *text && !is_full(store); text++) {
-        char spelling[8] = {*text};
-        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ') {
-            snprintf(spelling, sizeof spelling, "\\u%04x", (unsigned char)*text);
+    for (const char *end = text + strlen(text); text < end && !is_full(store);) {
+        uint32_t character = utf8_next(&text, end);
+        if (character == '"' || character == '\\' || character == '<' || is_control(character)) {
+            char escape[16];
+            snprintf(escape, sizeof escape, "\\u%04x", character);
+            append(store, escape);
+        } else {
+            utf8_append(store->arena, &store->text, character);
         }
-        append(store, spelling);
-    }
-    /* Never stop in the middle of a character. */
-    for (; ((unsigned char)*text & 0xc0) == 0x80; text++) {
-        VEC_PUSH(store->arena, &store->text, *text);
     }
     append(store, "\"");
 }

@@ -74,6 +74,10 @@ static uint8_t first_byte_inside(Reader *reader) {
 
 static Loaded read_array(Json *json) {
     uint8_t first = first_byte_inside(json->reader);
+    if (first != 0 && !strchr("[]{", first)) {
+        /* Most likely a log, whose lines start with a rank or a date in brackets. */
+        refuse(REFUSAL_UNRELATED, "not a memory snapshot: it is no list of \"segments\"");
+    }
     if (first == '[') {
         profile_timeline_read(json);
     } else if (first == '{' && reader_sees(json->reader, "\"ph\"", SNIFF_DISTANCE)) {

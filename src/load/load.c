@@ -101,15 +101,17 @@ static _Noreturn void fail_unrecognised(Reader *reader) {
         {"BZh", "compressed with bzip2; pipe it in: bzip2 -dc FILE | snapviz -"},
     };
     if (reader_fill(reader, 1) == 0) {
-        fail(STATUS_BAD_INPUT, "the file is empty; was the process killed before it could write?");
+        refuse(REFUSAL_UNRECOGNISED,
+               "the file is empty; was the process killed before it could write?");
     }
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (reader_starts_with(reader, known[i].opening)) {
-            fail(STATUS_BAD_INPUT, "%s", known[i].message);
+            refuse(REFUSAL_UNRECOGNISED, known[i].message);
         }
     }
-    fail(STATUS_BAD_INPUT, "not a memory snapshot: it is neither a pickle nor JSON; write one with "
-                           "torch.cuda.memory._dump_snapshot()");
+    refuse(REFUSAL_UNRECOGNISED,
+           "not a memory snapshot: it is neither a pickle nor JSON; write one with "
+           "torch.cuda.memory._dump_snapshot()");
 }
 
 static Loaded read_pickle(const Stream *stream, Store *store) {

@@ -38,8 +38,9 @@ Source *page_source(Arena *arena, Reader *encoded) {
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     if (!reader_skip_past(encoded, "local_files") || !reader_skip_past(encoded, "\"base64\"") ||
         !reader_skip_past(encoded, "\"")) {
-        fail_unrelated("this page holds only a picture, not the data behind it; pass the snapshot, "
-                       "or export the profiler's timeline as .json");
+        refuse(REFUSAL_UNRELATED,
+               "this page holds only a picture, not the data behind it; pass the snapshot, "
+               "or export the profiler's timeline as .json");
     }
     PageSource *page = NEW(arena, PageSource);
     page->source.read = read_base64;

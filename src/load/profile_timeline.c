@@ -21,8 +21,9 @@ typedef struct {
 
 static _Noreturn void fail_row(const Timeline *timeline, const char *problem) {
     if (timeline->row_number == 0) {
-        fail_unrelated("not a memory snapshot or profiler timeline: this JSON has no \"segments\" "
-                       "and its arrays are not those of export_memory_timeline()");
+        refuse(REFUSAL_UNRELATED,
+               "not a memory snapshot or profiler timeline: this JSON has no \"segments\" "
+               "and its arrays are not those of export_memory_timeline()");
     }
     fail(STATUS_BAD_INPUT, "row %zu of the profiler timeline %s", timeline->row_number, problem);
 }

@@ -137,7 +137,10 @@ static Value read_event(Store *store, Fields *fields) {
         event.address = read_address(fields, KEY_ADDR, event.size);
     }
     if (is_future_action) {
-        fields->problem = NULL; /* its fields may mean anything */
+        /* Its fields may mean anything. But with no others of ours, the dict is the user's. */
+        fields->problem =
+            fields->present == KEY_BIT(KEY_ACTION) ? "is all that the entry has" : NULL;
+        fields->bad_key = KEY_ACTION;
     } else if (action != ACTION_SNAPSHOT && action != ACTION_ANNOTATE) {
         require_field(fields, KEY_SIZE);
         require_field(fields, action == ACTION_OOM ? KEY_SIZE : KEY_ADDR);

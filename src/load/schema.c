@@ -181,8 +181,9 @@ void schema_read_snapshot(Store *store, Value root) {
     Fields fields;
     fields_gather(&fields, root.kind == VALUE_DICT ? store_items(store, root) : (Items){0});
     if (!has_field(&fields, KEY_SEGMENTS)) {
-        fail_unrelated("not a memory snapshot: it has no \"segments\" (is it a checkpoint or a "
-                       "config?); write one with torch.cuda.memory._dump_snapshot()");
+        refuse(REFUSAL_UNRELATED,
+               "not a memory snapshot: it has no \"segments\" (is it a checkpoint or a "
+               "config?); write one with torch.cuda.memory._dump_snapshot()");
     }
     place_segments(&schema, fields.values[KEY_SEGMENTS], KEY_SEGMENTS);
     place_segments(&schema, field_value(&fields, KEY_HOST_SEGMENTS), KEY_HOST_SEGMENTS);

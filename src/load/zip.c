@@ -35,5 +35,6 @@ bool zip_find_pickle(Reader *reader) {
             return method == METHOD_DEFLATED;
         }
     }
-    fail_unrelated("a ZIP archive with no data.pkl that torch.save wrote; unpack it first");
+    refuse(REFUSAL_UNRELATED,
+           "a ZIP archive with no data.pkl that torch.save wrote; unpack it first");
 }

@@ -33,12 +33,6 @@ void out_spaces(Out *out, size_t count) {
     }
 }
 
-/* Characters that move the cursor, reorder the text around them, or are not allowed in XML. */
-static bool is_control(uint32_t c) {
-    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
-}
-
 static const char *html_entity(uint32_t character) {
     switch (character) {
     case '&':

@@ -145,31 +145,36 @@ static void open_panel(Out *out, const Member *member, bool is_named) {
     }
 }
 
-static const Member *member_of(const Fleet *fleet, size_t input_index, int device) {
-    const Member *member = fleet->members.items;
-    while (member->input_index != input_index || member->device->device != device) {
-        member++;
+/* NULL if the panel's file failed after the panel was drawn. */
+static const Member *member_of(const Fleet *fleet, const Panel *panel, const size_t *first_inputs) {
+    for (size_t i = 0; i < fleet->members.count; i++) {
+        const Member *member = &fleet->members.items[i];
+        if (member->input_index == first_inputs[panel->file_index] &&
+            member->device->device == panel->figures.device) {
+            return member;
+        }
     }
-    return member;
+    return NULL;
 }
 
 static void write_panels(Out *out, const Report *report, const Fleet *fleet,
                          const size_t *first_inputs) {
     bool is_named = report->capacity > 1 && fleet->members.count > 1;
-    for (size_t i = 0; i < report->count || i == 0; i++) {
-        const Panel *panel = &report->panels[i];
-        const Member *member = i < report->count ? member_of(fleet, first_inputs[panel->file_index],
-                                                             panel->figures.device)
-                                                 : NULL;
-        if (i == 0 && member != fleet->worst) {
-            /* The worst comes from a saved summary, so it has no panel of its own yet. */
-            open_panel(out, fleet->worst, is_named);
-            panel_write_summary(out, fleet->worst->input, fleet->worst->device);
-            out_raw(out, "</article>\n");
-        }
-        if (member) {
-            open_panel(out, member, is_named);
-            out_bytes(out, panel->html.items, panel->html.count);
+    const Member *members[MOST_PANELS];
+    bool worst_has_panel = false;
+    for (size_t i = 0; i < report->count; i++) {
+        members[i] = member_of(fleet, &report->panels[i], first_inputs);
+        worst_has_panel |= members[i] == fleet->worst;
+    }
+    if (!worst_has_panel) { /* it comes from a saved summary */
+        open_panel(out, fleet->worst, is_named);
+        panel_write_summary(out, fleet->worst->input, fleet->worst->device);
+        out_raw(out, "</article>\n");
+    }
+    for (size_t i = 0; i < report->count; i++) {
+        if (members[i]) {
+            open_panel(out, members[i], is_named);
+            out_bytes(out, report->panels[i].html.items, report->panels[i].html.count);
             out_raw(out, "</article>\n");
         }
     }

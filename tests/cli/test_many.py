@@ -119,6 +119,10 @@ class Ranks(ProgramTest):
         self.assertEqual(len(json.loads(done.stdout)["inputs"]), 11)
         self.call("check", "run", "--max-peak", "1", status=3)
 
+    def test_a_damaged_snapshot_is_an_error_whatever_its_name(self):
+        self.save(b"\x80\x04}", "run/dump-of-rank-12")
+        self.assertIn("truncated", self.error("check", "run", status=3))
+
     def test_saved_summaries_merge_into_the_same_result(self):
         (self.folder / "saved").mkdir()
         for rank in range(12):

@@ -71,7 +71,7 @@ class Pages(ProgramTest):
         snapshot = tiny_snapshot()
         for frame in snapshot["device_traces"][0][1]["frames"]:
             frame.update(filename=f"={HOSTILE}.py".replace("/", ""), name=HOSTILE)
-        snapshot["allocator_settings"][HOSTILE] = HOSTILE
+        snapshot["allocator_settings"] |= {HOSTILE: HOSTILE, "nested": [HOSTILE]}
         path = self.save(snapshot)
         outputs = [self.text(view, path, "--title", HOSTILE, "-o", "-") for view in VIEWS]
         outputs += [self.text("summary", path, "--format", form) for form in ("markdown", "json")]
@@ -117,6 +117,24 @@ class Flamegraph(ProgramTest):
             states,
             {"active_allocated": 4 * MIB, "active_pending_free": 11 * MIB, "inactive": 5 * MIB},
         )
+
+    def test_blocks_are_given_the_pool_of_the_segment_around_them(self):
+        starts = [0, 20 * MIB, 40 * MIB]
+        grown = segment(
+            0,
+            [block(start, 20 * MIB) for start in starts],
+            segment_pool_id=(0, 1),
+            is_expandable=True,
+        )
+        trace = [
+            entry(action, start, 20 * MIB)
+            for start in starts
+            for action in ("segment_map", "alloc")
+        ]
+        stacks = self.stacks(
+            self.save({"segments": [grown], "traces": trace}), "--group-by", "pool"
+        )
+        self.assertEqual(stacks, {"private pool (0, 1);no stack recorded": 60 * MIB})
 
     def test_memory_is_the_flamegraph_at_the_end(self):
         stacks = folded(self.text("memory", self.save(tiny_snapshot()), "--format", "folded"))

@@ -125,6 +125,18 @@ class Outputs(ProgramTest):
         self.assertIn("track_outputs", target.read_text())
         self.assertEqual(target.stat().st_mode & 0o777, 0o640)
 
+    def test_a_descriptor_is_written_directly(self):
+        log = self.save(b"earlier\n", "log")
+        with log.open("ab") as file:
+            self.call(
+                "summary",
+                example("leak"),
+                "-o",
+                f"/dev/fd/{file.fileno()}",
+                pass_fds=[file.fileno()],
+            )
+        self.assertRegex(log.read_text(), r"(?s)^earlier.*track_outputs")
+
     def test_a_missing_folder_is_status_4(self):
         self.assertIn("cannot write", self.error(example("leak"), "-o", "absent/x.html", status=4))
 

@@ -25,6 +25,7 @@ static void files_are_the_users_or_plumbing_or_native(void **state) {
         {"<frozen runpy>", FILE_PLUMBING},
         {"/src/Python/ceval.c", FILE_NATIVE},
         {"??", FILE_NATIVE},
+        {"/usr/bin/python3.10", FILE_NATIVE},
         {"", FILE_NATIVE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
