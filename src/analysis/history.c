@@ -142,8 +142,8 @@ static void replay_snapshot(Arena *arena, History *history) {
     Addresses addresses = replay_lifetimes(arena, scratch, history);
     if (is_allocator) {
         replay_spans(arena, history);
-        add_up_reserved(arena, history);
     }
+    add_up_reserved(arena, history);
     /* Pinned memory is traced with its final sizes, and a profile has no rounding. */
     if (is_allocator && history->device->number != HOST_DEVICE) {
         replay_block_sizes(arena, scratch, history, &addresses);

@@ -61,9 +61,9 @@ typedef struct {
     /* Those born during the trace are in order of birth; older ones may stand anywhere. */
     AllocationVec allocations;
     SpanVec spans;
-    uint32_t *owners; /* by event: its allocation, or NO_INDEX */
-    Totals *totals;   /* by moment + 1 */
-    VEC(ReservedStep) reserved;
+    uint32_t *owners;           /* by event: its allocation, or NO_INDEX */
+    Totals *totals;             /* by moment + 1 */
+    VEC(ReservedStep) reserved; /* never empty */
     bool knows[MEASURE_COUNT];
     bool has_segments;
     bool has_addresses;

@@ -7,7 +7,8 @@
 typedef struct {
     const Moment *moments; /* repeats are allowed */
     size_t count;
-    size_t hint; /* lifetimes mostly come in order and are short, so the last answer often holds */
+    size_t
+        hint; /* lifetimes mostly come in order and are short, so answers lie near the last one */
 } Sampler;
 
 typedef struct {
@@ -18,13 +19,16 @@ typedef struct {
 /* The position of the first sample at or after `moment`. */
 static inline size_t sampler_find(const Sampler *sampler, Moment moment) {
     const Moment *moments = sampler->moments;
-    size_t hint = sampler->hint;
-    if ((hint == 0 || moments[hint - 1] < moment) &&
-        (hint == sampler->count || moments[hint] >= moment)) {
-        return hint;
+    size_t low = sampler->hint;
+    size_t high = sampler->hint;
+    if (low > 0 && moments[low - 1] >= moment) {
+        low = 0;
     }
-    size_t low = 0;
-    size_t high = sampler->count;
+    /* Gallop forward, so that the cost follows the distance from the hint. */
+    for (size_t stride = 1; high < sampler->count && moments[high] < moment; stride *= 2) {
+        low = high + 1;
+        high = min_size(high + stride, sampler->count);
+    }
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (moments[middle] < moment) {

@@ -116,6 +116,7 @@ static void read_view(const Parser *parser) {
         .plots_segments = flag(parser, OPTION_SEGMENTS),
         .plots_never_freed = flag(parser, OPTION_FILTER_FREED),
         .is_static = flag(parser, OPTION_STATIC),
+        .jobs = parser->request->jobs,
         .is_fragment = flag(parser, OPTION_FRAGMENT),
     };
 }

@@ -42,6 +42,7 @@ typedef struct {
     Interner kinds;
     KeyIds addresses;
     uint32_t *address_ranks;
+    IndexVec address_of_row;
     uint32_t *rows;      /* by allocation: its place among the kept ones + 1, or 0 */
     Totals *kept_change; /* by stop */
 } Encoder;
@@ -99,8 +100,8 @@ static void write_addresses(Encoder *encoder) {
     const Excerpt *excerpt = &encoder->excerpt;
     for (uint32_t i = 0; i < excerpt->allocations.count; i++) {
         encoder->rows[excerpt->allocations.items[i]] = i + 1;
-        key_id(&encoder->addresses,
-               history->allocations.items[excerpt->allocations.items[i]].address);
+        uint64_t address = history->allocations.items[excerpt->allocations.items[i]].address;
+        VEC_PUSH(encoder->arena, &encoder->address_of_row, key_id(&encoder->addresses, address));
     }
     for (size_t i = 0; i < excerpt->spans.count; i++) {
         key_id(&encoder->addresses, history->spans.items[excerpt->spans.items[i]].segment.address);
@@ -128,7 +129,8 @@ static int64_t address_rank(Encoder *encoder, uint64_t address) {
     return encoder->address_ranks[key_id(&encoder->addresses, address)];
 }
 
-static void write_block(Encoder *encoder, uint32_t index) {
+static void write_block(Encoder *encoder, size_t row) {
+    uint32_t index = encoder->excerpt.allocations.items[row];
     const Allocation *block = &encoder->history->allocations.items[index];
     Kind kind = {
         .size = block->size,
@@ -140,13 +142,15 @@ static void write_block(Encoder *encoder, uint32_t index) {
         .is_amount = block->is_amount,
     };
     int64_t born = stop_of(encoder, block->born);
+    encoder->stops.hint = (size_t)born;
     int64_t freed = stop_of(encoder, block->freed);
     int64_t released = stop_of(encoder, block->released);
     payload_put(encoder->payload, BLOCK_BORN, born);
     payload_put(encoder->payload, BLOCK_LIFE, freed - born);
     payload_put(encoder->payload, BLOCK_WAIT, released - freed);
     payload_put(encoder->payload, BLOCK_KIND, kind_id(encoder, kind, index));
-    payload_put(encoder->payload, BLOCK_ADDRESS, address_rank(encoder, block->address));
+    payload_put(encoder->payload, BLOCK_ADDRESS,
+                encoder->address_ranks[encoder->address_of_row.items[row]]);
 
     Totals *change = encoder->kept_change;
     change[born].allocated += block->size;
@@ -178,12 +182,16 @@ static void write_stops(Encoder *encoder) {
     Payload *payload = encoder->payload;
     Totals kept = {0};
     int64_t time_us = 0;
+    const ReservedStep *reserved = history->reserved.items;
     for (size_t stop = 0; stop < encoder->stops.count; stop++) {
         Moment moment = encoder->stops.moments[stop];
         const Totals *exact = &history->totals[moment + 1];
         kept.allocated += encoder->kept_change[stop].allocated;
         kept.active += encoder->kept_change[stop].active;
         kept.requested += encoder->kept_change[stop].requested;
+        while (reserved != &VEC_LAST(&history->reserved) && reserved[1].moment <= moment) {
+            reserved++;
+        }
         if (history->has_times) {
             Moment timed = history_event(history, stop == 0 ? moment + 1 : moment);
             time_us = max_i64(time_us, events[timed].time_us - events[0].time_us);
@@ -197,7 +205,7 @@ static void write_stops(Encoder *encoder) {
                     exact->active - kept.active - (exact->allocated - kept.allocated));
         payload_put(payload, STOP_MERGED_REQUESTED,
                     exact->requested - kept.requested - (exact->active - kept.active));
-        payload_put(payload, STOP_RESERVED, max_i64(history_reserved(history, moment), 0));
+        payload_put(payload, STOP_RESERVED, max_i64(reserved->bytes, 0));
         if (is_event(encoder, moment) && !is_implied(encoder, moment)) {
             write_extra_event(encoder, stop, moment);
         }
@@ -271,7 +279,7 @@ static bool try_to_write(Out *out, const Scene *scene, const Bands *bands, size_
                                         limit * NODES_PER_ALLOCATION);
     write_addresses(&encoder);
     for (size_t i = 0; i < encoder.excerpt.allocations.count; i++) {
-        write_block(&encoder, encoder.excerpt.allocations.items[i]);
+        write_block(&encoder, i);
     }
     write_stops(&encoder);
     write_spans(&encoder);

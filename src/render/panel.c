@@ -1,6 +1,7 @@
 #include "render/panel.h"
 
 #include "analysis/layout.h"
+#include "base/parallel.h"
 #include "base/units.h"
 #include "render/address_picture.h"
 #include "render/device_payload.h"
@@ -8,7 +9,7 @@
 #include "render/page.h"
 #include "render/summary_tables.h"
 
-enum { TOP_SITES = 15, TOP_RANGES = 20 };
+enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10 };
 
 static void write_lead(Out *out, const DeviceSummary *device) {
     Arena *arena = out->arena;
@@ -156,13 +157,12 @@ static bool is_interactive(const ViewOptions *options) {
            !is_single_png;
 }
 
-void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget) {
-    Arena *scratch = arena_new(out->arena);
-    Scene scene = scene_new(scratch, device, options);
+static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *device) {
+    const ViewOptions *options = scene->options;
     View view = options->view;
     write_lead(out, device->summary);
     if (view == VIEW_REPORT || view == VIEW_TIMELINE) {
-        write_timeline(out, &scene);
+        write_timeline(out, scene);
     }
     write_warnings(out, &device->study->summary);
     if (view == VIEW_REPORT) {
@@ -170,20 +170,52 @@ void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options
     }
     bool has_stacks = device->study->snapshot->origin != ORIGIN_PROFILE_TIMELINE;
     if (view == VIEW_FLAMEGRAPH || (view == VIEW_REPORT && has_stacks)) {
-        write_view(out, &scene, VIEW_FLAMEGRAPH, has_stacks ? "flamegraph" : "fixed", "Flamegraph",
-                   at_caption(scratch, &scene));
+        write_view(out, scene, VIEW_FLAMEGRAPH, has_stacks ? "flamegraph" : "fixed", "Flamegraph",
+                   at_caption(out->arena, scene));
     }
     if (view != VIEW_SEGMENTS) {
-        write_sites(out, &scene);
+        write_sites(out, scene);
     }
     if (view == VIEW_REPORT || view == VIEW_SEGMENTS) {
-        write_segments(out, &scene);
+        write_segments(out, scene);
     }
     if (view == VIEW_REPORT) {
         write_details(out, &device->study->summary, device->summary);
     }
-    if (is_interactive(options) && out->buffer.count < budget) {
-        device_payload_write(out, &scene, budget - out->buffer.count);
+}
+
+/* The markup and the script's data do not depend on each other, so two threads can make them. */
+typedef struct {
+    const DeviceStudy *device;
+    Scene scene;
+    size_t budget;
+    Out markup;
+    Out data;
+} Halves;
+
+static void write_half(void *context, size_t index) {
+    Halves *halves = context;
+    if (index == 1) {
+        write_static_part(&halves->markup, &halves->scene, halves->device);
+    } else if (is_interactive(halves->scene.options)) {
+        device_payload_write(&halves->data, &halves->scene, halves->budget);
+    }
+}
+
+void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget,
+                 int jobs) {
+    Arena *scratch = arena_new(out->arena);
+    Halves halves = {device, scene_new(scratch, device, options),
+                     budget - min_size(budget, USUAL_MARKUP_SIZE),
+                     .markup = {.arena = arena_new(scratch), .dialect = DIALECT_HTML},
+                     .data = {.arena = arena_new(scratch), .dialect = DIALECT_HTML}};
+    parallel_for(2, jobs, write_half, &halves);
+    size_t room = budget - min_size(budget, halves.markup.buffer.count);
+    out_bytes(out, halves.markup.buffer.items, halves.markup.buffer.count);
+    if (halves.data.buffer.count > room) {
+        device_payload_write(out, &halves.scene, room);
+    } else {
+        out_bytes(out, halves.data.buffer.items, halves.data.buffer.count);
     }
     arena_free(scratch);
 }

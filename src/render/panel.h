@@ -4,8 +4,9 @@
 
 #include "render/views.h"
 
-/* `out` must keep its text in its buffer, whose size then stays near or below `budget`. */
-void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget);
+/* Embeds as much data as keeps the panel within `budget` bytes. */
+void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget,
+                 int jobs);
 /* The same from a saved summary, which has no pictures. */
 void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device);
 

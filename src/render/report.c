@@ -89,7 +89,8 @@ void report_offer(Report *report, Arena *arena, const Study *study, size_t file_
         with_lock(report->lock, find_position, &offer);
         if (offer.position < report->capacity) {
             Out out = {.arena = arena_new(arena), .dialect = DIALECT_HTML};
-            panel_write(&out, device, report->options, PAGE_CONTENT_BUDGET / sharing);
+            panel_write(&out, device, report->options, PAGE_CONTENT_BUDGET / sharing,
+                        report->file_count > 1 ? 1 : report->options->jobs);
             offer.panel.html = out.buffer;
             with_lock(report->lock, insert_panel, &offer);
             arena_free(out.arena);

@@ -24,6 +24,7 @@ typedef struct {
     bool plots_never_freed; /* the timeline shows only the blocks that are never freed */
     bool is_static;
     bool is_fragment;
+    int jobs; /* threads that may be used; the result is the same with any number */
 } ViewOptions;
 
 #define DEFAULT_VIEW_OPTIONS ((ViewOptions){.group_by = GROUP_BY_DEFAULT})
