@@ -2,7 +2,7 @@
 
 #include "load/limits.h"
 #include "load/pickle_opcodes.h"
-#include "load/pickle_pushes.h"
+#include "load/pickle_records.h"
 #include "load/pickle_text.h"
 
 static inline const uint8_t *take_bytes(Machine *machine, size_t count) {
@@ -319,19 +319,14 @@ Value pickle_read(Store *store, Reader *reader, bool plain) {
     machine->reader = reader;
     machine->store = store;
     machine->memo.arena = arena;
-    machine->plain = plain;
-    machine->stack_runs.runs.parent = arena;
+    machine->stack_runs = (StackRuns){&machine->memo, store, .runs = {.parent = arena}};
     VEC_RESERVE(arena, &machine->stack, 1);
 
-    for (;;) {
-        if (!plain) {
-            pickle_run_pushes(machine);
+    uint8_t opcode;
+    while ((opcode = *take_bytes(machine, 1)) != OP_STOP) {
+        if (opcode != OP_EMPTY_DICT || plain || !pickle_take_record(machine)) {
+            run_opcode(machine, opcode);
         }
-        uint8_t opcode = *take_bytes(machine, 1);
-        if (opcode == OP_STOP) {
-            break;
-        }
-        run_opcode(machine, opcode);
     }
     Value root = machine_pop(machine, 1).items[0];
     arena_free(arena);

@@ -63,28 +63,12 @@ static bool is_fresh(const Machine *machine, size_t position, ValueKind kind) {
     return machine->stack.items[position].kind == kind && machine->stack.items[position].bits == 0;
 }
 
-static bool take_known_stack(Machine *machine) {
-    size_t floor = machine->marks.count > 0 ? VEC_LAST(&machine->marks).position : 0;
-    size_t top = machine->stack.count - 1;
-    Value stack;
-    if (machine->stack.count == floor || !is_fresh(machine, top, VALUE_OPEN_LIST) ||
-        machine->plain ||
-        !stack_runs_take(&machine->stack_runs, machine->reader, &machine->memo, machine->store,
-                         &stack)) {
-        return false;
-    }
-    replace_open(machine, top, stack);
-    return true;
-}
-
 void machine_mark(Machine *machine) {
     int64_t offset = reader_offset(machine->reader);
     if (machine->marks.count >= MAX_NESTING) {
         fail_too_deep(offset);
     }
-    if (!take_known_stack(machine)) {
-        VEC_PUSH(machine->arena, &machine->marks, (Mark){machine->stack.count, offset});
-    }
+    VEC_PUSH(machine->arena, &machine->marks, (Mark){machine->stack.count, offset});
 }
 
 static ValueVec *filling_of(Machine *machine, Value *open) {

@@ -23,7 +23,6 @@ typedef struct {
     Memo memo;
     VEC(ValueVec) fillings; /* the items of open containers */
     IndexVec spare_fillings;
-    bool plain; /* no fast path */
     StackRuns stack_runs;
 } Machine;
 

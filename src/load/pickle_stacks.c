@@ -45,27 +45,24 @@ static bool run_matches(const ByteCache *runs, uint32_t id, const uint8_t *bytes
     return length <= available && memcmp(interned_bytes(&runs->keys, id), bytes, length) == 0;
 }
 
-bool stack_runs_take(StackRuns *cache, Reader *reader, const Memo *memo, Store *store,
-                     Value *stack) {
+size_t stack_runs_find(StackRuns *cache, const uint8_t *bytes, size_t available, Value *stack) {
     ByteCache *runs = &cache->runs;
-    size_t available = (size_t)(reader->end - reader->at);
     uint32_t *guess = &cache->guesses[hash_mix(0, cache->recent) >> (64 - GUESS_BITS)];
-    if (!run_matches(runs, *guess, reader->at, available)) {
-        size_t length = measure_run(reader->at, available);
+    if (!run_matches(runs, *guess, bytes, available)) {
+        size_t length = measure_run(bytes, available);
         if (length == 0) {
-            return false;
+            return 0;
         }
-        *guess = byte_cache_id(runs, reader->at, length);
+        *guess = byte_cache_id(runs, bytes, length);
     }
     Value *known = &runs->values.items[*guess];
     if (known->kind != VALUE_STACK) {
-        *known = resolve_run(reader->at, memo, store);
+        *known = resolve_run(bytes, cache->memo, cache->store);
         if (known->kind != VALUE_STACK) {
-            return false;
+            return 0;
         }
     }
     cache->recent = cache->recent << BITS_PER_RECENT_RUN ^ *guess;
-    reader->at += interned_length(&runs->keys, *guess);
     *stack = *known;
-    return true;
+    return interned_length(&runs->keys, *guess);
 }

@@ -210,14 +210,24 @@ static void write_pickle_frame(Out *out, uint32_t frame, uint32_t line) {
 }
 
 static void write_pickle_entry(Out *out, const Shape *shape) {
-    out_raw(out, "}(Vaction\nValloc\nVaddr\nI1\nVsize\nI1\nVframes\n](");
+    out_raw(out, "}\x94(\x8c\x06"
+                 "action\x94\x8c\x05"
+                 "alloc\x8c\x04"
+                 "addr\x8a\x06\x01\x02\x03\x04\x05\x06");
+    out_raw(out, shape->depth % 2 ? "\x8c\x04sizeM\x01\xff" : "\x8c\x04sizeJ\x01\x02\x03\x04");
+    /* The text opcode makes the fast path give up part of the way through. */
+    out_raw(out, shape->depth % 5 ? "\x8c\x07pool_idK\x01K\x02\x86\x94" : "Vtime_us\nI5\n");
+    out_raw(out, shape->depth > 0 ? "\x8c\x06"
+                                    "frames]\x94("
+                                  : "\x8c\x06"
+                                    "frames]\x94");
     for (size_t i = 0; i < shape->depth; i++) {
         uint32_t frame = shape->frames[i];
         uint8_t reference[] = {frame < 256 ? 'h' : 'j', (uint8_t)frame, (uint8_t)(frame >> 8), 0,
                                0};
         out_bytes(out, reference, frame < 256 ? 2 : 5);
     }
-    out_raw(out, "eu");
+    out_raw(out, shape->depth > 0 ? "eu" : "u");
 }
 
 static Bytes random_trace(Arena *arena, uint64_t seed, bool as_pickle) {
@@ -251,7 +261,8 @@ static void the_fast_paths_agree_with_the_plain_ones(void **state) {
         Bytes input = random_trace(*state, seed, seed % 2);
         const char *plain = dump(*state, input, (LoadOptions){.plain = true});
         assert_string_equal(dump(*state, input, (LoadOptions){0}), plain);
-        assert_string_equal(dump(*state, input, (LoadOptions){.chunk_size = 50 + seed}), plain);
+        assert_string_equal(dump(*state, input, (LoadOptions){.chunk_size = 300 + 20 * seed}),
+                            plain);
     }
 }
 
