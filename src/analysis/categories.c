@@ -37,8 +37,7 @@ static const struct {
 typedef struct {
     const History *history;
     const uint8_t *phases;
-    /* With Python-only stacks, the backward pass runs on a thread that has no frames. */
-    bool stackless_is_backward;
+    bool trace_has_stacks;
     uint8_t verdicts[PHASE_COUNT][FATE_COMBINATIONS];
 } Inference;
 
@@ -62,11 +61,9 @@ static bool trace_has_stacks(const History *history) {
     return false;
 }
 
-static Phase traced_phase(const Inference *inference, StackId stack) {
-    if (stack == 0 && inference->stackless_is_backward) {
-        return PHASE_BACKWARD;
-    }
-    return inference->phases[stack];
+static Phase phase_of(const Inference *inference, StackId stack, bool is_traced) {
+    bool says_nothing = stack == 0 && !(is_traced && inference->trace_has_stacks);
+    return says_nothing ? PHASE_OTHER : inference->phases[stack];
 }
 
 /* Recomputation and workspaces come and go inside another phase without ending it. */
@@ -79,7 +76,7 @@ static int fate_of(const Inference *inference, const Allocation *allocation, Pha
     if (allocation->freed == START || allocation->freed >= history_end(inference->history)) {
         return OUTLIVES_ITS_PHASE;
     }
-    Phase freeing = traced_phase(inference, history_free_stack(inference->history, allocation));
+    Phase freeing = phase_of(inference, history_free_stack(inference->history, allocation), true);
     int fate = ANY_FATE;
     if (freeing == PHASE_ZERO_GRAD) {
         fate |= FREED_BY_ZERO_GRAD;
@@ -105,8 +102,7 @@ static void infer(Inference *inference, uint8_t *categories) {
     for (size_t i = allocations->count; i-- > 0;) {
         const Allocation *allocation = &allocations->items[i];
         bool is_traced = !allocation->older && !allocation->is_amount;
-        Phase phase = is_traced ? traced_phase(inference, allocation->stack)
-                                : inference->phases[allocation->stack];
+        Phase phase = phase_of(inference, allocation->stack, is_traced);
         if (is_traced && interrupts(phase)) {
             phase_end = phase == later_phase ? phase_end : later_birth;
             later_phase = phase;
@@ -127,9 +123,7 @@ uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,
     uint8_t *categories = NEW_ARRAY(arena, uint8_t, history->allocations.count);
     bool is_inferred = categories_are_inferred(snapshot);
     if (is_inferred) {
-        Inference inference = {history, phases,
-                               .stackless_is_backward = snapshot->origin == ORIGIN_ALLOCATOR &&
-                                                        trace_has_stacks(history)};
+        Inference inference = {history, phases, .trace_has_stacks = trace_has_stacks(history)};
         for (int phase = 0; phase < PHASE_COUNT; phase++) {
             for (int fate = 0; fate < FATE_COMBINATIONS; fate++) {
                 inference.verdicts[phase][fate] = (uint8_t)apply_rules(phase, fate);

@@ -34,7 +34,8 @@ typedef struct {
 
 /* One site's course through the steps. */
 typedef struct {
-    int64_t growth; /* since the first sample */
+    int64_t growth;  /* since the first sample */
+    int64_t warm_up; /* the growth up to and including the first rise */
     int64_t rises;
     int64_t rises_in_blocks;
     int64_t falls;
@@ -166,6 +167,7 @@ static void follow(Course *course, Change change, int64_t step) {
     if (change.bytes > 0) {
         if (course->rises++ == 0) {
             course->first_rise = step;
+            course->warm_up = course->growth;
         } else {
             course->longest_pause = max_i64(course->longest_pause, step - course->last_rise);
         }
@@ -193,16 +195,13 @@ static void follow_to_horizon(Course *course, Change change) {
     }
 }
 
-static double steps_between_rises(const Course *course) {
-    return (double)(course->last_rise - course->first_rise) / (double)(course->rises - 1);
-}
-
 static bool is_leak(const Course *course, int64_t last_step) {
     bool gains_blocks =
         course->rises_in_blocks >= FEWEST_RISES && course->falls * 3 <= course->rises;
     bool gains_size =
         course->rises >= FEWEST_RISES_IN_SIZE_ALONE && course->falls == 0 && !course->follows_batch;
-    if (!(gains_blocks || gains_size) || course->collections > 0 || course->growth <= 0) {
+    if (!(gains_blocks || gains_size) || course->collections > 0 ||
+        course->growth <= course->warm_up) {
         return false;
     }
     /* A bounded cache fills for a while and then stays level. */
@@ -212,10 +211,10 @@ static bool is_leak(const Course *course, int64_t last_step) {
 static void judge(Arena *arena, Growths *growths, const Course *course, Site site,
                   int64_t last_step) {
     if (is_leak(course, last_step)) {
-        double steps = steps_between_rises(course) * (double)course->rises;
-        int64_t rate = max_i64((int64_t)((double)course->growth / steps), 1);
-        VEC_PUSH(arena, &growths->leaks,
-                 (Growth){site, rate, course->last_rise - course->first_rise + 1});
+        /* The first rise may include things made only once, so it does not count for the rate. */
+        int64_t steps = course->last_rise - course->first_rise;
+        int64_t rate = max_i64((course->growth - course->warm_up) / steps, 1);
+        VEC_PUSH(arena, &growths->leaks, (Growth){site, rate, steps + 1});
     } else if (course->collections > 0 && course->rising_floors >= FEWEST_RISING_FLOORS &&
                !course->follows_batch) {
         int64_t steps = course->last_floor.step - course->first_floor.step;

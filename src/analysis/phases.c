@@ -46,7 +46,9 @@ static const PhaseRule rules[] = {
     {"", "move_data_to_device", PHASE_DATA},
     {"", "__init__", PHASE_SETUP},
     {"", "build_*", PHASE_SETUP},
+    {"", "_build_*", PHASE_SETUP},
     {"", "init_*", PHASE_SETUP},
+    {"", "_init_*", PHASE_SETUP},
     {"", "load_*", PHASE_SETUP},
     {"", "setup*", PHASE_SETUP},
 };
@@ -85,6 +87,16 @@ static Phase stack_phase(const uint8_t *of_frame, Stack stack) {
     return found;
 }
 
+static bool has_only_python_frames(const Attribution *attribution) {
+    /* Frame 0 is the empty one. */
+    for (FrameId id = 1; id < interner_count(&attribution->snapshot->symbols.frames); id++) {
+        if (!is_python_role(attribution->frames[id].role)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 uint8_t *phases_find(Arena *arena, const Attribution *attribution) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     uint8_t *of_frame = NEW_ARRAY(arena, uint8_t, interner_count(&symbols->frames));
@@ -96,6 +108,9 @@ uint8_t *phases_find(Arena *arena, const Attribution *attribution) {
     uint8_t *of_stack = NEW_ARRAY(arena, uint8_t, count);
     for (StackId id = 0; id < count; id++) {
         of_stack[id] = (uint8_t)stack_phase(of_frame, stack_of(symbols, id));
+    }
+    if (attribution->snapshot->origin == ORIGIN_ALLOCATOR && has_only_python_frames(attribution)) {
+        of_stack[0] = PHASE_BACKWARD;
     }
     return of_stack;
 }

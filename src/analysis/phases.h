@@ -20,7 +20,8 @@ typedef enum {
     PHASE_CLOSURE,   /* user code that an optimizer calls back; hides the frames around it */
 } Phase;
 
-/* The Phase of each stack, by StackId. */
+/* The Phase of each stack, by StackId. With Python-only stacks the backward pass has no frames, so
+ * the empty stack then has that phase. That holds only for events of a trace that has stacks. */
 uint8_t *phases_find(Arena *arena, const Attribution *attribution);
 
 #endif

@@ -81,7 +81,7 @@ static bool is_traced(const History *history, const Allocation *allocation) {
 }
 
 static Phase run_phase(const Walk *walk, StackId stack) {
-    Phase phase = walk->phases[stack];
+    Phase phase = walk->by_size ? PHASE_OTHER : walk->phases[stack];
     bool is_backward = phase == PHASE_RECOMPUTE || (stack == 0 && !walk->by_size);
     return is_backward ? PHASE_BACKWARD : phase;
 }

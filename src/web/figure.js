@@ -16,7 +16,8 @@ export class Figure {
     this.tip = element("div", { class: "sv-tip", hidden: "" });
     this.body = part(section, ".sv-body");
     this.body.replaceChildren(this.node, this.tip);
-    this.width = this.node.clientWidth;
+    // In a hidden tab there is no width yet.
+    this.width = this.node.clientWidth || 900;
     this.node.addEventListener("pointerleave", () => this.hideTip());
     this.node.addEventListener("blur", () => this.hideTip());
     new ResizeObserver(() => {

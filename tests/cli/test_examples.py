@@ -44,7 +44,8 @@ class Examples(ProgramTest):
         }
         for name, scenario in stand_ins.items():
             self.save(example(scenario).read_bytes(), f"{name}.pickle")
-        commands = re.findall(r"^snapviz .*", (ROOT / "README.md").read_text(), re.M)
+        blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+        commands = re.findall(r"^snapviz .*", "".join(blocks), re.M)
         self.assertGreater(len(commands), 4)
         for command in commands:
             self.assertTrue(self.shell(command))

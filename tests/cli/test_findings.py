@@ -150,6 +150,12 @@ class Leaks(ProgramTest):
 
         self.assertEqual(self.leaks(loop(body, steps=20)), [("remember", 512)])
 
+    def test_what_a_site_makes_once_does_not_inflate_its_rate(self):
+        def body(allocator, step, kept):
+            kept.append(allocator.malloc(512 if step else MIB, frames("/job/a.py:9:remember")))
+
+        self.assertEqual(self.leaks(loop(body)), [("remember", 512)])
+
     def test_a_leak_need_not_grow_in_every_step(self):
         def body(allocator, step, kept):
             if step in (1, 2, 6, 7, 8):
@@ -220,6 +226,16 @@ class Categories(ProgramTest):
             (device["categories"]["activation"], device["categories"]["unknown"]), (0, 0)
         )
         self.assertTrue(device["categories_inferred"])
+
+    def test_no_stack_means_the_backward_pass_only_with_python_only_stacks(self):
+        for place, category in (
+            ("/job/a.py:1:forward", "gradient"),
+            ("??:0:at::native::mm", "unknown"),
+        ):
+            allocator = Allocator()
+            allocator.free(allocator.malloc(512, frames(place)), frames(place))
+            allocator.malloc(MIB, [])
+            self.assertEqual(self.device(snapshot(allocator))["categories"][category], MIB)
 
     def test_the_users_own_category_wins(self):
         categories = self.device(example("training"), "--category", "Scores=model.py:28:")[
