@@ -92,9 +92,11 @@ static void write_markdown(const Table *table) {
         out_raw(out, is_figure(table, column) ? "|--:" : "|:--");
     }
     out_raw(out, "|\n");
-    for (size_t i = 0; i < table->cells.count; i++) {
-        out_format(out, "| %s ", table->cells.items[i].text);
-        out_raw(out, (i + 1) % table->column_count == 0 ? "|\n" : "");
+    for (size_t i = 0; i < table->cells.count; i += table->column_count) {
+        for (size_t column = 0; column < table->column_count; column++) {
+            out_format(out, "| %s ", table->cells.items[i + column].text);
+        }
+        out_raw(out, "|\n");
     }
     out_raw(out, "\n");
 }

@@ -230,7 +230,7 @@ class Categories(ProgramTest):
     def test_no_stack_means_the_backward_pass_only_with_python_only_stacks(self):
         for place, category in (
             ("/job/a.py:1:forward", "gradient"),
-            ("??:0:at::native::mm", "unknown"),
+            ("??:0:gemm", "unknown"),
         ):
             allocator = Allocator()
             allocator.free(allocator.malloc(512, frames(place)), frames(place))
