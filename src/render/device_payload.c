@@ -13,7 +13,6 @@ enum {
     /* A first guess, from real traces. */
     BYTES_PER_ALLOCATION = 20,
     FEWEST_ALLOCATIONS = 16,
-    NODES_PER_ALLOCATION = 2,
     MOST_RANGES = 4000,
     NONE = -1,
 };
@@ -275,8 +274,7 @@ static bool try_to_write(Out *out, const Scene *scene, const Bands *bands, size_
     };
     encoder.stops = (Sampler){encoder.excerpt.moments.items, encoder.excerpt.moments.count, 0};
     encoder.kept_change = NEW_ARRAY(arena, Totals, encoder.stops.count + 1);
-    encoder.stacks = payload_stacks_new(encoder.payload, scene->device->study->attribution,
-                                        limit * NODES_PER_ALLOCATION);
+    encoder.stacks = payload_stacks_new(encoder.payload, scene->device->study->attribution, limit);
     write_addresses(&encoder);
     for (size_t i = 0; i < encoder.excerpt.allocations.count; i++) {
         write_block(&encoder, i);

@@ -9,7 +9,7 @@
 #include "render/page.h"
 #include "render/summary_tables.h"
 
-enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10 };
+enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10, MANY_STACKS = 20000 };
 
 static void write_lead(Out *out, const DeviceSummary *device) {
     Arena *arena = out->arena;
@@ -209,7 +209,16 @@ void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options
                      budget - min_size(budget, USUAL_MARKUP_SIZE),
                      .markup = {.arena = arena_new(scratch), .dialect = DIALECT_HTML},
                      .data = {.arena = arena_new(scratch), .dialect = DIALECT_HTML}};
-    parallel_for(2, jobs, write_half, &halves);
+    /* With very many stacks both halves are large, and one after the other they share memory. */
+    bool is_heavy = interner_count(&device->study->snapshot->symbols.stacks) > MANY_STACKS;
+    parallel_for(2, is_heavy ? 1 : jobs, write_half, &halves);
+    if (halves.markup.buffer.count > budget && options->image == IMAGE_SVG) {
+        ViewOptions lighter = *options;
+        lighter.image = IMAGE_AUTO;
+        arena_free(scratch);
+        panel_write(out, device, &lighter, budget, jobs);
+        return;
+    }
     size_t room = budget - min_size(budget, halves.markup.buffer.count);
     out_bytes(out, halves.markup.buffer.items, halves.markup.buffer.count);
     if (halves.data.buffer.count > room) {

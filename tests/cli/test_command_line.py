@@ -75,7 +75,8 @@ class CommandLine(ProgramTest):
         self.call(
             example("leak"), "--open", "-o", name, env={**os.environ, "BROWSER": str(browser)}
         )
-        while not (self.folder / "seen").exists():
+        deadline = time.monotonic() + 60
+        while not (self.folder / "seen").exists() and time.monotonic() < deadline:
             time.sleep(0.01)
         self.assertEqual((self.folder / "seen").read_text(), str(self.folder.resolve() / name))
 
