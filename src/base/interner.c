@@ -72,11 +72,3 @@ uint32_t intern(Interner *interner, const void *bytes, size_t length) {
 uint32_t intern_text(Interner *interner, const char *text) {
     return intern(interner, text, strlen(text));
 }
-
-uint32_t interner_find(const Interner *interner, const void *bytes, size_t length) {
-    if (interner->slot_count == 0) {
-        return NO_INDEX;
-    }
-    uint32_t slot = *find_slot(interner, bytes, length, (uint32_t)hash_bytes(bytes, length));
-    return slot == 0 ? NO_INDEX : slot - 1;
-}

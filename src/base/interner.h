@@ -26,8 +26,6 @@ typedef struct {
 
 uint32_t intern(Interner *interner, const void *bytes, size_t length);
 uint32_t intern_text(Interner *interner, const char *text);
-/* NO_INDEX when the bytes have not been interned. */
-uint32_t interner_find(const Interner *interner, const void *bytes, size_t length);
 
 static inline size_t interner_count(const Interner *interner) {
     return interner->entries.count;
