@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "load/store.h"
+#include "load/vocabulary.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -82,6 +83,37 @@ static void append_dict(Store *store, Items pairs) {
     arena_free(scratch);
 }
 
+/* The readers take any dict with two of a frame's three keys for a frame, a user's too. */
+static void append_frame(Store *store, FrameId id) {
+    const Symbols *symbols = &store->snapshot->symbols;
+    const Frame *frame = frame_of(symbols, id);
+    Value pairs[6];
+    size_t count = 0;
+    if (frame->file != WORD_EMPTY) {
+        pairs[count++] = make_value(VALUE_STRING, KEY_FILENAME);
+        pairs[count++] = make_value(VALUE_STRING, frame->file);
+    }
+    if (frame->line != 0) {
+        pairs[count++] = make_value(VALUE_STRING, KEY_LINE);
+        pairs[count++] = make_value(VALUE_INT, frame->line);
+    }
+    if (frame->function != WORD_EMPTY) {
+        pairs[count++] = make_value(VALUE_STRING, KEY_NAME);
+        pairs[count++] = make_value(VALUE_STRING, frame->function);
+    }
+    append_dict(store, (Items){pairs, count});
+}
+
+static void append_stack(Store *store, StackId id) {
+    Stack stack = stack_of(&store->snapshot->symbols, id);
+    append(store, "[");
+    for (size_t i = 0; i < stack.depth && !is_full(store); i++) {
+        append(store, i > 0 ? ", " : "");
+        append_frame(store, stack.frames[i]);
+    }
+    append(store, "]");
+}
+
 static ShortText scalar_text(Value value) {
     ShortText result = {"null"};
     if (value.kind == VALUE_BOOL) {
@@ -103,6 +135,10 @@ static void append_value(Store *store, Value value) {
         append_list(store, store_items(store, value));
     } else if (value.kind == VALUE_DICT) {
         append_dict(store, store_items(store, value));
+    } else if (value.kind == VALUE_FRAME) {
+        append_frame(store, (FrameId)value.bits);
+    } else if (value.kind == VALUE_STACK) {
+        append_stack(store, (StackId)value.bits);
     } else {
         append(store, scalar_text(value).text);
     }

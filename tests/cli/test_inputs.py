@@ -122,6 +122,14 @@ class Snapshots(ProgramTest):
         self.call("check", path, "--max-peak", "20MiB")
         self.call("check", path, "--max-peak", "20MiB", "-d", "-1", status=1)
 
+    def test_metadata_that_looks_like_a_frame_is_kept(self):
+        place = {"filename": "net.py", "line": 3, "name": "block"}
+        for metadata in ({"line": 3, "name": "block"}, {"callers": [place, place]}):
+            snapshot = tiny_snapshot()
+            snapshot["device_traces"][0][1]["user_metadata"] = metadata
+            events = self.json("events", self.save(snapshot))
+            self.assertEqual(json.loads(events[1]["user_metadata"]), metadata)
+
     def test_newer_fields_are_kept_and_unknown_actions_counted(self):
         snapshot = tiny_snapshot()
         snapshot["device_traces"][0][1]["user_metadata"] = {"layer": 1}
