@@ -21,9 +21,17 @@ static const char *const torch_tree[] = {
     "/torch/utils/", "/torch/fx/",          "/torch/overrides.py",
 };
 
-/* The profiler strips the library folder from its paths. */
-static const char *const bare_standard_modules[] = {"/contextlib.py", "/copy.py", "/functools.py",
-                                                    "/runpy.py", "/threading.py"};
+/* The profiler strips the library folder from its paths. These are the standard modules that call
+ * back into a program. A user's file of the same name would hide the module, so few have one. */
+static const char *const bare_standard_modules[] = {
+    "/asyncio/",       "/bdb.py",     "/concurrent/futures/",
+    "/contextlib.py",  "/copy.py",    "/cprofile.py",
+    "/dataclasses.py", "/enum.py",    "/functools.py",
+    "/importlib/",     "/inspect.py", "/multiprocessing/",
+    "/pdb.py",         "/pickle.py",  "/runpy.py",
+    "/threading.py",   "/timeit.py",  "/typing.py",
+    "/unittest/",
+};
 
 static const char *const native_endings[] = {".c",   ".cc",  ".cpp", ".cxx", ".h",   ".hpp", ".cu",
                                              ".cuh", ".o",   ".s",   ".so",  ".inc", ".tcc", ".dll",
@@ -111,7 +119,7 @@ static bool is_standard_library(const char *path) {
         lib && path[2] == ':' && (contains(path, "python") || contains(path, "conda"));
     return contains(path, "/lib/python3") || contains(path, "/lib64/python3") ||
            is_windows_install || starts_with(path, "/<frozen ") ||
-           ANY(path, text_equal, bare_standard_modules);
+           ANY(path, starts_with, bare_standard_modules);
 }
 
 /* PyTorch's fast symbolizer names the binary that a frame is in, such as /usr/bin/python3.10. */
