@@ -87,7 +87,7 @@ static void append_dict(Store *store, Items pairs) {
 static void append_frame(Store *store, FrameId id) {
     const Symbols *symbols = &store->snapshot->symbols;
     const Frame *frame = frame_of(symbols, id);
-    Value pairs[6];
+    Value pairs[6] = {0};
     size_t count = 0;
     if (frame->file != WORD_EMPTY) {
         pairs[count++] = make_value(VALUE_STRING, KEY_FILENAME);
