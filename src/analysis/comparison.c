@@ -118,7 +118,7 @@ static void count_segments(Arena *arena, Comparison *comparison, KeyIds *kinds, 
     const SpanVec *spans = &side->device->history->spans;
     for (size_t i = 0; i < spans->count; i++) {
         const Span *span = &spans->items[i];
-        if (span->born > side->moment || span->freed <= side->moment) {
+        if (!span_exists_at(span, side->moment)) {
             continue;
         }
         uint32_t id = key_id(kinds, (uint64_t)span->segment.size * 2 + span->segment.small);

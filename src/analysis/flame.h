@@ -19,6 +19,11 @@ typedef struct {
     Color color;
 } FlameNode;
 
+/* In a differential flamegraph: the bytes added beneath a node. The rest of its width was freed. */
+static inline int64_t flame_added(const FlameNode *node) {
+    return (node->bytes + node->after - node->before) / 2;
+}
+
 enum { FLAME_ROOT = 0, DEEPEST_DRAWABLE_ROW = 160 };
 
 typedef struct {

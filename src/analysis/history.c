@@ -37,9 +37,9 @@ KeyedVec span_changes(Arena *arena, const SpanVec *spans) {
         if (span->born == span->freed) {
             continue;
         }
-        VEC_PUSH(arena, &changes, (Keyed){(uint64_t)(span->born + 1) * 2 + 1, i});
+        VEC_PUSH(arena, &changes, opening_change(span->born, i));
         if (span->freed != NEVER) {
-            VEC_PUSH(arena, &changes, (Keyed){(uint64_t)(span->freed + 1) * 2, i});
+            VEC_PUSH(arena, &changes, closing_change(span->freed, i));
         }
     }
     keyed_sort(arena, &changes);

@@ -1,5 +1,5 @@
 /* The replay of one device: when each block and segment existed, and the totals at every moment.
- * Every other analysis starts from here, and none reads the trace's actions for itself. */
+ * Every other analysis starts from here, and none pairs the trace's events for itself. */
 #ifndef SNAPVIZ_ANALYSIS_HISTORY_H
 #define SNAPVIZ_ANALYSIS_HISTORY_H
 
@@ -123,6 +123,10 @@ static inline bool is_allocated_at(const Allocation *allocation, Moment moment) 
 
 static inline bool is_active_at(const Allocation *allocation, Moment moment) {
     return allocation->born <= moment && moment < allocation->released;
+}
+
+static inline bool span_exists_at(const Span *span, Moment moment) {
+    return span->born <= moment && moment < span->freed;
 }
 
 /* The number of moments under study at which it is allocated. */

@@ -118,10 +118,10 @@ Layout layout_at(Arena *arena, const History *history, Moment moment) {
     Layout layout = {.moment = moment};
     for (size_t i = 0; i < history->spans.count; i++) {
         const Span *span = &history->spans.items[i];
-        if (span->born <= moment && moment < span->freed) {
+        if (span_exists_at(span, moment)) {
             Segment segment = span->segment;
             size_t first = keyed_lower_bound(&active, segment.address);
-            size_t end = keyed_lower_bound(&active, segment.address + (uint64_t)segment.size);
+            size_t end = keyed_lower_bound(&active, segment_end(&segment));
             LaidSegment laid = {segment, blocks + first, end - first, {0}};
             laid.usage = measure_segment(history, &laid, moment);
             VEC_PUSH(arena, &layout.segments, laid);

@@ -37,7 +37,7 @@ typedef struct {
 
 Layout layout_at(Arena *arena, const History *history, Moment moment);
 
-/* "large pool, stream 0", or "private pool (0, 1), small blocks, stream 0x5f3a". */
+/* "large pool, default stream", or "private pool (0, 1), small blocks, stream 0x5f3a". */
 const char *lane_name(Arena *arena, const Segment *segment);
 const char *stream_name(Arena *arena, int64_t stream);
 const char *private_pool_name(Arena *arena, PoolId pool);

@@ -238,11 +238,7 @@ Growths leaks_find(Arena *arena, const History *history, const Attribution *attr
                    const uint8_t *categories, const MomentVec *steps) {
     Arena *scratch = arena_new(arena);
     Changes changes = gather_changes(scratch, history, attribution, categories, steps);
-    KeyedVec order = {0};
-    for (uint32_t id = 0; id < changes.changes.count; id++) {
-        VEC_PUSH(scratch, &order, (Keyed){changes.ids.keys.items[id], id});
-    }
-    keyed_sort(scratch, &order);
+    KeyedVec order = keys_in_order(scratch, &changes.ids);
 
     Growths growths = {0};
     for (size_t i = 0; i < order.count;) {

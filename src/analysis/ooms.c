@@ -133,7 +133,7 @@ static void share_stranded_bytes(Sweep *sweep, const Stretch *stretch, int64_t f
 static KeyedVec find_arrivals(Arena *arena, const Sweep *sweep, const Segment *segment,
                               SampleRange ooms) {
     KeyedVec arrivals = {0};
-    size_t end = keyed_lower_bound(&sweep->by_address, segment->address + (uint64_t)segment->size);
+    size_t end = keyed_lower_bound(&sweep->by_address, segment_end(segment));
     for (size_t i = keyed_lower_bound(&sweep->by_address, segment->address); i < end; i++) {
         SampleRange present = tenant_at(sweep, i)->ooms;
         if (present.first < ooms.end && present.end > ooms.first) {

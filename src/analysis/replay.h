@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_ANALYSIS_REPLAY_H
 #define SNAPVIZ_ANALYSIS_REPLAY_H
 
-#include "analysis/history.h"
+#include "analysis/changes.h"
 #include "base/key_ids.h"
 #include "base/ranking.h"
 
@@ -20,16 +20,8 @@ void replay_block_sizes(Arena *arena, Arena *scratch, History *history, Addresse
 /* Replaces all of the above for profiler exports, which log amounts and have no final state. */
 void replay_ledger(Arena *arena, History *history);
 
-/* Each start and end of a span, in order; at one moment, ends come first. */
+/* Each start and end of a span, in order. */
 KeyedVec span_changes(Arena *arena, const SpanVec *spans);
-
-static inline Moment change_moment(Keyed change) {
-    return (Moment)(change.key / 2) - 1;
-}
-
-static inline bool change_opens(Keyed change) {
-    return change.key % 2 == 1;
-}
 
 /* Moments must come in order, starting with START. */
 void set_reserved(Arena *arena, History *history, Moment moment, int64_t bytes);

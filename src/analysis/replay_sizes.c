@@ -31,11 +31,7 @@ static void rank_addresses(Sizing *sizing, Arena *scratch, Addresses *addresses)
         sizing->span_ids[i] = key_id(&addresses->ids, spans->items[i].segment.address);
     }
     size_t count = addresses->ids.keys.count;
-    KeyedVec sorted = {0};
-    for (uint32_t id = 0; id < count; id++) {
-        VEC_PUSH(scratch, &sorted, (Keyed){addresses->ids.keys.items[id], id});
-    }
-    keyed_sort(scratch, &sorted);
+    KeyedVec sorted = keys_in_order(scratch, &addresses->ids);
     sizing->rank_of_id = NEW_ARRAY(scratch, uint32_t, count);
     sizing->address_at = NEW_ARRAY(scratch, uint64_t, count);
     for (uint32_t rank = 0; rank < count; rank++) {
@@ -66,7 +62,7 @@ static void update_segments(Sizing *sizing, Moment moment) {
         uint32_t rank = sizing->rank_of_id[sizing->span_ids[change.index]];
         if (change_opens(change) && !segment->expandable) {
             index_set_add(&sizing->segments, rank);
-            sizing->segment_end_at[rank] = segment->address + (uint64_t)segment->size;
+            sizing->segment_end_at[rank] = segment_end(segment);
         } else if (!segment->expandable) {
             index_set_remove(&sizing->segments, rank);
         }
@@ -95,9 +91,9 @@ static void size_block(Sizing *sizing, uint32_t rank) {
     int64_t hole =
         distance(block->address, next == NO_INDEX ? UINT64_MAX : sizing->address_at[next]);
     int64_t size = rounded_size(sizing->rules, block->requested + sizing->padding);
-    uint64_t segment_end = size > LARGEST_SMALL_BLOCK ? segment_end_around(sizing, rank) : 0;
-    if (segment_end != 0) {
-        hole = min_i64(hole, distance(block->address, segment_end));
+    uint64_t end = size > LARGEST_SMALL_BLOCK ? segment_end_around(sizing, rank) : 0;
+    if (end != 0) {
+        hole = min_i64(hole, distance(block->address, end));
         size = large_block_size(sizing->rules, size, hole);
     }
     block->size = max_i64(min_i64(size, hole), block->requested);

@@ -22,10 +22,6 @@ static Span *span_at(const Undoing *undoing, uint32_t index) {
     return &undoing->history->spans.items[index];
 }
 
-static uint64_t segment_end(const Segment *segment) {
-    return segment->address + (uint64_t)segment->size;
-}
-
 static uint32_t add_span(Undoing *undoing, Segment segment, Moment freed) {
     SpanVec *spans = &undoing->history->spans;
     VEC_PUSH(undoing->arena, spans, (Span){segment, START, freed});

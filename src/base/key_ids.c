@@ -40,3 +40,12 @@ uint32_t key_id(KeyIds *ids, uint64_t key) {
 bool key_is_known(const KeyIds *ids, uint64_t key) {
     return ids->slot_count > 0 && *find_slot(ids, key) != 0;
 }
+
+KeyedVec keys_in_order(Arena *arena, const KeyIds *ids) {
+    KeyedVec sorted = {0};
+    for (uint32_t id = 0; id < ids->keys.count; id++) {
+        VEC_PUSH(arena, &sorted, (Keyed){ids->keys.items[id], id});
+    }
+    keyed_sort(arena, &sorted);
+    return sorted;
+}

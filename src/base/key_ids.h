@@ -3,7 +3,7 @@
 #ifndef SNAPVIZ_BASE_KEY_IDS_H
 #define SNAPVIZ_BASE_KEY_IDS_H
 
-#include "base/vec.h"
+#include "base/ranking.h"
 
 #include <stdbool.h>
 
@@ -17,6 +17,8 @@ typedef struct {
 
 uint32_t key_id(KeyIds *ids, uint64_t key);
 bool key_is_known(const KeyIds *ids, uint64_t key);
+/* Each key with its id, in order of key. */
+KeyedVec keys_in_order(Arena *arena, const KeyIds *ids);
 
 static inline uint64_t pair_key(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;

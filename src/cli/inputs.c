@@ -18,15 +18,23 @@ const char *input_name(const char *path) {
     return text_equal(path, "-") ? "standard input" : path;
 }
 
-bool is_regular_file(const char *path) {
+/* All zero, which is no kind of file, for standard input and for what cannot be found. */
+static struct stat status_of(const char *path) {
     struct stat status;
-    return !text_equal(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return !text_equal(path, "-") && stat(path, &status) == 0 ? status : (struct stat){0};
+}
+
+static InputFile input_file(const char *path, const struct stat *status, bool is_in_folder) {
+    return (InputFile){path, S_ISREG(status->st_mode) ? status->st_size : 0, is_in_folder};
+}
+
+bool is_regular_file(const char *path) {
+    return S_ISREG(status_of(path).st_mode);
 }
 
 InputFile input_named(const char *path) {
-    struct stat status;
-    bool has_size = is_regular_file(path) && stat(path, &status) == 0;
-    return (InputFile){.path = path, .size = has_size ? status.st_size : 0};
+    struct stat status = status_of(path);
+    return input_file(path, &status, false);
 }
 
 static void close_folder(void *resource) {
@@ -76,11 +84,10 @@ static bool is_named_like_ours(const char *path) {
 }
 
 static void add_path(Search *search, const char *path, bool is_in_folder) {
-    struct stat status;
-    bool exists = !text_equal(path, "-") && stat(path, &status) == 0;
-    InputFile file = input_named(path);
-    file.is_in_folder = is_in_folder;
-    if (exists && S_ISDIR(status.st_mode)) {
+    struct stat status = status_of(path);
+    bool exists = status.st_mode != 0;
+    InputFile file = input_file(path, &status, is_in_folder);
+    if (S_ISDIR(status.st_mode)) {
         TextVec entries = {0};
         if (is_first_visit(search, &status) && !list_folder(search->arena, path, &entries)) {
             file.is_in_folder = false; /* so that loading it reports the reason */

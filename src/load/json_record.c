@@ -83,10 +83,7 @@ static void copy_string(const Copy *copy) {
     Reader *reader = json->reader;
     copy_bytes(json, 1);
     for (;;) {
-        size_t available = reader_fill(reader, 1);
-        if (available == 0) {
-            reader_fail_truncated(reader, "JSON");
-        }
+        size_t available = reader_need(reader, 1, "JSON");
         size_t length = 0;
         while (length < available && reader->at[length] != '"' && reader->at[length] != '\\') {
             length++;
@@ -129,10 +126,7 @@ static void copy_word(const Copy *copy) {
     Reader *reader = json->reader;
     size_t start = json->text.count;
     for (bool is_whole = false; !is_whole;) {
-        size_t available = reader_fill(reader, 1);
-        if (available == 0) {
-            reader_fail_truncated(reader, "JSON");
-        }
+        size_t available = reader_need(reader, 1, "JSON");
         size_t length = 0;
         while (length < available && is_word_byte(reader->at[length])) {
             length++;

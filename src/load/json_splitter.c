@@ -59,9 +59,7 @@ bool json_next(Json *json, char closer) {
 }
 
 static uint8_t take_byte(Reader *reader) {
-    if (reader_fill(reader, 1) == 0) {
-        reader_fail_truncated(reader, "JSON");
-    }
+    reader_need(reader, 1, "JSON");
     return *reader->at++;
 }
 

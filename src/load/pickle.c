@@ -7,9 +7,7 @@
 
 static inline const uint8_t *take_bytes(Machine *machine, size_t count) {
     Reader *reader = machine->reader;
-    if (reader_fill(reader, count) < count) {
-        reader_fail_truncated(reader, "pickle");
-    }
+    reader_need(reader, count, "pickle");
     reader->at += count;
     return reader->at - count;
 }

@@ -47,6 +47,15 @@ bool reader_skip_past(Reader *reader, const char *text);
 _Noreturn void reader_fail_truncated(const Reader *reader, const char *what);
 _Noreturn void fail_input_too_large(int64_t max_size);
 
+/* Like reader_fill(), but a stream that ends first is a truncated `what`. */
+static inline size_t reader_need(Reader *reader, size_t wanted, const char *what) {
+    size_t available = reader_fill(reader, wanted);
+    if (available < wanted) {
+        reader_fail_truncated(reader, what);
+    }
+    return available;
+}
+
 static inline uint64_t little_endian(const uint8_t *bytes, size_t count) {
     uint64_t value = 0;
     for (size_t i = 0; i < count; i++) {

@@ -86,7 +86,7 @@ static void place_blocks(Schema *schema, Device *device, const SegmentRecord *ow
             }
         }
     }
-    device->blocks_do_not_tile |= next_address != segment->address + (uint64_t)segment->size;
+    device->blocks_do_not_tile |= next_address != segment_end(segment);
 }
 
 static void place_segments(Schema *schema, Value list, Word key) {

@@ -8,12 +8,6 @@
 enum { METHOD_AT = 4, NAME_LENGTH_AT = 22, EXTRA_LENGTH_AT = 24, NAME_AT = 26 };
 enum { METHOD_STORED = 0, METHOD_DEFLATED = 8 };
 
-static void need(Reader *reader, size_t count) {
-    if (reader_fill(reader, count) < count) {
-        reader_fail_truncated(reader, "ZIP archive");
-    }
-}
-
 static bool is_pickle_name(const uint8_t *name, size_t length) {
     static const char ending[] = "data.pkl";
     size_t ending_length = sizeof ending - 1;
@@ -23,12 +17,12 @@ static bool is_pickle_name(const uint8_t *name, size_t length) {
 
 bool zip_find_pickle(Reader *reader) {
     while (reader_skip_past(reader, "PK\x03\x04")) {
-        need(reader, NAME_AT);
+        reader_need(reader, NAME_AT, "ZIP archive");
         uint64_t method = little_endian(reader->at + METHOD_AT, 2);
         size_t name_length = little_endian(reader->at + NAME_LENGTH_AT, 2);
         size_t header_length =
             NAME_AT + name_length + little_endian(reader->at + EXTRA_LENGTH_AT, 2);
-        need(reader, header_length);
+        reader_need(reader, header_length, "ZIP archive");
         bool found = is_pickle_name(reader->at + NAME_AT, name_length);
         reader->at += header_length;
         if (found && (method == METHOD_STORED || method == METHOD_DEFLATED)) {

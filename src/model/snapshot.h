@@ -64,6 +64,10 @@ typedef struct {
     bool expandable;
 } Segment;
 
+static inline uint64_t segment_end(const Segment *segment) {
+    return segment->address + (uint64_t)segment->size;
+}
+
 /* The totals that the allocator itself logged just after an event. Either may be UNKNOWN. */
 typedef struct {
     int64_t allocated;

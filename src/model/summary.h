@@ -111,6 +111,10 @@ typedef struct {
 
 typedef VEC(Finding) FindingVec;
 
+static inline bool finding_is_urgent(const Finding *finding) {
+    return finding->kind == FINDING_OOM || finding->kind == FINDING_LEAK;
+}
+
 typedef struct {
     int device;
     int64_t events;

@@ -34,7 +34,7 @@ static AddressSpace cover_segments(Arena *arena, const History *history) {
     uint64_t covered_to = 0;
     for (size_t i = 0; i < by_address.count; i++) {
         const Segment *segment = &history->spans.items[by_address.items[i].index].segment;
-        uint64_t end = segment->address + (uint64_t)segment->size;
+        uint64_t end = segment_end(segment);
         if (i == 0 || segment->address > covered_to) {
             VEC_PUSH(arena, &space.starts, (Keyed){segment->address, 0});
             VEC_PUSH(arena, &space.offsets, space.total);

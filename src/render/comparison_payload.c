@@ -28,7 +28,7 @@ static void write_tree(Payload *payload, Interner *labels, const Flame *flame, F
     int64_t *numbers = NEW_ARRAY(flame->arena, int64_t, flame->nodes.count);
     for (size_t i = 0; i < widest.count; i++) {
         uint32_t index = widest.items[i];
-        int64_t added = (nodes[index].bytes + nodes[index].after - nodes[index].before) / 2;
+        int64_t added = flame_added(&nodes[index]);
         payload_put(payload, NODE_MODE, mode);
         payload_put(payload, NODE_PARENT, index == FLAME_ROOT ? 0 : numbers[nodes[index].parent]);
         payload_put(payload, NODE_LABEL, intern_text(labels, flame_label(flame, index)));

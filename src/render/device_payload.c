@@ -111,11 +111,7 @@ static void write_addresses(Encoder *encoder) {
             key_id(&encoder->addresses, history->device->events.items[moment].address);
         }
     }
-    KeyedVec sorted = {0};
-    for (uint32_t id = 0; id < encoder->addresses.keys.count; id++) {
-        VEC_PUSH(encoder->arena, &sorted, (Keyed){encoder->addresses.keys.items[id], id});
-    }
-    keyed_sort(encoder->arena, &sorted);
+    KeyedVec sorted = keys_in_order(encoder->arena, &encoder->addresses);
     encoder->address_ranks = NEW_ARRAY(encoder->arena, uint32_t, sorted.count);
     for (uint32_t rank = 0; rank < sorted.count; rank++) {
         encoder->address_ranks[sorted.items[rank].index] = rank;

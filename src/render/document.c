@@ -108,7 +108,7 @@ static void write_markdown_finding(Out *out, const Finding *finding) {
 }
 
 static void write_terminal_finding(Out *out, const Finding *finding) {
-    bool is_bad = finding->kind == FINDING_OOM || finding->kind == FINDING_LEAK;
+    bool is_bad = finding_is_urgent(finding);
     bool is_aside = finding->kind == FINDING_STEPS;
     write_wrapped(out, is_bad ? STYLE_BAD : is_aside ? STYLE_PLAIN : STYLE_BOLD, "", finding->text);
     for (size_t i = 0; i < finding->evidence.count; i++) {

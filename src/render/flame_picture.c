@@ -34,7 +34,7 @@ static const char *figure_of(const Drawing *drawing, const FlameNode *node) {
         return arena_copy_text(drawing->arena, size_text(node->bytes).text);
     }
     int64_t net = node->after - node->before;
-    int64_t added = (node->bytes + net) / 2;
+    int64_t added = flame_added(node);
     if (added == 0 || added == node->bytes) {
         return arena_copy_text(drawing->arena, change_text(net).text);
     }

@@ -58,8 +58,7 @@ void section_close(Out *out) {
 void page_headline(Out *out, const Finding *finding) {
     out_format(out, "<div class=\"sv-lead\" data-kind=\"%s\"><p class=\"sv-headline\">%s</p>",
                finding_kind_name(finding->kind), finding->text);
-    bool is_urgent = finding->kind == FINDING_OOM || finding->kind == FINDING_LEAK;
-    if (is_urgent && finding->remedy) {
+    if (finding_is_urgent(finding) && finding->remedy) {
         out_format(out, "<p>%s</p>", finding->remedy);
     } else if (finding->evidence.count > 0) {
         out_format(out, "<p>%s</p>", finding->evidence.items[0]);

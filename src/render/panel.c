@@ -99,8 +99,7 @@ static void write_view(Out *out, const Scene *scene, View view, const char *name
     const ViewOptions *options = scene->options;
     const char *obstacle = view_obstacle(scene, view);
     bool has_top_level =
-        view == VIEW_FLAMEGRAPH && options->group_by != GROUP_BY_DEFAULT &&
-        (options->view == VIEW_FLAMEGRAPH || options->group_by == GROUP_BY_SEGMENT);
+        view == VIEW_FLAMEGRAPH && requested_top_level(options) != GROUP_BY_DEFAULT;
     bool is_fixed = obstacle || has_top_level || options->image == IMAGE_PNG;
     section_open(out, is_fixed ? "fixed" : name, title, obstacle ? NULL : caption);
     if (obstacle) {

@@ -1,6 +1,6 @@
 #include "render/profile_export.h"
 
-#include "base/ranking.h"
+#include "analysis/changes.h"
 
 enum { RAW_PREEXISTING = 1, RAW_CREATE = 2, RAW_DESTROY = 4 };
 
@@ -13,8 +13,7 @@ typedef struct {
     Category category;
 } Change;
 
-/* Each start and end of an allocation, in order. At one moment the ends come first, so that no
- * total on the way is above the true one. */
+/* Each start and end of an allocation, in order. */
 static KeyedVec ordered_changes(Arena *arena, const History *history) {
     KeyedVec changes = {0};
     for (uint32_t i = 0; i < history->allocations.count; i++) {
@@ -22,10 +21,9 @@ static KeyedVec ordered_changes(Arena *arena, const History *history) {
         if (moments_allocated(history, block) == 0) {
             continue;
         }
-        VEC_PUSH(arena, &changes,
-                 (Keyed){(uint64_t)(max_i64(block->born, history->first) + 1) * 2 + 1, i});
+        VEC_PUSH(arena, &changes, opening_change((Moment)max_i64(block->born, history->first), i));
         if (block->freed <= history->last) {
-            VEC_PUSH(arena, &changes, (Keyed){(uint64_t)(block->freed + 1) * 2, i});
+            VEC_PUSH(arena, &changes, closing_change(block->freed, i));
         }
     }
     keyed_sort(arena, &changes);
@@ -36,7 +34,7 @@ static KeyedVec ordered_changes(Arena *arena, const History *history) {
 static Change change_at(const DeviceStudy *device, Keyed keyed) {
     int64_t size = device->history->allocations.items[keyed.index].size;
     Category category = device->categories[keyed.index];
-    return (Change){(Moment)(keyed.key / 2) - 1, keyed.key % 2 == 1 ? size : -size,
+    return (Change){change_moment(keyed), change_opens(keyed) ? size : -size,
                     category < CATEGORY_COUNT ? category : CATEGORY_UNKNOWN};
 }
 

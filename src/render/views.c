@@ -78,12 +78,15 @@ const char *view_obstacle(const Scene *scene, View view) {
     return NULL;
 }
 
+Grouping requested_top_level(const ViewOptions *options) {
+    bool applies = options->view == VIEW_FLAMEGRAPH || options->group_by == GROUP_BY_SEGMENT;
+    return applies ? options->group_by : GROUP_BY_DEFAULT;
+}
+
 Flame *scene_flame(Arena *arena, const Scene *scene, bool keeps_every_branch) {
     const ViewOptions *options = scene->options;
-    FlameOptions flame = {scene->focus, options->frames, GROUP_BY_DEFAULT, keeps_every_branch};
-    if (options->view == VIEW_FLAMEGRAPH || options->group_by == GROUP_BY_SEGMENT) {
-        flame.top_level = options->group_by;
-    }
+    FlameOptions flame = {scene->focus, options->frames, requested_top_level(options),
+                          keeps_every_branch};
     if (flame.top_level == GROUP_BY_DEFAULT &&
         scene->device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
         flame.top_level = GROUP_BY_CATEGORY;

@@ -48,6 +48,8 @@ const char *frames_mode_name(FramesMode mode);
 const char *view_obstacle(const Scene *scene, View view);
 /* A view that cannot be drawn gives a picture of its obstacle. */
 void view_picture(const Picture *picture, const Scene *scene, View view);
+/* The top level that the options give the flamegraph, or GROUP_BY_DEFAULT for none. */
+Grouping requested_top_level(const ViewOptions *options);
 Flame *scene_flame(Arena *arena, const Scene *scene, bool keeps_every_branch);
 
 #endif
