@@ -14,7 +14,9 @@ list(REMOVE_ITEM scripts main.js)
 embed(page_script ON ${scripts} main.js)
 embed(page_style OFF page.css controls.css)
 
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.c model/*.c load/*.c analysis/*.c render/*.c api/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS base/*.c model/*.c load/*.c workload/*.c
+  allocator/*.c replay/*.c program/*.c changes/*.c findings/*.c compare/*.c view/*.c render/*.c
+  api/*.c)
 add_library(snapviz_core OBJECT ${core_sources} page_script.c page_style.c)
 target_include_directories(snapviz_core PUBLIC . ../include)
 target_link_libraries(snapviz_core PUBLIC cjson_library ZLIB::ZLIB PNG::PNG Threads::Threads m)

@@ -2,9 +2,9 @@
 #include <snapviz/snapviz.h>
 
 #include "load/load.h"
-#include "render/report.h"
-#include "render/summary_json.h"
-#include "render/summary_text.h"
+#include "render/export/summary_json.h"
+#include "render/page/report.h"
+#include "render/text/summary_text.h"
 
 #include <errno.h>
 

@@ -7,36 +7,38 @@
 #include "cli/loading.h"
 #include "cli/output.h"
 #include "cli/survey.h"
-#include "render/comparison_page.h"
-#include "render/comparison_text.h"
-#include "render/deflate_sink.h"
-#include "render/events_list.h"
-#include "render/flame_picture.h"
-#include "render/profile_export.h"
-#include "render/summary_json.h"
-#include "render/summary_text.h"
+#include "render/export/events_list.h"
+#include "render/export/profile_export.h"
+#include "render/export/summary_json.h"
+#include "render/page/comparison_page.h"
+#include "render/picture/flame_picture.h"
+#include "render/text/comparison_text.h"
+#include "render/text/summary_text.h"
+#include "render/write/deflate_sink.h"
 
 enum { GZIP_LEVEL = 4 };
 
-static Output *open_result(Arena *arena, const Request *request) {
+static Output *open_result(Arena *arena, const Invocation *invocation) {
     static const Dialect dialects[] = {
         [FORMAT_HTML] = DIALECT_HTML,     [FORMAT_SVG] = DIALECT_HTML,
         [FORMAT_TEXT] = DIALECT_TERMINAL, [FORMAT_MARKDOWN] = DIALECT_MARKDOWN,
         [FORMAT_JSON] = DIALECT_JSON,     [FORMAT_CSV] = DIALECT_CSV,
         [FORMAT_FOLDED] = DIALECT_FOLDED,
     };
-    return output_open(arena, request->output, dialects[request->format]);
+    return output_open(arena, invocation->output, dialects[invocation->format]);
 }
 
-static void finish(Arena *arena, const Request *request, Output *output, const Finding *finding) {
+static void finish(Arena *arena, const Invocation *invocation, Output *output,
+                   const Finding *finding) {
     if (!output_commit(output)) {
         return;
     }
-    if (!request->quiet && (request->format == FORMAT_HTML || request->format == FORMAT_SVG)) {
-        console_written(request->output, finding);
+    if (!invocation->quiet &&
+        (invocation->format == FORMAT_HTML || invocation->format == FORMAT_SVG)) {
+        console_written(invocation->output, finding);
     }
-    if (request->opens && !browser_open(arena, request->output)) {
-        console_warning(request->output,
+    if (invocation->opens && !browser_open(arena, invocation->output)) {
+        console_warning(invocation->output,
                         "no browser could be started; set BROWSER, or open the file yourself");
     }
 }
@@ -52,78 +54,78 @@ static const Finding *main_finding(const Fleet *fleet) {
 }
 
 /* Returns false if there is nothing to report on. */
-static bool take_survey(Arena *arena, const Request *request, const TextVec *operands,
+static bool take_survey(Arena *arena, const Invocation *invocation, const TextVec *operands,
                         Survey *survey, Status *status) {
-    *survey = survey_files(arena, request, operands, request->command == COMMAND_REPORT);
+    *survey = survey_files(arena, invocation, operands, invocation->command == COMMAND_REPORT);
     if (survey->problems.count > 0) {
         *status = STATUS_BAD_INPUT;
     }
     return survey->fleet->inputs.count > 0;
 }
 
-static void run_overview(Arena *arena, const Request *request, Status *status) {
+static void run_overview(Arena *arena, const Invocation *invocation, Status *status) {
     Survey survey;
-    if (!take_survey(arena, request, &request->inputs, &survey, status)) {
+    if (!take_survey(arena, invocation, &invocation->inputs, &survey, status)) {
         return;
     }
-    Output *output = open_result(arena, request);
+    Output *output = open_result(arena, invocation);
     if (survey.report) {
         report_write(output_text(output), survey.report, survey.fleet, survey.first_inputs,
                      &survey.problems);
-    } else if (request->format == FORMAT_JSON) {
+    } else if (invocation->format == FORMAT_JSON) {
         summary_json(output_text(output), survey.fleet);
     } else {
         summary_text(output_text(output), survey.fleet);
     }
-    finish(arena, request, output, main_finding(survey.fleet));
+    finish(arena, invocation, output, main_finding(survey.fleet));
 }
 
-static void run_check(Arena *arena, const Request *request, Status *status) {
-    GateRules rules = request->rules;
+static void run_check(Arena *arena, const Invocation *invocation, Status *status) {
+    GateRules rules = invocation->rules;
     Survey survey;
-    if (request->baseline) {
-        const char *path = request->baseline;
-        if (!take_survey(arena, request, &(TextVec){&path, 1, 1}, &survey, status)) {
+    if (invocation->baseline) {
+        const char *path = invocation->baseline;
+        if (!take_survey(arena, invocation, &(TextVec){&path, 1, 1}, &survey, status)) {
             return;
         }
         rules.baseline = survey.fleet;
     }
-    if (!take_survey(arena, request, &request->inputs, &survey, status)) {
+    if (!take_survey(arena, invocation, &invocation->inputs, &survey, status)) {
         return;
     }
     RuleResultVec results = gate_check(arena, survey.fleet, &rules);
     for (size_t i = 0; i < results.count && *status == STATUS_OK; i++) {
         Outcome outcome = results.items[i].outcome;
-        if (outcome == OUTCOME_FAILED || (outcome == OUTCOME_NOT_CHECKED && request->strict)) {
+        if (outcome == OUTCOME_FAILED || (outcome == OUTCOME_NOT_CHECKED && invocation->strict)) {
             *status = STATUS_RULE_FAILED;
         }
     }
-    Output *output = open_result(arena, request);
-    gate_text(output_text(output), survey.fleet, &results, request->strict);
-    finish(arena, request, output, NULL);
+    Output *output = open_result(arena, invocation);
+    gate_text(output_text(output), survey.fleet, &results, invocation->strict);
+    finish(arena, invocation, output, NULL);
 }
 
-static void write_view(Out *out, const Request *request, const Study *study) {
+static void write_view(Out *out, const Invocation *invocation, const Study *study) {
     const DeviceStudy *device = study_worst_device(study);
-    Picture picture = {out, request->view.image, true};
-    if (request->format == FORMAT_HTML) {
-        report_of_study(out, study, &request->view);
+    Picture picture = {out, invocation->view.image, true};
+    if (invocation->format == FORMAT_HTML) {
+        report_of_study(out, study, &invocation->view);
     } else if (device) {
-        Scene scene = scene_new(out->arena, device, &request->view);
-        if (request->format == FORMAT_FOLDED) {
+        Scene scene = scene_new(out->arena, device, &invocation->view);
+        if (invocation->format == FORMAT_FOLDED) {
             flame_folded(out, scene_flame(out->arena, &scene, true));
         } else {
-            view_picture(&picture, &scene, request->view.view);
+            view_picture(&picture, &scene, invocation->view.view);
         }
-    } else if (request->format == FORMAT_SVG) {
+    } else if (invocation->format == FORMAT_SVG) {
         svg_message(&picture, "There is nothing to show: no GPU memory was recorded.");
     }
 }
 
-static void write_export(Out *out, const Request *request, const DeviceStudy *device) {
+static void write_export(Out *out, const Invocation *invocation, const DeviceStudy *device) {
     void (*write_form)(Out *, const DeviceStudy *) =
-        ends_with(request->output, "raw.json.gz") ? export_raw : export_levels;
-    if (!ends_with(request->output, ".gz")) {
+        ends_with(invocation->output, "raw.json.gz") ? export_raw : export_levels;
+    if (!ends_with(invocation->output, ".gz")) {
         write_form(out, device);
         return;
     }
@@ -133,69 +135,70 @@ static void write_export(Out *out, const Request *request, const DeviceStudy *de
     deflate_sink_finish(plain.sink);
 }
 
-static void run_on_one_device(Arena *arena, const Request *request) {
-    if (request->inputs.count > 1) {
+static void run_on_one_device(Arena *arena, const Invocation *invocation) {
+    if (invocation->inputs.count > 1) {
         fail(STATUS_USAGE, "a picture alone is of one file; write HTML for several");
     }
-    const Study *study = study_inputs(arena, request)[0];
+    const Study *study = study_inputs(arena, invocation)[0];
     const DeviceStudy *device = study_worst_device(study);
-    Output *output = open_result(arena, request);
-    if (request->command == COMMAND_EVENTS) {
+    Output *output = open_result(arena, invocation);
+    if (invocation->command == COMMAND_EVENTS) {
         events_list(output_text(output), device);
-    } else if (request->command == COMMAND_EXPORT) {
-        write_export(output_text(output), request, device);
+    } else if (invocation->command == COMMAND_EXPORT) {
+        write_export(output_text(output), invocation, device);
     } else {
-        write_view(output_text(output), request, study);
+        write_view(output_text(output), invocation, study);
     }
-    finish(arena, request, output, first_finding(device ? device->summary : NULL));
+    finish(arena, invocation, output, first_finding(device ? device->summary : NULL));
 }
 
-static ComparedSide compared_side(Arena *arena, const Request *request, const Study *study,
+static ComparedSide compared_side(Arena *arena, const Invocation *invocation, const Study *study,
                                   const DeviceStudy *device) {
     return (ComparedSide){.path = study->summary.path,
                           .device = device,
-                          .moment = device ? require_moment(arena, request, device) : START};
+                          .moment = device ? require_moment(arena, invocation, device) : START};
 }
 
-static void run_compare(Arena *arena, const Request *request) {
-    const Study **studies = study_inputs(arena, request);
+static void run_compare(Arena *arena, const Invocation *invocation) {
+    const Study **studies = study_inputs(arena, invocation);
     DevicePair pair = comparison_pair(studies[0], studies[1]);
     const Comparison *comparison =
-        comparison_new(arena, compared_side(arena, request, studies[0], pair.before),
-                       compared_side(arena, request, studies[1], pair.after));
-    Output *output = open_result(arena, request);
+        comparison_new(arena, compared_side(arena, invocation, studies[0], pair.before),
+                       compared_side(arena, invocation, studies[1], pair.after));
+    Output *output = open_result(arena, invocation);
     Out *out = output_text(output);
-    if (request->format == FORMAT_HTML) {
-        comparison_page(out, comparison, &request->view);
-    } else if (request->format == FORMAT_SVG) {
-        comparison_picture(&(Picture){out, request->view.image, true}, comparison,
-                           request->view.frames);
-    } else if (request->format == FORMAT_JSON) {
+    if (invocation->format == FORMAT_HTML) {
+        comparison_page(out, comparison, &invocation->view);
+    } else if (invocation->format == FORMAT_SVG) {
+        comparison_picture(&(Picture){out, invocation->view.image, true}, comparison,
+                           invocation->view.frames);
+    } else if (invocation->format == FORMAT_JSON) {
         comparison_json(out, comparison);
     } else {
         comparison_text(out, comparison);
     }
-    finish(arena, request, output, &comparison->finding);
+    finish(arena, invocation, output, &comparison->finding);
     /* Text has the warnings in it already. */
     for (size_t i = 0;
-         i < comparison->warnings.count && !request->quiet && request->format != FORMAT_TEXT; i++) {
+         i < comparison->warnings.count && !invocation->quiet && invocation->format != FORMAT_TEXT;
+         i++) {
         console_warning(NULL, comparison->warnings.items[i]);
     }
 }
 
-void command_run(Arena *arena, const Request *request, Status *status) {
-    Command command = request->command;
-    for (size_t i = 0; i < request->inputs.count; i++) {
-        output_protect(request->output, request->inputs.items[i]);
+void command_run(Arena *arena, const Invocation *invocation, Status *status) {
+    Command command = invocation->command;
+    for (size_t i = 0; i < invocation->inputs.count; i++) {
+        output_protect(invocation->output, invocation->inputs.items[i]);
     }
     if (command == COMMAND_SUMMARY ||
-        (command == COMMAND_REPORT && request->format == FORMAT_HTML)) {
-        run_overview(arena, request, status);
+        (command == COMMAND_REPORT && invocation->format == FORMAT_HTML)) {
+        run_overview(arena, invocation, status);
     } else if (command == COMMAND_CHECK) {
-        run_check(arena, request, status);
+        run_check(arena, invocation, status);
     } else if (command == COMMAND_COMPARE) {
-        run_compare(arena, request);
+        run_compare(arena, invocation);
     } else {
-        run_on_one_device(arena, request);
+        run_on_one_device(arena, invocation);
     }
 }

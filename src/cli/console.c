@@ -1,7 +1,7 @@
 #include "cli/console.h"
 
 #include "base/text.h"
-#include "render/document.h"
+#include "render/write/document.h"
 
 #include <stdio.h>
 #include <stdlib.h>

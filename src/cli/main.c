@@ -25,7 +25,7 @@ static void run(void *context) {
         help_print(stderr, COMMAND_COUNT);
         program->status = STATUS_USAGE;
     } else {
-        command_run(program->arena, request_new(program->arena, arguments), &program->status);
+        command_run(program->arena, invocation_new(program->arena, arguments), &program->status);
     }
 }
 

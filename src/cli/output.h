@@ -3,7 +3,7 @@
 #ifndef SNAPVIZ_CLI_OUTPUT_H
 #define SNAPVIZ_CLI_OUTPUT_H
 
-#include "render/out.h"
+#include "render/write/out.h"
 
 typedef struct Output Output;
 

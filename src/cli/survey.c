@@ -13,7 +13,7 @@ typedef struct {
 } FileResult;
 
 typedef struct {
-    const Request *request;
+    const Invocation *invocation;
     LoadOptions load;
     InputFileVec files;
     Report *report;
@@ -73,29 +73,29 @@ static void fold_lesser_sites(InputSummary *summary) {
 static void study_file(void *context) {
     Task *task = context;
     Surveyor *surveyor = task->surveyor;
-    const Request *request = surveyor->request;
+    const Invocation *invocation = surveyor->invocation;
     const char *path = surveyor->files.items[task->index].path;
     task->arena = arena_new(NULL);
     Loaded loaded = load_file(task->arena, path, surveyor->load);
     task->summaries = loaded.summaries;
     if (loaded.snapshot) {
-        const Study *study = study_new(task->arena, loaded.snapshot, path, &request->study);
+        const Study *study = study_new(task->arena, loaded.snapshot, path, &invocation->study);
         if (surveyor->files.count == 1) {
-            check_study(task->arena, request, study);
+            check_study(task->arena, invocation, study);
         } else {
-            check_range(request, study);
+            check_range(invocation, study);
         }
         VEC_PUSH(task->arena, &task->summaries, study->summary);
         if (surveyor->report) {
             report_offer(surveyor->report, task->arena, study, task->index);
         }
-    } else if (request->study.range.from > 0 || request->study.range.to != INT64_MAX) {
+    } else if (invocation->study.range.from > 0 || invocation->study.range.to != INT64_MAX) {
         fail(STATUS_USAGE, "%s: --from and --to need a recording, not a saved summary",
              input_name(path));
     }
     for (size_t i = 0; i < task->summaries.count; i++) {
-        keep_only_device(&task->summaries.items[i], request->study.device);
-        if (surveyor->files.count > 1 && request->format != FORMAT_JSON) {
+        keep_only_device(&task->summaries.items[i], invocation->study.device);
+        if (surveyor->files.count > 1 && invocation->format != FORMAT_JSON) {
             fold_lesser_sites(&task->summaries.items[i]);
         }
     }
@@ -116,17 +116,17 @@ static void run_task(void *context, size_t index) {
 
 static void gather_result(Arena *arena, const Surveyor *surveyor, size_t index, Survey *survey,
                           InputSummaryVec *inputs) {
-    const Request *request = surveyor->request;
+    const Invocation *invocation = surveyor->invocation;
     const InputFile *file = &surveyor->files.items[index];
     const FileResult *result = &surveyor->results[index];
     survey->first_inputs[index] = result->error ? SIZE_MAX : inputs->count;
     if (result->error && is_bystander(file, result->error)) {
-        if (!request->quiet) {
+        if (!invocation->quiet) {
             console_note(file->path, "skipped, since it is not a memory recording");
         }
         return;
     }
-    output_protect(request->output, file->path);
+    output_protect(invocation->output, file->path);
     if (result->error) {
         console_error(input_name(file->path), result->error->message);
         VEC_PUSH(arena, &survey->problems,
@@ -135,25 +135,25 @@ static void gather_result(Arena *arena, const Surveyor *surveyor, size_t index, 
         return;
     }
     for (size_t i = 0; i < result->summaries.count; i++) {
-        print_warnings(request, &result->summaries.items[i]);
+        print_warnings(invocation, &result->summaries.items[i]);
         VEC_PUSH(arena, inputs, result->summaries.items[i]);
     }
 }
 
-Survey survey_files(Arena *arena, const Request *request, const TextVec *operands,
+Survey survey_files(Arena *arena, const Invocation *invocation, const TextVec *operands,
                     bool wants_report) {
     InputFileVec files = inputs_find(arena, operands);
     Surveyor surveyor = {
-        .request = request,
+        .invocation = invocation,
         .files = files,
-        .report = wants_report ? report_new(arena, &request->view, files.count) : NULL,
+        .report = wants_report ? report_new(arena, &invocation->view, files.count) : NULL,
         .results = NEW_ARRAY(arena, FileResult, files.count),
         .lock = lock_new(arena),
         .strings = {.arena = arena_new(arena)},
     };
     Arena *while_loading = arena_new(arena);
-    surveyor.load = load_options_for(while_loading, request, &files);
-    parallel_for(files.count, request->jobs, run_task, &surveyor);
+    surveyor.load = load_options_for(while_loading, invocation, &files);
+    parallel_for(files.count, invocation->jobs, run_task, &surveyor);
     arena_free(while_loading);
 
     Survey survey = {.report = surveyor.report,
@@ -167,8 +167,8 @@ Survey survey_files(Arena *arena, const Request *request, const TextVec *operand
              operands->items[0]);
     }
     survey.fleet = fleet_new(arena, inputs);
-    if (inputs.count > 0 && !survey.fleet->worst && request->study.device != ANY_DEVICE) {
-        fail(STATUS_USAGE, "no input has a device %d", request->study.device);
+    if (inputs.count > 0 && !survey.fleet->worst && invocation->study.device != ANY_DEVICE) {
+        fail(STATUS_USAGE, "no input has a device %d", invocation->study.device);
     }
     return survey;
 }

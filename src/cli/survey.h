@@ -3,8 +3,8 @@
 #define SNAPVIZ_CLI_SURVEY_H
 
 #include "cli/inputs.h"
-#include "cli/request.h"
-#include "render/report.h"
+#include "cli/invocation.h"
+#include "render/page/report.h"
 
 typedef struct {
     const Fleet *fleet;
@@ -14,7 +14,7 @@ typedef struct {
 } Survey;
 
 /* Prints warnings and errors. The fleet has no inputs if no file could be read. */
-Survey survey_files(Arena *arena, const Request *request, const TextVec *operands,
+Survey survey_files(Arena *arena, const Invocation *invocation, const TextVec *operands,
                     bool wants_report);
 
 #endif

@@ -1,11 +1,11 @@
 #include "load/load.h"
 
-#include "load/json_document.h"
-#include "load/json_splitter.h"
+#include "load/bytes/zip.h"
+#include "load/json/json_document.h"
+#include "load/json/json_splitter.h"
 #include "load/limits.h"
-#include "load/pickle.h"
-#include "load/schema.h"
-#include "load/zip.h"
+#include "load/pickle/pickle.h"
+#include "load/schema/schema.h"
 
 enum {
     DEFAULT_CHUNK_SIZE = 256 << 10,

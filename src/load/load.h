@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_LOAD_LOAD_H
 #define SNAPVIZ_LOAD_LOAD_H
 
-#include "load/source.h"
+#include "load/bytes/source.h"
 #include "model/summary.h"
 
 /* Zero is a sensible default for each. */

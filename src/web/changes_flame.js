@@ -1,4 +1,4 @@
-/* The differential flamegraph, from the data of src/render/comparison_payload.c. */
+/* The differential flamegraph, from the data of src/render/payload/comparison_payload.c. */
 
 import { element, toolsOf } from "./dom.js";
 import { FlameView } from "./flame.js";

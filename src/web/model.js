@@ -1,4 +1,4 @@
-/* The view model of one device, as src/render/device_payload.c writes it.
+/* The view model of one device, as src/render/payload/device_payload.c writes it.
 
    A stop is a moment at which the cursor can stand: every event, unless the page has had to merge
    allocations. Stop 0 is the start. Lifetimes are counted in stops, and one that ends at

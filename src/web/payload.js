@@ -1,4 +1,4 @@
-/* Reads the data that src/render/payload.h describes. */
+/* Reads the data that src/render/payload/payload.h describes. */
 
 /**
  * @typedef {object} Payload

@@ -1,4 +1,4 @@
-/* Draws the segments at the cursor, laid out as src/render/segments_picture.c does. */
+/* Draws the segments at the cursor, laid out as src/render/picture/segments_picture.c does. */
 
 import { counted, sizeText } from "./format.js";
 import { addressDistance, bandsOf, bandTotals, roundingOf } from "./queries.js";

@@ -1,13 +1,13 @@
 #include "support/exercise.h"
 
-#include "render/comparison_page.h"
-#include "render/comparison_text.h"
-#include "render/events_list.h"
-#include "render/flame_picture.h"
-#include "render/profile_export.h"
-#include "render/report.h"
-#include "render/summary_json.h"
-#include "render/summary_text.h"
+#include "render/export/events_list.h"
+#include "render/export/profile_export.h"
+#include "render/export/summary_json.h"
+#include "render/page/comparison_page.h"
+#include "render/page/report.h"
+#include "render/picture/flame_picture.h"
+#include "render/text/comparison_text.h"
+#include "render/text/summary_text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "support/harness.h"
 
 #include "base/text.h"
-#include "render/out.h"
+#include "render/write/out.h"
 #include "support/exercise.h"
 
 #include <glob.h>

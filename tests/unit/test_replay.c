@@ -1,9 +1,9 @@
 /* The replay against an independent allocator, at every event of many random runs. */
 #include "support/harness.h"
 
-#include "analysis/excerpt.h"
-#include "analysis/layout.h"
 #include "support/random_run.h"
+#include "view/excerpt.h"
+#include "workload/layout.h"
 
 enum { SEEDS = 60, OPERATIONS = 500 };
 

@@ -1,9 +1,9 @@
 /* The tables and rules that give frames, sizes and text their meaning. */
 #include "support/harness.h"
 
-#include "analysis/allocator_rules.h"
-#include "analysis/frame_roles.h"
-#include "render/out.h"
+#include "allocator/rules.h"
+#include "program/frame_roles.h"
+#include "render/write/out.h"
 
 static void files_are_the_users_or_plumbing_or_native(void **state) {
     static const struct {

@@ -1,9 +1,0 @@
-/* Judges every out-of-memory event on the state at that event. */
-#ifndef SNAPVIZ_ANALYSIS_OOMS_H
-#define SNAPVIZ_ANALYSIS_OOMS_H
-
-#include "analysis/attribution.h"
-
-OomVec ooms_find(Arena *arena, const History *history, const Attribution *attribution);
-
-#endif

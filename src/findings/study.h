@@ -1,0 +1,67 @@
+/* Everything that is worked out about a snapshot, once, for all outputs to share. */
+#ifndef SNAPVIZ_FINDINGS_STUDY_H
+#define SNAPVIZ_FINDINGS_STUDY_H
+
+#include "program/categories.h"
+#include "program/ranges.h"
+
+typedef struct {
+    int device; /* or ANY_DEVICE for all */
+    EventRange range;
+    UserCategories categories;
+} StudyOptions;
+
+#define DEFAULT_STUDY_OPTIONS ((StudyOptions){.device = ANY_DEVICE, .range = ALL_EVENTS})
+
+typedef struct Study Study;
+
+typedef struct {
+    const Study *study;
+    const History *history;
+    const uint8_t *categories; /* by allocation */
+    Ranges ranges;
+    const DeviceSummary *summary;
+} DeviceStudy;
+
+struct Study {
+    const Snapshot *snapshot;
+    const Attribution *attribution;
+    const uint8_t *phases; /* by stack */
+    UserCategories user_categories;
+    const uint8_t *user_category_of_stack;
+    VEC(DeviceStudy) devices; /* in the same order as the summary's */
+    InputSummary summary;
+};
+
+Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
+                 const StudyOptions *options);
+/* The device that needs attention first, or NULL if there is none. */
+const DeviceStudy *study_worst_device(const Study *study);
+/* The same device, seen through a history derived from its own. */
+const DeviceStudy *study_derived_device(Arena *arena, const DeviceStudy *device,
+                                        const History *history);
+
+/* A free goes under the site whose block it frees. */
+SiteId event_site(const DeviceStudy *device, Moment event);
+
+typedef enum {
+    AT_DEFAULT,
+    AT_PEAK,
+    AT_START,
+    AT_END,
+    AT_OOM,
+    AT_EVENT,
+} AtKind;
+
+typedef struct {
+    AtKind kind;
+    int64_t event;
+} At;
+
+/* AT_OOM is the last OOM, and AT_DEFAULT that if there is one, else the peak. Returns false if the
+ * device has no such moment. */
+bool study_moment(const DeviceStudy *device, At at, Moment *moment);
+/* "the peak (event 5,701)", "the start", "event 12" and so on. */
+const char *moment_name(Arena *arena, const DeviceStudy *device, Moment moment);
+
+#endif

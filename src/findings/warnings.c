@@ -1,0 +1,89 @@
+#include "findings/warnings.h"
+
+#include "base/units.h"
+
+/* Beyond this, more devices with the same trouble say nothing new. */
+enum { MOST_WARNINGS = 24 };
+
+typedef struct {
+    Arena *arena;
+    TextVec texts;
+    const char *prefix;
+} Warnings;
+
+static void warn(Warnings *warnings, const char *text) {
+    if (warnings->texts.count <= MOST_WARNINGS) {
+        bool is_last = warnings->texts.count == MOST_WARNINGS;
+        VEC_PUSH(warnings->arena, &warnings->texts,
+                 is_last ? "further warnings are left out; -d N shows those of one device"
+                         : arena_printf(warnings->arena, "%s%s", warnings->prefix, text));
+    }
+}
+
+static void warn_about_gaps(Warnings *warnings, const History *history) {
+    Gaps gaps = history->gaps;
+    if (gaps.contradictions > 0) {
+        warn(warnings,
+             arena_printf(warnings->arena,
+                          "the trace and the final segments disagree in %s, so only the end state "
+                          "is certain; dump while no other thread allocates, and without "
+                          "skip_actions",
+                          counted(gaps.contradictions, "place").text));
+    }
+    if (history->device->blocks_do_not_tile) {
+        warn(warnings, "some blocks do not exactly fill their segment, so free bytes may be off; "
+                       "was the file edited after PyTorch wrote it?");
+    }
+    if (gaps.lacks_free_requested || gaps.lacks_free_completed) {
+        warn(warnings,
+             arena_printf(warnings->arena,
+                          "the trace lacks %s entries, so frees are counted at the other stage and "
+                          "pending frees do not show; record without skip_actions",
+                          gaps.lacks_free_requested ? "free_requested" : "free_completed"));
+    }
+    /* The same holds for the host, but once is enough. */
+    bool is_beside_gpu =
+        history->device->number == HOST_DEVICE && history->snapshot->devices.count > 1;
+    if (gaps.start_is_lower_bound && !is_beside_gpu) {
+        warn(warnings, "this trace logs no totals, so memory held before profiling began is not "
+                       "counted and the figures are lower bounds; a newer PyTorch logs them");
+    }
+}
+
+static void warn_about_recording(Warnings *warnings, const Snapshot *snapshot) {
+    size_t longest_trace = 0;
+    for (size_t i = 0; i < snapshot->devices.count; i++) {
+        size_t events = snapshot->devices.items[i].events.count;
+        longest_trace = events > longest_trace ? events : longest_trace;
+    }
+    if (snapshot->devices.count == 0) {
+        warn(warnings, snapshot->origin == ORIGIN_ALLOCATOR
+                           ? "the snapshot is empty: nothing had been allocated on a GPU"
+                           : "the profile has no memory events; record with profile_memory=True");
+    } else if (snapshot->origin != ORIGIN_ALLOCATOR) {
+        return;
+    } else if (longest_trace == 0) {
+        warn(warnings, "no history was recorded, so only the final state is known and the true "
+                       "peak may be higher; call " RECORD_HISTORY " before the run");
+    } else if (longest_trace == 1) {
+        warn(warnings, "the history holds a single event, so the true peak may be higher; "
+                       "call " RECORD_HISTORY " with enabled=\"all\" and a large max_entries");
+    } else if (interner_count(&snapshot->symbols.stacks) == 1) {
+        warn(warnings, "no stacks were recorded, so memory cannot be traced to code; "
+                       "call " RECORD_HISTORY " with context=\"all\"");
+    }
+}
+
+TextVec warnings_for(Arena *arena, const Study *study) {
+    Warnings warnings = {arena, .prefix = ""};
+    warn_about_recording(&warnings, study->snapshot);
+    for (size_t i = 0; i < study->devices.count; i++) {
+        const History *history = study->devices.items[i].history;
+        if (study->snapshot->devices.count > 1) {
+            warnings.prefix =
+                arena_printf(arena, "on %s, ", device_name(arena, history->device->number));
+        }
+        warn_about_gaps(&warnings, history);
+    }
+    return warnings.texts;
+}

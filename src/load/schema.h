@@ -1,9 +1,0 @@
-/* Gives the records of a file their places in the snapshot, starting from the root value. */
-#ifndef SNAPVIZ_LOAD_SCHEMA_H
-#define SNAPVIZ_LOAD_SCHEMA_H
-
-#include "load/store.h"
-
-void schema_read_snapshot(Store *store, Value root);
-
-#endif

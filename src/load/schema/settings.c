@@ -1,0 +1,54 @@
+#include "load/schema/settings.h"
+
+#include <stdio.h>
+
+/* PyTorch has about a dozen. */
+enum { MOST_SETTINGS = 200 };
+
+static int setting_order(const void *left, const void *right) {
+    const Setting *a = left;
+    const Setting *b = right;
+    int order = strcmp(a->name, b->name);
+    return order != 0 ? order : strcmp(a->value, b->value);
+}
+
+SettingVec settings_list(Store *store, Value dict) {
+    if (dict.kind != VALUE_DICT && dict.kind != VALUE_NONE) {
+        fail(STATUS_BAD_INPUT, "allocator_settings is not a dict of settings");
+    }
+    SettingVec settings = {0};
+    Items pairs = store_items(store, dict);
+    for (size_t i = 0; i + 1 < pairs.count && settings.count < MOST_SETTINGS; i += 2) {
+        Value value = pairs.items[i + 1];
+        Setting setting = {
+            .name = store_text(store, pairs.items[i]),
+            .value = string_of(&store->snapshot->symbols, store_describe(store, value)),
+            .kind = value.kind == VALUE_STRING ? SETTING_TEXT : SETTING_JSON,
+        };
+        if (setting.name) {
+            VEC_PUSH(store->snapshot->arena, &settings, setting);
+        }
+    }
+    VEC_SORT(&settings, setting_order);
+    return settings;
+}
+
+static int64_t positive_setting(const Store *store, Value dict, const char *name) {
+    Value value = store_lookup(store, dict, name);
+    bool is_number = value.kind == VALUE_INT || value.kind == VALUE_BOOL;
+    return is_number ? max_i64(value.bits, 0) : 0;
+}
+
+AllocatorRules settings_rules(const Store *store, Value dict) {
+    AllocatorRules rules = {
+        .max_split_size = positive_setting(store, dict, "max_split_size"),
+        .expandable_segments = positive_setting(store, dict, "expandable_segments") != 0,
+    };
+    Value divisions = store_lookup(store, dict, "roundup_power2_divisions");
+    for (int i = 0; i < ROUNDUP_INTERVALS; i++) {
+        char mebibytes[16];
+        snprintf(mebibytes, sizeof mebibytes, "%d", 1 << i);
+        rules.roundup_divisions[i] = positive_setting(store, divisions, mebibytes);
+    }
+    return rules;
+}

@@ -1,0 +1,67 @@
+/* Who is responsible for each stack: its site, and the frames worth showing. One attribution serves
+ * all the devices of a snapshot. */
+#ifndef SNAPVIZ_PROGRAM_ATTRIBUTION_H
+#define SNAPVIZ_PROGRAM_ATTRIBUTION_H
+
+#include "program/frame_roles.h"
+#include "replay/history.h"
+
+typedef uint32_t SiteId;
+typedef uint32_t LabelId;
+
+enum { SITE_NO_STACK, SITE_OLDER };
+
+typedef struct {
+    FrameRole role;
+    const char *path; /* normalised, for matching */
+    LabelId label;    /* "model.py:44:forward", or a C++ function's plain name */
+    LabelId brief;    /* an operator's or autograd node's name; else the same as `label` */
+} FrameInfo;
+
+typedef struct {
+    Site site;
+    LabelId label;
+    const char *callee; /* what the line calls, which helps to recognise it in another run */
+} SiteInfo;
+
+typedef struct {
+    const Snapshot *snapshot;
+    Interner labels;
+    FrameInfo *frames;     /* by FrameId */
+    SiteId *site_of_stack; /* by StackId */
+    VEC(SiteInfo) sites;
+    LabelId backward_label;
+} Attribution;
+
+typedef enum {
+    FRAMES_USER,
+    FRAMES_PYTHON,
+    FRAMES_ALL,
+    FRAMES_MODE_COUNT,
+} FramesMode;
+
+Attribution *attribution_new(Arena *arena, const Snapshot *snapshot);
+
+static inline SiteId site_of(const Attribution *attribution, const Allocation *allocation) {
+    SiteId site = attribution->site_of_stack[allocation->stack];
+    return site == SITE_NO_STACK && allocation->older ? SITE_OLDER : site;
+}
+
+static inline Site site_at(const Attribution *attribution, SiteId site) {
+    return attribution->sites.items[site].site;
+}
+
+static inline const char *label_text(const Attribution *attribution, LabelId label) {
+    return interned_bytes(&attribution->labels, label);
+}
+
+/* Sets `path` to the labels that stand for a stack, outermost first. It is never empty: a stack
+ * with nothing to show gives the name of `site`. */
+void stack_path(Arena *arena, const Attribution *attribution, StackId stack, SiteId site,
+                FramesMode mode, IndexVec *path);
+
+/* The bytes and blocks that each site has allocated at a moment, largest first. */
+SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const History *history,
+                         Moment moment);
+
+#endif

@@ -1,0 +1,182 @@
+#include "program/ranges.h"
+
+#include "base/key_ids.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* Peaks are kept for stretches of this many moments, so that a long range costs little. */
+enum { STRETCH = 512 };
+
+typedef struct {
+    Arena *arena;
+    Arena *scratch;
+    const History *history;
+    Ranges ranges;
+    Interner families;
+    int64_t *stretch_peaks;
+} Finder;
+
+/* The last moment before `time_us`. */
+static Moment moment_before(const History *history, int64_t time_us) {
+    const Event *events = history->device->events.items;
+    Moment low = 0;
+    Moment high = history_end(history);
+    while (low < high) {
+        Moment middle = low + (high - low) / 2;
+        if (events[middle].time_us < time_us) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low - 1;
+}
+
+static void find_stretch_peaks(Finder *finder) {
+    Moment end = history_end(finder->history);
+    finder->stretch_peaks = NEW_ARRAY(finder->scratch, int64_t, (size_t)end / STRETCH + 1);
+    for (Moment moment = 0; moment < end; moment++) {
+        int64_t *peak = &finder->stretch_peaks[moment / STRETCH];
+        *peak = max_i64(*peak, history_allocated(finder->history, moment));
+    }
+}
+
+static int64_t peak_between(const Finder *finder, Moment first, Moment last) {
+    int64_t peak = 0;
+    for (Moment moment = first; moment <= last;) {
+        if (moment % STRETCH == 0 && last - moment >= STRETCH) {
+            peak = max_i64(peak, finder->stretch_peaks[moment / STRETCH]);
+            moment += STRETCH;
+        } else {
+            peak = max_i64(peak, history_allocated(finder->history, moment++));
+        }
+    }
+    return peak;
+}
+
+static uint32_t family_of(Finder *finder, const char *name) {
+    size_t length = strlen(name);
+    size_t stem = length;
+    while (stem > 0 && is_digit(name[stem - 1])) {
+        stem--;
+    }
+    bool is_numbered = stem < length && stem > 1 && strchr("#_ -=", name[stem - 1]);
+    uint32_t family = intern(&finder->families, name, is_numbered ? stem - 1 : length);
+    if (family == finder->ranges.peaks.count) {
+        VEC_PUSH(finder->arena, &finder->ranges.peaks,
+                 (RangePeak){.name = interned_bytes(&finder->families, family)});
+    }
+    return family;
+}
+
+static void add_range(Finder *finder, StringId name, int64_t start_us, int64_t end_us) {
+    const History *history = finder->history;
+    const Event *events = history->device->events.items;
+    if (end_us < start_us || end_us < events[history->first + 1].time_us ||
+        start_us > events[history_last_event(history)].time_us) {
+        return;
+    }
+    Range range = {
+        .name = string_of(&history->snapshot->symbols, name),
+        .start_us = start_us,
+        .end_us = end_us,
+        .first = (Moment)clamp_i64(moment_before(history, start_us), history->first, history->last),
+    };
+    range.last = (Moment)clamp_i64(moment_before(history, end_us + 1), range.first, history->last);
+    range.family = family_of(finder, range.name);
+    RangePeak *family = &finder->ranges.peaks.items[range.family];
+    family->count++;
+    family->peak = max_i64(family->peak, peak_between(finder, range.first, range.last));
+    VEC_PUSH(finder->arena, &finder->ranges.annotations, range);
+}
+
+static int range_order(const void *left, const void *right) {
+    const Range *a = left;
+    const Range *b = right;
+    if (a->start_us != b->start_us) {
+        return ORDER(a->start_us, b->start_us);
+    }
+    return a->end_us != b->end_us ? ORDER(b->end_us, a->end_us) : strcmp(a->name, b->name);
+}
+
+/* Annotations have a ring buffer of their own, so either half of a range can be missing. */
+static void pair_annotations(Finder *finder) {
+    const Snapshot *snapshot = finder->history->snapshot;
+    KeyIds names = {.arena = finder->scratch};
+    VEC(NumberVec) open_starts = {0}; /* by name id */
+    for (size_t i = 0; i < snapshot->annotations.count; i++) {
+        Annotation half = snapshot->annotations.items[i];
+        if (half.device != ANY_DEVICE && half.device != finder->history->device->number) {
+            continue;
+        }
+        uint32_t id = key_id(&names, half.name);
+        if (id == open_starts.count) {
+            VEC_PUSH(finder->scratch, &open_starts, (NumberVec){0});
+        }
+        NumberVec *starts = &open_starts.items[id];
+        if (half.is_start) {
+            VEC_PUSH(finder->scratch, starts, half.time_us);
+        } else if (starts->count > 0) {
+            add_range(finder, half.name, starts->items[--starts->count], half.time_us);
+        }
+    }
+    /* A range that never ended was still running at the dump, which is typical of an OOM. */
+    int64_t last_us = VEC_LAST(&finder->history->device->events).time_us;
+    for (size_t id = 0; id < open_starts.count; id++) {
+        for (size_t i = 0; i < open_starts.items[id].count; i++) {
+            add_range(finder, (StringId)names.keys.items[id], open_starts.items[id].items[i],
+                      last_us);
+        }
+    }
+    VEC_SORT(&finder->ranges.annotations, range_order);
+}
+
+static void add_compile_contexts(Finder *finder) {
+    const History *history = finder->history;
+    const Symbols *symbols = &history->snapshot->symbols;
+    RangePeakVec *peaks = &finder->ranges.peaks;
+    size_t first_context = peaks->count;
+    KeyIds names = {.arena = finder->scratch};
+    StringId previous = 0;
+    for (Moment moment = history->first + 1; moment <= history_last_event(history); moment++) {
+        StringId name =
+            context_of(symbols, history->device->events.items[moment].context)->compile_context;
+        if (name != 0) {
+            size_t index = first_context + key_id(&names, name);
+            if (index == peaks->count) {
+                VEC_PUSH(finder->arena, peaks,
+                         (RangePeak){.name = string_of(symbols, name), .is_compile_context = true});
+            }
+            peaks->items[index].count += name != previous;
+            peaks->items[index].peak =
+                max_i64(peaks->items[index].peak, history_allocated(history, moment));
+        }
+        previous = name;
+    }
+}
+
+static bool has_compile_contexts(const Symbols *symbols) {
+    for (ContextId id = 0; id < interner_count(&symbols->contexts); id++) {
+        if (context_of(symbols, id)->compile_context != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Ranges ranges_find(Arena *arena, const History *history) {
+    if (history_event_count(history) == 0) {
+        return (Ranges){0};
+    }
+    Finder finder = {arena, arena_new(arena), history, .families = {.arena = arena}};
+    if (history->has_times && history->snapshot->annotations.count > 0) {
+        find_stretch_peaks(&finder);
+        pair_annotations(&finder);
+    }
+    if (has_compile_contexts(&history->snapshot->symbols)) {
+        add_compile_contexts(&finder);
+    }
+    arena_free(finder.scratch);
+    return finder.ranges;
+}

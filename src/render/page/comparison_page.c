@@ -1,0 +1,187 @@
+#include "render/page/comparison_page.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "render/page/page.h"
+#include "render/payload/comparison_payload.h"
+#include "render/picture/flame_picture.h"
+#include "render/picture/timeline_picture.h"
+#include "render/text/comparison_text.h"
+#include "render/write/document.h"
+#include "view/flame_diff.h"
+
+enum { TOP_SITES = 30, TOP_SEGMENTS = 12, TIMELINE_HEIGHT = 240 };
+
+static void draw_changes(const Picture *picture, const Flame *flame) {
+    LegendItem items[] = {
+        {"more after", COLOR_ADDED}, {"less after", COLOR_REMOVED}, {"some of each", COLOR_MIXED}};
+    if (flame->nodes.items[FLAME_ROOT].bytes == 0) {
+        svg_message(picture, "No stack holds a different amount.");
+    } else {
+        flame_picture(picture, flame, &(Legend){items, COUNT_OF(items), COUNT_OF(items)});
+    }
+}
+
+void comparison_picture(const Picture *picture, const Comparison *comparison, FramesMode frames) {
+    draw_changes(picture, flame_of_changes(picture->out->arena, comparison, frames));
+}
+
+static void write_figure(Out *out, const char *name, const Measures *before, const Measures *after,
+                         Measure measure) {
+    int64_t old = before->bytes[measure];
+    int64_t now = after->bytes[measure];
+    if (old == UNKNOWN || now == UNKNOWN) {
+        figure_of_bytes(out, name, UNKNOWN, "");
+    } else {
+        figure_of_text(
+            out, name, change_text(now - old).text,
+            arena_printf(out->arena, "%s → %s", size_text(old).text, size_text(now).text));
+    }
+}
+
+/* Gives each of the before side's bands the colour of its counterpart, or else an unused one. */
+static void share_colors(const Comparison *comparison, Bands *before, const Bands *after) {
+    bool is_taken[COLOR_COUNT] = {false};
+    bool has_counterpart[SERIES_COLORS + 1] = {false};
+    for (size_t i = 0; i < before->bands.count; i++) {
+        Band *band = &before->bands.items[i];
+        for (size_t j = 0; j < after->bands.count; j++) {
+            const Band *other = &after->bands.items[j];
+            bool by_match = before->grouping == GROUP_BY_SITE && band->key != NO_INDEX;
+            is_taken[other->color] = true;
+            if (by_match
+                    ? other->key != NO_INDEX && comparison->site_matches[band->key] == other->key
+                    : text_equal(band->name, other->name)) {
+                band->color = other->color;
+                has_counterpart[i] = true;
+            }
+        }
+    }
+    is_taken[CATEGORY_UNKNOWN] = true;
+    Color spare = COLOR_OTHER - 1;
+    for (size_t i = 0; i < before->bands.count; i++) {
+        Band *band = &before->bands.items[i];
+        if (has_counterpart[i] || band->color == COLOR_OTHER || band->color < COLOR_FIRST_SERIES) {
+            continue;
+        }
+        /* After the series, the categories' colours are free too, as these bands are no categories.
+         */
+        while (spare > 0 && is_taken[spare]) {
+            spare--;
+        }
+        band->color = is_taken[spare] ? COLOR_MIXED : spare;
+        is_taken[spare] = true;
+    }
+}
+
+static Grouping shared_grouping(const Comparison *comparison, Grouping wanted) {
+    const DeviceStudy *before = comparison->before.device;
+    const DeviceStudy *after = comparison->after.device;
+    if (wanted != GROUP_BY_DEFAULT || !before || !after) {
+        return wanted;
+    }
+    bool by_category = default_grouping(before) == GROUP_BY_CATEGORY &&
+                       default_grouping(after) == GROUP_BY_CATEGORY;
+    return by_category ? GROUP_BY_CATEGORY : GROUP_BY_SITE;
+}
+
+static void write_timelines(Out *out, const Comparison *comparison, const ViewOptions *options) {
+    const ComparedSide *sides[] = {&comparison->before, &comparison->after};
+    Bands bands[COUNT_OF(sides)] = {{0}};
+    int64_t ceiling = 0;
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        if (sides[i]->device) {
+            bands[i] = bands_new(out->arena, sides[i]->device,
+                                 shared_grouping(comparison, options->group_by), sides[i]->moment);
+            ceiling = max_i64(ceiling, timeline_ceiling(sides[i]->device->history));
+        }
+    }
+    if (bands[0].grouping != GROUP_BY_CATEGORY) {
+        share_colors(comparison, &bands[0], &bands[1]);
+    }
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const DeviceStudy *device = sides[i]->device;
+        section_open(out, "fixed", i == 0 ? "Before" : "After", side_name(out->arena, sides[i]));
+        if (device && history_event_count(device->history) > 0) {
+            TimelinePicture timeline = {device,
+                                        axis_new(out->arena, device->history, true),
+                                        &bands[i],
+                                        sides[i]->moment,
+                                        options->group_by == GROUP_BY_ALLOCATION,
+                                        "allocated",
+                                        ceiling,
+                                        TIMELINE_HEIGHT};
+            timeline_picture(&(Picture){out, options->image, false}, &timeline);
+        } else {
+            document_note(out, "History is not recorded on this side, so it has no timeline.");
+        }
+        section_close(out);
+    }
+}
+
+static void write_tables(Out *out, const Comparison *comparison) {
+    out_raw(out, "<div class=\"sv-columns\">");
+    section_open(out, "measures", "Measures", NULL);
+    changed_measures_table(out, comparison);
+    section_close(out);
+    section_open(out, "categories", "Categories", NULL);
+    changed_categories_table(out, comparison);
+    section_close(out);
+    if (comparison->segments.count > 0) {
+        section_open(out, "segments", "Segments", "matched by pool and size");
+        changed_segments_table(out, comparison, TOP_SEGMENTS);
+        section_close(out);
+    }
+    section_open(out, "settings", "Allocator settings",
+                 comparison->settings.count > 0 ? NULL : "no difference recorded");
+    changed_settings_table(out, comparison);
+    section_close(out);
+    out_raw(out, "</div>\n");
+}
+
+static void write_lead(Out *out, const Comparison *comparison) {
+    const ComparedSide *before = &comparison->before;
+    const ComparedSide *after = &comparison->after;
+    page_headline(out, &comparison->finding);
+    for (size_t i = 0; i < comparison->warnings.count; i++) {
+        document_warning(out, comparison->warnings.items[i]);
+    }
+    figures_open(out);
+    write_figure(out, "Peak allocated", &before->peak, &after->peak, MEASURE_ALLOCATED);
+    write_figure(out, "Peak reserved", &before->peak, &after->peak, MEASURE_RESERVED);
+    write_figure(out, "Allocated at the end", &before->end, &after->end, MEASURE_ALLOCATED);
+    write_figure(out, "Reserved at the end", &before->end, &after->end, MEASURE_RESERVED);
+    figures_close(out);
+}
+
+void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *options) {
+    page_open(out, options,
+              arena_printf(out->arena, "%s → %s", path_tail(comparison->before.path, 1),
+                           path_tail(comparison->after.path, 1)));
+    out_raw(out, "<article class=\"sv-panel\">\n");
+    write_lead(out, comparison);
+    write_timelines(out, comparison, options);
+    section_open(out, "findings", "What changed", NULL);
+    document_finding(out, &comparison->finding);
+    section_close(out);
+    if (comparison_has_sites(comparison)) {
+        section_open(out, "sites", "Sites", "largest change first");
+        changed_sites_table(out, comparison, TOP_SITES);
+        section_close(out);
+    }
+    Arena *scratch = arena_new(out->arena);
+    const Flame *flame = flame_of_changes(scratch, comparison, options->frames);
+    bool is_interactive = !options->is_static && options->image != IMAGE_PNG &&
+                          flame->nodes.items[FLAME_ROOT].bytes > 0;
+    section_open(out, "changes", "Differential flamegraph",
+                 "a box is as wide as the bytes added plus the bytes freed");
+    draw_changes(&(Picture){out, options->image, false}, flame);
+    section_close(out);
+    arena_free(scratch);
+    write_tables(out, comparison);
+    if (is_interactive) {
+        comparison_payload_write(out, comparison, options->frames);
+    }
+    out_raw(out, "</article>\n");
+    page_close(out, options);
+}

@@ -1,0 +1,25 @@
+/* The frame of every page, and the pieces that pages are made of. */
+#ifndef SNAPVIZ_RENDER_PAGE_PAGE_H
+#define SNAPVIZ_RENDER_PAGE_PAGE_H
+
+#include "render/picture/views.h"
+
+/* A page may not exceed 8 MiB. What is left of that is for its frame and overview. */
+enum { PAGE_CONTENT_BUDGET = 6 << 20 };
+
+void page_open(Out *out, const ViewOptions *options, const char *default_title);
+void page_close(Out *out, const ViewOptions *options);
+
+/* The script finds a section by its name, and replaces its body. `caption` may be NULL. */
+void section_open(Out *out, const char *name, const char *title, const char *caption);
+void section_close(Out *out);
+
+/* The finding's sentence and remedy, as the first thing on the page. */
+void page_headline(Out *out, const Finding *finding);
+
+void figures_open(Out *out);
+void figure_of_bytes(Out *out, const char *name, int64_t bytes, const char *remark);
+void figure_of_text(Out *out, const char *name, const char *value, const char *remark);
+void figures_close(Out *out);
+
+#endif

@@ -1,0 +1,229 @@
+#include "render/page/panel.h"
+
+#include "base/parallel.h"
+#include "base/units.h"
+#include "render/page/page.h"
+#include "render/payload/device_payload.h"
+#include "render/picture/address_picture.h"
+#include "render/text/summary_tables.h"
+#include "render/write/document.h"
+#include "workload/layout.h"
+
+enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10, MANY_STACKS = 20000 };
+
+static void write_lead(Out *out, const DeviceSummary *device) {
+    Arena *arena = out->arena;
+    if (device->findings.count > 0) {
+        page_headline(out, &device->findings.items[0]);
+    }
+    figures_open(out);
+    figure_of_bytes(out, "Peak allocated", device->peak.bytes[MEASURE_ALLOCATED],
+                    device->peak_event < 0
+                        ? ""
+                        : arena_printf(arena, "at event %s", count_text(device->peak_event).text));
+    figure_of_bytes(out, "Peak reserved", device->peak.bytes[MEASURE_RESERVED], "");
+    int64_t change = device->end.bytes[MEASURE_ALLOCATED] - device->start.bytes[MEASURE_ALLOCATED];
+    bool shows_change = change != 0 && device->start.bytes[MEASURE_ALLOCATED] > 0;
+    figure_of_bytes(
+        out, "Allocated at the end", device->end.bytes[MEASURE_ALLOCATED],
+        shows_change ? arena_printf(arena, "%s since the start", change_text(change).text) : "");
+    figure_of_bytes(
+        out, "Largest allocation",
+        device->largest_allocation.count > 0 ? device->largest_allocation.bytes : UNKNOWN, "");
+    figure_of_text(
+        out, "Events", count_text(device->events).text,
+        device->allocations == UNKNOWN
+            ? ""
+            : arena_printf(arena, "with %s", counted(device->allocations, "allocation").text));
+    figures_close(out);
+}
+
+static void write_warnings(Out *out, const InputSummary *input) {
+    for (size_t i = 0; i < input->warnings.count; i++) {
+        document_warning(out, input->warnings.items[i]);
+    }
+}
+
+static void write_findings(Out *out, const DeviceSummary *device) {
+    section_open(out, "findings", "Findings", NULL);
+    for (size_t i = 0; i < device->findings.count; i++) {
+        document_finding(out, &device->findings.items[i]);
+    }
+    section_close(out);
+}
+
+static void write_details(Out *out, const InputSummary *input, const DeviceSummary *device) {
+    out_raw(out, "<div class=\"sv-columns\">");
+    section_open(out, "measures", "Measures", "each has its own peak");
+    measures_table(out, device);
+    document_note(out,
+                  "Allocated is torch.cuda.memory_allocated(). Active adds blocks that are freed "
+                  "but still in use by another stream. Requested is active before rounding. "
+                  "Reserved is what PyTorch holds from the device.");
+    section_close(out);
+    section_open(out, "categories", "Categories", "at the peak");
+    categories_table(out, device);
+    section_close(out);
+    if (device->ranges.count > 0) {
+        section_open(out, "ranges", "Annotated ranges", "the allocated peak within each");
+        ranges_table(out, &device->ranges, TOP_RANGES);
+        section_close(out);
+    }
+    section_open(out, "settings", "Allocator settings",
+                 input->settings.count > 0 ? NULL : "not recorded");
+    settings_table(out, &input->settings);
+    section_close(out);
+    out_raw(out, "</div>\n");
+}
+
+void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device) {
+    write_lead(out, device);
+    write_warnings(out, input);
+    write_findings(out, device);
+    section_open(out, "sites", "Top sites", "at the peak");
+    sites_table(out, &device->sites, TOP_SITES);
+    document_note(out,
+                  "This comes from a saved summary. For the timeline, flamegraph and segments, "
+                  "run snapviz on the snapshot itself.");
+    section_close(out);
+    write_details(out, input, device);
+}
+
+static const char *at_caption(Arena *arena, const Scene *scene) {
+    return arena_printf(arena, "at %s", moment_name(arena, scene->device, scene->focus));
+}
+
+/* The script redraws a section named for its view, and leaves a "fixed" one alone. */
+static void write_view(Out *out, const Scene *scene, View view, const char *name, const char *title,
+                       const char *caption) {
+    const ViewOptions *options = scene->options;
+    const char *obstacle = view_obstacle(scene, view);
+    bool has_top_level =
+        view == VIEW_FLAMEGRAPH && requested_top_level(options) != GROUP_BY_DEFAULT;
+    bool is_fixed = obstacle || has_top_level || options->image == IMAGE_PNG;
+    section_open(out, is_fixed ? "fixed" : name, title, obstacle ? NULL : caption);
+    if (obstacle) {
+        document_note(out, obstacle);
+    } else {
+        view_picture(&(Picture){out, options->image, false}, scene, view);
+    }
+    section_close(out);
+}
+
+static void write_timeline(Out *out, const Scene *scene) {
+    const ViewOptions *options = scene->options;
+    const char *title = options->plots_segments      ? "Reserved memory"
+                        : options->plots_never_freed ? "Memory that is never freed"
+                                                     : "Timeline";
+    bool is_inferred =
+        scene->bands.grouping == GROUP_BY_CATEGORY && scene->device->summary->categories_inferred;
+    write_view(out, scene, VIEW_TIMELINE, "timeline", title,
+               arena_printf(out->arena, "by %s%s", is_inferred ? "inferred " : "",
+                            grouping_name(scene->bands.grouping)));
+}
+
+static void write_sites(Out *out, const Scene *scene) {
+    const DeviceStudy *device = scene->device;
+    if (device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
+        return;
+    }
+    Arena *scratch = arena_new(out->arena);
+    SiteTotalVec sites =
+        scene->focus == device->history->peak_moment && device->history->owners
+            ? device->summary->sites
+            : site_totals(scratch, device->study->attribution, device->history, scene->focus);
+    section_open(out, "sites", "Top sites", at_caption(out->arena, scene));
+    sites_table(out, &sites, TOP_SITES);
+    section_close(out);
+    arena_free(scratch);
+}
+
+static void write_segments(Out *out, const Scene *scene) {
+    write_view(out, scene, VIEW_SEGMENTS, "segments", "Segments", at_caption(out->arena, scene));
+    if (scene->axis && scene->device->history->has_segments) {
+        section_open(out, "addresses", "Addresses over time",
+                     arena_printf(out->arena, "by %s", grouping_name(scene->bands.grouping)));
+        address_picture(&(Picture){out, IMAGE_PNG, false}, scene->device, scene->axis,
+                        &scene->bands);
+        section_close(out);
+    }
+}
+
+/* With nothing to redraw, a page needs no data. */
+static bool is_interactive(const ViewOptions *options) {
+    bool is_single_png = options->view != VIEW_REPORT && options->image == IMAGE_PNG;
+    return !options->is_static && !options->plots_segments && !options->plots_never_freed &&
+           !is_single_png;
+}
+
+static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *device) {
+    const ViewOptions *options = scene->options;
+    View view = options->view;
+    write_lead(out, device->summary);
+    if (view == VIEW_REPORT || view == VIEW_TIMELINE) {
+        write_timeline(out, scene);
+    }
+    write_warnings(out, &device->study->summary);
+    if (view == VIEW_REPORT) {
+        write_findings(out, device->summary);
+    }
+    bool has_stacks = device->study->snapshot->origin != ORIGIN_PROFILE_TIMELINE;
+    if (view == VIEW_FLAMEGRAPH || (view == VIEW_REPORT && has_stacks)) {
+        write_view(out, scene, VIEW_FLAMEGRAPH, has_stacks ? "flamegraph" : "fixed", "Flamegraph",
+                   at_caption(out->arena, scene));
+    }
+    if (view != VIEW_SEGMENTS) {
+        write_sites(out, scene);
+    }
+    if (view == VIEW_REPORT || view == VIEW_SEGMENTS) {
+        write_segments(out, scene);
+    }
+    if (view == VIEW_REPORT) {
+        write_details(out, &device->study->summary, device->summary);
+    }
+}
+
+/* The markup and the script's data do not depend on each other, so two threads can make them. */
+typedef struct {
+    const DeviceStudy *device;
+    Scene scene;
+    size_t budget;
+    Out markup;
+    Out data;
+} Halves;
+
+static void write_half(void *context, size_t index) {
+    Halves *halves = context;
+    if (index == 1) {
+        write_static_part(&halves->markup, &halves->scene, halves->device);
+    } else if (is_interactive(halves->scene.options)) {
+        device_payload_write(&halves->data, &halves->scene, halves->budget);
+    }
+}
+
+void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget,
+                 int jobs) {
+    Arena *scratch = arena_new(out->arena);
+    Halves halves = {device, scene_new(scratch, device, options),
+                     budget - min_size(budget, USUAL_MARKUP_SIZE),
+                     .markup = {.arena = arena_new(scratch), .dialect = DIALECT_HTML},
+                     .data = {.arena = arena_new(scratch), .dialect = DIALECT_HTML}};
+    /* With very many stacks both halves are large, and one after the other they share memory. */
+    bool is_heavy = interner_count(&device->study->snapshot->symbols.stacks) > MANY_STACKS;
+    parallel_for(2, is_heavy ? 1 : jobs, write_half, &halves);
+    if (halves.markup.buffer.count > budget && options->image == IMAGE_SVG) {
+        ViewOptions lighter = *options;
+        lighter.image = IMAGE_AUTO;
+        arena_free(scratch);
+        panel_write(out, device, &lighter, budget, jobs);
+        return;
+    }
+    size_t room = budget - min_size(budget, halves.markup.buffer.count);
+    out_bytes(out, halves.markup.buffer.items, halves.markup.buffer.count);
+    if (halves.data.buffer.count > room) {
+        device_payload_write(out, &halves.scene, room);
+    } else {
+        out_bytes(out, halves.data.buffer.items, halves.data.buffer.count);
+    }
+    arena_free(scratch);
+}

@@ -1,0 +1,27 @@
+/* A page about one or many devices. All of them get a row in the overview, and the few that need
+ * attention most get a panel.
+ *
+ * A panel is drawn while its snapshot is in memory, and dropped again if worse ones turn up. So
+ * memory follows the largest input rather than their number. */
+#ifndef SNAPVIZ_RENDER_PAGE_REPORT_H
+#define SNAPVIZ_RENDER_PAGE_REPORT_H
+
+#include "compare/fleet.h"
+#include "render/picture/views.h"
+
+typedef struct Report Report;
+
+/* Only VIEW_REPORT has more than one panel. */
+Report *report_new(Arena *arena, const ViewOptions *options, size_t file_count);
+/* May be called from several threads, each with an arena of its own. The order of the calls does
+ * not change the page. */
+void report_offer(Report *report, Arena *arena, const Study *study, size_t file_index);
+/* `first_inputs` gives, by file index, the position of that file's input in the fleet, or SIZE_MAX
+ * if it has none. `problems` are files that could not be read. */
+void report_write(Out *out, const Report *report, const Fleet *fleet, const size_t *first_inputs,
+                  const TextVec *problems);
+
+/* The whole page for a single study. */
+void report_of_study(Out *out, const Study *study, const ViewOptions *options);
+
+#endif

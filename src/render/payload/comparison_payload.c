@@ -1,0 +1,59 @@
+#include "render/payload/comparison_payload.h"
+
+#include "base/ranking.h"
+#include "render/page/page.h"
+#include "render/payload/payload.h"
+#include "view/flame_diff.h"
+
+/* At 160 characters a label, even text that does not deflate stays within the budget. */
+enum { MOST_NODES_PER_MODE = 8000 };
+
+enum { NODE_MODE, NODE_PARENT, NODE_LABEL, NODE_ADDED, NODE_FREED, COLUMN_COUNT };
+
+static const ColumnSpec columns[COLUMN_COUNT] = {
+    {"nodeMode", false},  {"nodeParent", true}, {"nodeLabel", false},
+    {"nodeAdded", false}, {"nodeFreed", false},
+};
+
+/* Writes the widest nodes, with totals that include their descendants. They are numbered from 1 on
+ * through all the modes, and a root's parent is 0. */
+static void write_tree(Payload *payload, Interner *labels, const Flame *flame, FramesMode mode) {
+    const FlameNode *nodes = flame->nodes.items;
+    int64_t *widths = NEW_ARRAY(flame->arena, int64_t, flame->nodes.count);
+    for (size_t i = 0; i < flame->nodes.count; i++) {
+        widths[i] = nodes[i].bytes;
+    }
+    /* A parent is at least as wide as its child and wins ties, so it always comes first. */
+    IndexVec widest = rank_largest(flame->arena, widths, flame->nodes.count, MOST_NODES_PER_MODE);
+    int64_t *numbers = NEW_ARRAY(flame->arena, int64_t, flame->nodes.count);
+    for (size_t i = 0; i < widest.count; i++) {
+        uint32_t index = widest.items[i];
+        int64_t added = flame_added(&nodes[index]);
+        payload_put(payload, NODE_MODE, mode);
+        payload_put(payload, NODE_PARENT, index == FLAME_ROOT ? 0 : numbers[nodes[index].parent]);
+        payload_put(payload, NODE_LABEL, intern_text(labels, flame_label(flame, index)));
+        payload_put(payload, NODE_ADDED, added);
+        payload_put(payload, NODE_FREED, nodes[index].bytes - added);
+        numbers[index] = (int64_t)payload->columns[NODE_MODE].count;
+    }
+}
+
+void comparison_payload_write(Out *out, const Comparison *comparison, FramesMode initial) {
+    Arena *arena = arena_new(out->arena);
+    Payload *payload = payload_new(arena, columns, COLUMN_COUNT);
+    Interner labels = {.arena = arena};
+    for (FramesMode mode = 0; mode < FRAMES_MODE_COUNT; mode++) {
+        Arena *scratch = arena_new(arena);
+        write_tree(payload, &labels, flame_of_changes(scratch, comparison, mode), mode);
+        arena_free(scratch);
+    }
+    json_put_bool(&payload->json, "isComparison", true);
+    json_put_text(&payload->json, "frames", frames_mode_name(initial));
+    json_open(&payload->json, "labels", '[');
+    for (uint32_t id = 0; id < interner_count(&labels); id++) {
+        json_put_text(&payload->json, NULL, interned_bytes(&labels, id));
+    }
+    json_close(&payload->json, ']');
+    payload_write(out, payload, PAGE_CONTENT_BUDGET);
+    arena_free(arena);
+}

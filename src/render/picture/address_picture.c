@@ -1,0 +1,118 @@
+#include "render/picture/address_picture.h"
+
+#include "base/ranking.h"
+#include "base/units.h"
+#include "render/picture/plot.h"
+
+#include <math.h>
+
+enum { HEIGHT = 360 };
+
+/* The addresses that any segment ever covered, laid end to end without the gaps between them. */
+typedef struct {
+    KeyedVec starts;   /* of each covered stretch */
+    NumberVec offsets; /* the covered bytes below each stretch */
+    int64_t total;
+} AddressSpace;
+
+typedef struct {
+    Canvas canvas;
+    AddressSpace space;
+    Sampler sampler;
+} Drawing;
+
+static AddressSpace cover_segments(Arena *arena, const History *history) {
+    KeyedVec by_address = {0};
+    for (uint32_t i = 0; i < history->spans.count; i++) {
+        const Span *span = &history->spans.items[i];
+        if (span->born <= history->last && span->freed > history->first) {
+            VEC_PUSH(arena, &by_address, (Keyed){span->segment.address, i});
+        }
+    }
+    keyed_sort(arena, &by_address);
+    AddressSpace space = {0};
+    uint64_t covered_to = 0;
+    for (size_t i = 0; i < by_address.count; i++) {
+        const Segment *segment = &history->spans.items[by_address.items[i].index].segment;
+        uint64_t end = segment_end(segment);
+        if (i == 0 || segment->address > covered_to) {
+            VEC_PUSH(arena, &space.starts, (Keyed){segment->address, 0});
+            VEC_PUSH(arena, &space.offsets, space.total);
+            covered_to = segment->address;
+        }
+        if (end > covered_to) {
+            space.total = add_checked(space.total, (int64_t)(end - covered_to));
+            covered_to = end;
+        }
+    }
+    return space;
+}
+
+static void paint(Drawing *drawing, Color color, uint64_t address, int64_t size, Moment from,
+                  Moment until) {
+    SampleRange columns = sampler_range(&drawing->sampler, from, until);
+    if (columns.first >= columns.end) {
+        return;
+    }
+    const AddressSpace *space = &drawing->space;
+    size_t above = keyed_lower_bound(&space->starts, address + 1);
+    if (above == 0) {
+        return;
+    }
+    double scale = HEIGHT / (double)space->total;
+    double offset = (double)space->offsets.items[above - 1] +
+                    (double)(address - space->starts.items[above - 1].key);
+    double bottom = round(fmin(offset * scale, HEIGHT));
+    double top = round(fmin((offset + (double)size) * scale, HEIGHT));
+    Box box = {(double)(PLOT_LEFT + columns.first), PLOT_TOP + HEIGHT - top,
+               (double)(columns.end - columns.first), top - bottom};
+    canvas_fill(&drawing->canvas, color, box);
+}
+
+static void explain(Out *out, int64_t total) {
+    static const char *const lines[] = {
+        "Segments are stacked by address, without",
+        "the gaps between them. Blocks have the",
+        "timeline's colours. Free space cut into thin",
+        "stripes by long-lived blocks is fragmentation.",
+    };
+    double y = PLOT_TOP + 12;
+    svg_swatch(out, SIDE_LEFT, y, COLOR_FREE);
+    svg_text(out, SIDE_LEFT + 17, y, "", "reserved but free");
+    svg_swatch(out, SIDE_LEFT, y + LINE_HEIGHT, COLOR_PENDING);
+    svg_text(out, SIDE_LEFT + 17, y + LINE_HEIGHT, "", "pending free");
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        svg_text(out, SIDE_LEFT, y + LINE_HEIGHT * (double)(i + 3), FAINT, lines[i]);
+    }
+    svg_text(out, PLOT_LEFT - 7, PLOT_TOP + 9, FAINT ALIGN_END, size_text(total).text);
+    svg_text(out, PLOT_LEFT - 7, PLOT_TOP + HEIGHT, FAINT ALIGN_END, "0");
+}
+
+void address_picture(const Picture *picture, const DeviceStudy *device, const Axis *axis,
+                     const Bands *bands) {
+    const History *history = device->history;
+    Arena *scratch = arena_new(picture->out->arena);
+    Drawing drawing = {{.arena = scratch}, cover_segments(scratch, history), axis_sampler(axis)};
+    for (size_t i = 0; i < history->spans.count && drawing.space.total > 0; i++) {
+        const Span *span = &history->spans.items[i];
+        paint(&drawing, COLOR_FREE, span->segment.address, span->segment.size, span->born,
+              span->freed);
+    }
+    for (size_t i = 0; i < history->allocations.count && drawing.space.total > 0; i++) {
+        const Allocation *block = &history->allocations.items[i];
+        paint(&drawing, color_of_allocation(bands, i), block->address, block->size, block->born,
+              block->freed);
+        if (block->released > block->freed && block->released - 1 > block->freed) {
+            paint(&drawing, COLOR_PENDING, block->address, block->size, block->freed,
+                  block->released);
+        }
+    }
+    svg_open(picture, PLOT_TOP + HEIGHT + AXIS_HEIGHT, "Addresses over time");
+    canvas_write(picture->out, &drawing.canvas,
+                 (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, HEIGHT}, IMAGE_PNG);
+    plot_x_axis(picture->out, axis, PLOT_TOP + HEIGHT);
+    plot_ooms(picture->out, axis, &device->summary->ooms, PLOT_TOP + HEIGHT);
+    explain(picture->out, drawing.space.total);
+    svg_close(picture);
+    arena_free(scratch);
+}

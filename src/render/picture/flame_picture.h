@@ -1,0 +1,12 @@
+#ifndef SNAPVIZ_RENDER_PICTURE_FLAME_PICTURE_H
+#define SNAPVIZ_RENDER_PICTURE_FLAME_PICTURE_H
+
+#include "render/picture/svg.h"
+#include "view/flame.h"
+
+/* The root is at the top, so that it reads downwards from caller to callee. */
+void flame_picture(const Picture *picture, const Flame *flame, const Legend *legend);
+/* The format of flamegraph.pl and speedscope: "outer;inner bytes", a line for each stack. */
+void flame_folded(Out *out, const Flame *flame);
+
+#endif

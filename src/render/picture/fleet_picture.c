@@ -1,0 +1,45 @@
+#include "render/picture/fleet_picture.h"
+
+#include "base/units.h"
+#include "render/picture/svg.h"
+
+#include <math.h>
+
+enum { WIDEST = 320, HEIGHT = 44, WIDEST_BAR = 14, MOST_BARS = 160 };
+
+/* With more devices than bars, a bar stands for the most urgent of its share. */
+static const Member *member_for_bar(const Fleet *fleet, size_t bar, size_t bars) {
+    size_t end = (bar + 1) * fleet->members.count / bars;
+    const Member *shown = &fleet->members.items[bar * fleet->members.count / bars];
+    for (const Member *member = shown; member < fleet->members.items + end; member++) {
+        shown = device_urgency_order(member->device, shown->device) < 0 ? member : shown;
+    }
+    return shown;
+}
+
+void fleet_picture(Out *out, const Fleet *fleet) {
+    size_t bars = min_size(fleet->members.count, MOST_BARS);
+    double pitch = fmin(WIDEST / (double)bars, WIDEST_BAR);
+    double width = pitch * (double)bars;
+    int64_t highest = 1;
+    for (size_t i = 0; i < fleet->members.count; i++) {
+        highest = max_i64(highest, member_peak(&fleet->members.items[i]));
+    }
+    double scale = HEIGHT / (double)highest;
+    out_format(
+        out, "<svg width=\"%g\" height=\"%d\" role=\"img\" aria-label=\"The peak of each device\">",
+        width, HEIGHT);
+    for (size_t bar = 0; bar < bars; bar++) {
+        const Member *member = member_for_bar(fleet, bar, bars);
+        double height = fmax((double)member_peak(member) * scale, 1);
+        bool is_marked = member == fleet->worst || member->device->ooms.count > 0;
+        out_format(out,
+                   "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"%s\"><title>%s: "
+                   "%s</title></rect>",
+                   pitch * (double)bar, HEIGHT - height, pitch * 0.8, height,
+                   color_hex(is_marked ? COLOR_ADDED : COLOR_MIXED),
+                   svg_fit(out->arena, member->name, 600), size_text(member_peak(member)).text);
+    }
+    out_format(out, "<path stroke=\"currentColor\" stroke-dasharray=\"3 2\" d=\"M0 %gh%g\"/></svg>",
+               HEIGHT - (double)member_peak(fleet->worst->median) * scale, width);
+}

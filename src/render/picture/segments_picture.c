@@ -1,0 +1,180 @@
+#include "render/picture/segments_picture.h"
+
+#include "base/units.h"
+
+#include <math.h>
+
+enum {
+    MOST_LANES = 24,
+    MOST_SEGMENTS = 60000,
+    NARROWEST_SEGMENT = 4,
+    SEGMENT_GAP = 3,
+    ROW_PITCH = 19,
+    THINNEST_ROW_PITCH = 4,
+    TALLEST_LANE = 640,
+    HEADER_HEIGHT = 30,
+};
+
+typedef struct {
+    Arena *arena;
+    const History *history;
+    const Layout *layout;
+    const Bands *bands;
+    Canvas canvas;
+    Out labels;
+    size_t segments_left;
+
+    /* The lane being drawn. */
+    double top;
+    double pitch;
+    double position; /* along its rows, laid end to end */
+} Map;
+
+/* Paints a stretch of the lane's rows, which may wrap. */
+static void paint(Map *map, Color color, double from, double to) {
+    while (to - from > 1e-6) {
+        double row = floor(from / PICTURE_WIDTH);
+        double end = fmin(to, (row + 1) * PICTURE_WIDTH);
+        double gap = map->pitch > 8 ? 3 : 1;
+        Box box = {from - row * PICTURE_WIDTH, map->top + row * map->pitch, end - from,
+                   map->pitch - gap};
+        canvas_fill(&map->canvas, color, box);
+        from = end;
+    }
+}
+
+static void paint_blocks(Map *map, const LaidSegment *laid, double width) {
+    double scale = width / (double)max_i64(laid->segment.size, 1);
+    double limit = map->position + width;
+    for (size_t i = 0; i < laid->block_count; i++) {
+        const Allocation *block = &map->history->allocations.items[laid->blocks[i]];
+        double start = map->position + (double)(block->address - laid->segment.address) * scale;
+        double end = fmin(start + (double)block->size * scale, limit);
+        if (!is_allocated_at(block, map->layout->moment)) {
+            paint(map, COLOR_PENDING, start, end);
+            continue;
+        }
+        double rounding = (double)(block->size - block->requested) * scale;
+        double used_end = rounding >= 0.25 ? fmax(end - rounding, start) : end;
+        /* A notch tells one block from the next, where there is room for it. */
+        double notch = used_end - start > 6 && used_end == end && end < limit - 0.5 ? 0.7 : 0;
+        paint(map, color_of_allocation(map->bands, laid->blocks[i]), start, used_end - notch);
+        paint(map, COLOR_ROUNDING, used_end, end);
+    }
+}
+
+static void draw_segment(Map *map, const LaidSegment *laid, double bytes_per_pixel) {
+    double width = fmax(round((double)laid->segment.size / bytes_per_pixel), NARROWEST_SEGMENT);
+    double x = fmod(map->position, PICTURE_WIDTH);
+    if (x > 0 && x + width > PICTURE_WIDTH) {
+        map->position += PICTURE_WIDTH - x;
+    }
+    paint(map, COLOR_FREE, map->position, map->position + width);
+    paint_blocks(map, laid, width);
+    map->position += width;
+    x = fmod(map->position, PICTURE_WIDTH);
+    map->position += x > 0 ? fmin(SEGMENT_GAP, PICTURE_WIDTH - x) : 0;
+}
+
+static void write_lane_header(Map *map, const Lane *lane, double bytes_per_pixel) {
+    const Usage *usage = &lane->usage;
+    double y = map->top + HEADER_HEIGHT - 9;
+    out_format(&map->labels,
+               "<text y=\"%g\"><tspan" BOLD ">%s</tspan><tspan" FAINT
+               " dx=\"10\">%s, %s reserved, %s free, largest free block %s</tspan></text>",
+               y, lane_name(map->arena, &lane->segments->segment),
+               counted((int64_t)lane->segment_count, "segment").text,
+               size_text(usage->reserved).text, size_text(usage->free).text,
+               size_text(usage->largest_free).text);
+    svg_text(&map->labels, PICTURE_WIDTH - 1, y, FAINT ALIGN_END,
+             arena_printf(map->arena, "a row is %s",
+                          size_text((int64_t)(bytes_per_pixel * PICTURE_WIDTH)).text));
+    map->top += HEADER_HEIGHT;
+}
+
+/* Many segments earn more rows, and so does a large share of the memory. */
+static double lane_scale(const Map *map, const Lane *lane) {
+    double count = (double)lane->segment_count;
+    double share = (double)lane->usage.reserved / (double)max_i64(map->layout->usage.reserved, 1);
+    double rows = fmax(ceil(fmin(sqrt(count) * 0.4, 14) + share * 4 * fmin(count, 3) / 3), 1);
+    double pixels =
+        fmax(rows * PICTURE_WIDTH * 0.96 - count * SEGMENT_GAP, count * NARROWEST_SEGMENT);
+    double scale = fmax((double)lane->usage.reserved / pixels, 1);
+    /* Rather than let the largest segment just spill onto a second row, shrink it to fit one. */
+    double largest_rows = (double)lane->segments[0].segment.size / scale / PICTURE_WIDTH;
+    return largest_rows > 0.5 && largest_rows < 1.5 && rows > 1 ? scale * largest_rows : scale;
+}
+
+static void draw_lane(Map *map, const Lane *lane) {
+    size_t count = min_size(lane->segment_count, map->segments_left);
+    double bytes_per_pixel = lane_scale(map, lane);
+    double crowded_rows = (double)count * (NARROWEST_SEGMENT + SEGMENT_GAP) / PICTURE_WIDTH;
+    write_lane_header(map, lane, bytes_per_pixel);
+    map->pitch =
+        fmax(fmin(floor(TALLEST_LANE / fmax(crowded_rows, 1)), ROW_PITCH), THINNEST_ROW_PITCH);
+    map->position = 0;
+    for (size_t i = 0; i < count; i++) {
+        draw_segment(map, &lane->segments[i], bytes_per_pixel);
+    }
+    map->segments_left -= count;
+    map->top += ceil(map->position / PICTURE_WIDTH) * map->pitch;
+}
+
+static Legend make_legend(const Map *map) {
+    const Usage *usage = &map->layout->usage;
+    Legend legend = legend_of_bands(map->arena, map->bands);
+    const struct {
+        const char *name;
+        Color color;
+        int64_t bytes;
+    } states[] = {{"rounding", COLOR_ROUNDING, usage->rounding},
+                  {"pending free", COLOR_PENDING, usage->pending},
+                  {"free", COLOR_FREE, usage->free}};
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        const char *name =
+            arena_printf(map->arena, "%s: %s", states[i].name, size_text(states[i].bytes).text);
+        VEC_PUSH(map->arena, &legend, (LegendItem){name, states[i].color});
+    }
+    return legend;
+}
+
+static void write_totals(Map *map) {
+    const Usage *usage = &map->layout->usage;
+    svg_text(&map->labels, 0, LINE_HEIGHT - 6, "",
+             arena_printf(map->arena,
+                          "%s reserved in %s, of which %s is used; the largest free block is %s.",
+                          size_text(usage->reserved).text,
+                          counted((int64_t)map->layout->segments.count, "segment").text,
+                          size_text(usage->used).text, size_text(usage->largest_free).text));
+}
+
+void segments_picture(const Picture *picture, const History *history, const Layout *layout,
+                      const Bands *bands) {
+    Arena *scratch = arena_new(picture->out->arena);
+    Map map = {scratch,
+               history,
+               layout,
+               bands,
+               {.arena = scratch},
+               {scratch, DIALECT_HTML, .sink = NULL},
+               .segments_left = MOST_SEGMENTS};
+    Legend legend = make_legend(&map);
+    write_totals(&map);
+    map.top = LINE_HEIGHT + svg_legend_rows(&map.labels, scratch, &legend, LINE_HEIGHT);
+    for (size_t i = 0; i < min_size(layout->lanes.count, MOST_LANES) && map.segments_left > 0;
+         i++) {
+        draw_lane(&map, &layout->lanes.items[i]);
+    }
+    size_t undrawn = layout->segments.count - (MOST_SEGMENTS - map.segments_left);
+    if (undrawn > 0) {
+        map.top += HEADER_HEIGHT;
+        svg_text(&map.labels, 0, map.top - 9, FAINT,
+                 arena_printf(scratch, "Not drawn, but counted in the totals: %s.",
+                              counted((int64_t)undrawn, "more segment").text));
+    }
+    svg_open(picture, map.top, "How blocks fill the segments");
+    canvas_write(picture->out, &map.canvas, (Box){0, 0, PICTURE_WIDTH, map.top}, picture->image);
+    out_bytes(picture->out, map.labels.buffer.items, map.labels.buffer.count);
+    svg_close(picture);
+    arena_free(scratch);
+}

@@ -1,0 +1,12 @@
+/* The segment map. Segments flow across the page like words, largest first, and each lane has a
+ * scale of its own, so that 2 MiB segments stay readable beside ones of many GiB. */
+#ifndef SNAPVIZ_RENDER_PICTURE_SEGMENTS_PICTURE_H
+#define SNAPVIZ_RENDER_PICTURE_SEGMENTS_PICTURE_H
+
+#include "render/picture/svg.h"
+#include "workload/layout.h"
+
+void segments_picture(const Picture *picture, const History *history, const Layout *layout,
+                      const Bands *bands);
+
+#endif

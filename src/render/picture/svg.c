@@ -1,0 +1,82 @@
+#include "render/picture/svg.h"
+
+#include "base/text.h"
+
+enum { WIDEST_LEGEND_NAME = 300, FEWEST_CHARACTERS = 4 };
+
+void svg_open(const Picture *picture, double height, const char *description) {
+    Out *out = picture->out;
+    out_raw(out, picture->standalone ? "<svg xmlns=\"http://www.w3.org/2000/svg\" color=\"#1b2230\""
+                                     : "<svg");
+    out_format(out,
+               " viewBox=\"0 0 %d %g\" width=\"%d\" height=\"%g\" role=\"img\" aria-label=\"%s\" "
+               "fill=\"currentColor\" font-family=\"system-ui,sans-serif\" font-size=\"12\">",
+               PICTURE_WIDTH, height, PICTURE_WIDTH, height, description);
+    if (picture->standalone) {
+        out_format(out, "<rect width=\"%d\" height=\"%g\" fill=\"#fff\"/>", PICTURE_WIDTH, height);
+    }
+}
+
+void svg_close(const Picture *picture) {
+    out_raw(picture->out, "</svg>\n");
+}
+
+void svg_message(const Picture *picture, const char *message) {
+    svg_open(picture, 2 * LINE_HEIGHT, message);
+    svg_text(picture->out, 8, LINE_HEIGHT + 4, "", message);
+    svg_close(picture);
+}
+
+void svg_text(Out *out, double x, double y, const char *attributes, const char *text) {
+    if (*text) {
+        out_format(out, "<text x=\"%g\" y=\"%g\"", x, y);
+        out_raw(out, attributes);
+        out_format(out, ">%s</text>", text);
+    }
+}
+
+double svg_text_width(const char *text) {
+    return (double)utf8_count(text) * CHARACTER_WIDTH;
+}
+
+const char *svg_fit(Arena *arena, const char *text, double width) {
+    double characters = width / CHARACTER_WIDTH;
+    return characters < FEWEST_CHARACTERS ? "" : shorten(arena, text, (size_t)characters);
+}
+
+void svg_swatch(Out *out, double x, double y, Color color) {
+    out_format(out,
+               "<rect x=\"%g\" y=\"%g\" width=\"11\" height=\"11\" rx=\"2\" fill=\"%s\" "
+               "fill-opacity=\"%g\"/>",
+               x, y - 10, color_hex(color), color_opacity(color));
+}
+
+Legend legend_of_bands(Arena *arena, const Bands *bands) {
+    Legend legend = {0};
+    for (size_t i = 0; i < bands->bands.count; i++) {
+        const Band *band = &bands->bands.items[i];
+        if (band->bytes > 0) {
+            VEC_PUSH(arena, &legend, (LegendItem){band->name, band->color});
+        }
+    }
+    return legend;
+}
+
+double svg_legend_rows(Out *out, Arena *arena, const Legend *legend, double top) {
+    double x = 0;
+    double height = LINE_HEIGHT;
+    for (size_t i = 0; i < legend->count; i++) {
+        const char *name = svg_fit(arena, legend->items[i].name, WIDEST_LEGEND_NAME);
+        double width = svg_text_width(name) + 38;
+        if (x + width > PICTURE_WIDTH) {
+            x = 0;
+            height += LINE_HEIGHT;
+        }
+        if (out) {
+            svg_swatch(out, x, top + height - 5, legend->items[i].color);
+            svg_text(out, x + 16, top + height - 5, "", name);
+        }
+        x += width;
+    }
+    return height + 6;
+}

@@ -1,0 +1,241 @@
+#include "render/picture/timeline_picture.h"
+
+#include "base/units.h"
+#include "render/picture/plot.h"
+
+#include <math.h>
+
+enum { MOST_STRIPES = 1500, RANGE_LANES = 3, RANGE_HEIGHT = 17, LEGEND_VALUE_WIDTH = 72 };
+
+typedef struct {
+    Out *out;
+    Arena *arena;
+    const TimelinePicture *timeline;
+    double bottom;
+    double top_bytes;
+} Drawing;
+
+int64_t timeline_ceiling(const History *history) {
+    return max_i64(history->peak.bytes[MEASURE_ALLOCATED], history->peak.bytes[MEASURE_RESERVED]);
+}
+
+static double y_of(const Drawing *drawing, int64_t bytes) {
+    return drawing->bottom - (double)bytes / drawing->top_bytes * drawing->timeline->height;
+}
+
+static void draw_y_axis(const Drawing *drawing) {
+    int64_t step = 1;
+    while (drawing->top_bytes / (double)step > drawing->timeline->height / 36.0) {
+        step *= 2;
+    }
+    for (int64_t bytes = 0; (double)bytes <= drawing->top_bytes; bytes += step) {
+        double y = round(y_of(drawing, bytes));
+        out_format(drawing->out, "<path stroke=\"currentColor\" opacity=\"0.1\" d=\"M%d %gH%d\"/>",
+                   PLOT_LEFT, y + 0.5, PLOT_RIGHT);
+        svg_text(drawing->out, PLOT_LEFT - 7, y + 4, FAINT ALIGN_END, tick_size_text(bytes).text);
+    }
+}
+
+/* The path data of a staircase along a series, from left to right. */
+static void trace_series(const Drawing *drawing, const Series *series) {
+    double y = NAN;
+    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
+        double next = round(y_of(drawing, series->bytes[column]) * 2) / 2;
+        if (column == 0) {
+            out_format(drawing->out, "M%d %g", PLOT_LEFT, next);
+        } else if (next != y) {
+            out_format(drawing->out, "H%dV%g", PLOT_LEFT + column, next);
+        }
+        y = next;
+    }
+    out_format(drawing->out, "H%d", PLOT_RIGHT);
+}
+
+static void fill_column(const Drawing *drawing, Canvas *canvas, Color color, size_t column,
+                        int64_t from, int64_t to) {
+    double top = round(y_of(drawing, to) * 2) / 2;
+    double bottom = round(y_of(drawing, from) * 2) / 2;
+    canvas_fill(canvas, color, (Box){(double)(PLOT_LEFT + column), top, 1, bottom - top});
+}
+
+static void write_canvas(const Drawing *drawing, const Canvas *canvas, ImageKind image) {
+    canvas_write(drawing->out, canvas,
+                 (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, drawing->timeline->height}, image);
+}
+
+static void draw_bands(const Drawing *drawing, ImageKind image) {
+    const Bands *bands = drawing->timeline->bands;
+    Series *tops = timeline_bands(drawing->arena, drawing->timeline->axis, bands);
+    Canvas canvas = {.arena = drawing->arena};
+    for (size_t band = 0; band < bands->bands.count; band++) {
+        for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
+            int64_t below = band > 0 ? tops[band - 1].bytes[column] : 0;
+            tops[band].bytes[column] += below;
+            if (image == IMAGE_PNG) {
+                fill_column(drawing, &canvas, bands->bands.items[band].color, column, below,
+                            tops[band].bytes[column]);
+            }
+        }
+    }
+    if (image == IMAGE_PNG) {
+        write_canvas(drawing, &canvas, image);
+        return;
+    }
+    /* Each band is filled down to the axis and then painted over, which leaves no seams. */
+    for (size_t band = bands->bands.count; band-- > 0;) {
+        out_format(drawing->out, "<path shape-rendering=\"crispEdges\" fill=\"%s\" d=\"",
+                   color_hex(bands->bands.items[band].color));
+        trace_series(drawing, &tops[band]);
+        out_format(drawing->out, "V%gH%dz\"/>", drawing->bottom, PLOT_LEFT);
+    }
+}
+
+static void draw_stripes(const Drawing *drawing, ImageKind image) {
+    const Axis *axis = drawing->timeline->axis;
+    IndexVec stripes = timeline_stripes(drawing->arena, axis, MOST_STRIPES);
+    Series *filled = NEW(drawing->arena, Series);
+    Canvas canvas = {.arena = drawing->arena};
+    Sampler sampler = axis_sampler(axis);
+    /* A hairline is left between stripes that are thick enough to spare it. */
+    int64_t hairline = (int64_t)(drawing->top_bytes / drawing->timeline->height / 2);
+    for (size_t i = 0; i < stripes.count; i++) {
+        const Allocation *block = &axis->history->allocations.items[stripes.items[i]];
+        Color color = color_of_allocation(drawing->timeline->bands, stripes.items[i]);
+        int64_t thickness = block->size > 4 * hairline ? block->size - hairline : block->size;
+        SampleRange alive = sampler_range(&sampler, block->born, block->freed);
+        for (size_t column = alive.first; column < alive.end; column++) {
+            fill_column(drawing, &canvas, color, column, filled->bytes[column],
+                        filled->bytes[column] + thickness);
+            filled->bytes[column] += block->size;
+        }
+    }
+    for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
+        fill_column(drawing, &canvas, COLOR_MIXED, column, filled->bytes[column],
+                    history_allocated(axis->history, axis->samples[column]));
+    }
+    write_canvas(drawing, &canvas, image);
+}
+
+static void draw_reserved(const Drawing *drawing) {
+    out_raw(drawing->out, "<path fill=\"none\" stroke=\"currentColor\" stroke-dasharray=\"5 3\" "
+                          "opacity=\"0.8\" d=\"");
+    trace_series(drawing, timeline_reserved(drawing->arena, drawing->timeline->axis));
+    out_raw(drawing->out, "\"/>");
+}
+
+static void draw_peak(const Drawing *drawing) {
+    const History *history = drawing->timeline->axis->history;
+    int64_t peak = history->peak.bytes[MEASURE_ALLOCATED];
+    double x = PLOT_LEFT + axis_column_of_moment(drawing->timeline->axis, history->peak_moment);
+    double y = y_of(drawing, peak);
+    const char *label = arena_printf(drawing->arena, "peak %s", size_text(peak).text);
+    bool fits_right = x + 12 + svg_text_width(label) < PLOT_RIGHT;
+    out_format(drawing->out, "<path d=\"M%g %gl-5 -8h10z\"/>", x, y - 1);
+    /* Keep the label off the reserved line. */
+    double reserved_y = y_of(drawing, max_i64(history_reserved(history, history->peak_moment), 0));
+    double label_y = y - reserved_y > 0 && y - reserved_y < 18 ? reserved_y - 5 : y - 4;
+    svg_text(drawing->out, fits_right ? x + 9 : x - 9, label_y, fits_right ? BOLD : BOLD ALIGN_END,
+             label);
+}
+
+/* Nested and overlapping ranges go in the lanes below. Returns the number of lanes used. With no
+ * `out`, only counts them. */
+static int draw_ranges(const Drawing *drawing, Out *out) {
+    const Ranges *ranges = &drawing->timeline->device->ranges;
+    const Axis *axis = drawing->timeline->axis;
+    double lane_ends[RANGE_LANES] = {0};
+    int lanes_used = 0;
+    for (size_t i = 0; i < ranges->annotations.count && axis->by_time; i++) {
+        const Range *range = &ranges->annotations.items[i];
+        double left = axis_column_of_time(axis, range->start_us);
+        double width = fmax(axis_column_of_time(axis, range->end_us) - left, 2);
+        int lane = 0;
+        while (lane < RANGE_LANES && lane_ends[lane] > left + 1) {
+            lane++;
+        }
+        /* A sliver that merely crowds its neighbour does not earn a lane. */
+        if (lane == RANGE_LANES || (lane > 0 && width < 4 && lane_ends[lane - 1] < left + 4)) {
+            continue;
+        }
+        lane_ends[lane] = left + width;
+        lanes_used = lane < lanes_used ? lanes_used : lane + 1;
+        double y = drawing->bottom + AXIS_HEIGHT + lane * RANGE_HEIGHT;
+        if (out) {
+            out_format(out,
+                       "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%d\" "
+                       "opacity=\"0.2\"><title>%s</title></rect>",
+                       PLOT_LEFT + left, y, fmax(width - 1, 2), RANGE_HEIGHT - 2,
+                       svg_fit(drawing->arena, range->name, 400));
+            svg_text(out, PLOT_LEFT + left + 4, y + 11.5, "",
+                     svg_fit(drawing->arena, range->name, width - 6));
+        }
+    }
+    if (out && lanes_used > 0) {
+        svg_text(out, PLOT_LEFT - 22, drawing->bottom + AXIS_HEIGHT + 11.5, FAINT ALIGN_END,
+                 "ranges");
+    }
+    return lanes_used;
+}
+
+static void draw_legend_row(const Drawing *drawing, double y, const char *name, int64_t bytes) {
+    double room = PICTURE_WIDTH - SIDE_LEFT - LEGEND_VALUE_WIDTH - 12;
+    svg_text(drawing->out, SIDE_LEFT + 17, y, "", svg_fit(drawing->arena, name, room));
+    svg_text(drawing->out, PICTURE_WIDTH - 2, y, ALIGN_END, size_text(bytes).text);
+}
+
+static void draw_legend(const Drawing *drawing) {
+    const TimelinePicture *timeline = drawing->timeline;
+    const History *history = timeline->axis->history;
+    Out *out = drawing->out;
+    double y = PLOT_TOP + 4;
+    svg_text(out, SIDE_LEFT, y, FAINT,
+             arena_printf(drawing->arena, "At %s",
+                          moment_name(drawing->arena, timeline->device, timeline->focus)));
+    if (history->knows[MEASURE_RESERVED]) {
+        y += LINE_HEIGHT;
+        out_format(out, "<path stroke=\"currentColor\" stroke-dasharray=\"5 2\" d=\"M%d %gh12\"/>",
+                   SIDE_LEFT, y - 4.5);
+        draw_legend_row(drawing, y, "reserved", history_reserved(history, timeline->focus));
+    }
+    y += LINE_HEIGHT;
+    out_raw(out, "<g" BOLD ">");
+    draw_legend_row(drawing, y, timeline->subject, history_allocated(history, timeline->focus));
+    out_raw(out, "</g>");
+    for (size_t i = timeline->bands->bands.count; i-- > 0;) {
+        const Band *band = &timeline->bands->bands.items[i];
+        y += LINE_HEIGHT;
+        svg_swatch(out, SIDE_LEFT, y, band->color);
+        draw_legend_row(drawing, y, band->name, band->bytes);
+    }
+    if (timeline->by_allocation) {
+        svg_swatch(out, SIDE_LEFT, y + LINE_HEIGHT, COLOR_MIXED);
+        svg_text(out, SIDE_LEFT + 17, y + LINE_HEIGHT, "", "allocations too small to draw");
+    }
+}
+
+void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
+    const History *history = timeline->axis->history;
+    int64_t ceiling = max_i64(max_i64(timeline->ceiling, timeline_ceiling(history)), 1);
+    /* The headroom is for the peak's label. */
+    Drawing drawing = {picture->out, arena_new(picture->out->arena), timeline,
+                       PLOT_TOP + timeline->height, (double)ceiling * 1.07};
+    double height = drawing.bottom + AXIS_HEIGHT + draw_ranges(&drawing, NULL) * RANGE_HEIGHT;
+    double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 4);
+    svg_open(picture, fmax(height, legend_height), "Memory over time");
+    draw_y_axis(&drawing);
+    if (timeline->by_allocation) {
+        draw_stripes(&drawing, picture->image);
+    } else {
+        draw_bands(&drawing, picture->image);
+    }
+    if (history->knows[MEASURE_RESERVED]) {
+        draw_reserved(&drawing);
+    }
+    plot_x_axis(picture->out, timeline->axis, drawing.bottom);
+    draw_ranges(&drawing, picture->out);
+    plot_ooms(picture->out, timeline->axis, &timeline->device->summary->ooms, drawing.bottom);
+    draw_peak(&drawing);
+    draw_legend(&drawing);
+    svg_close(picture);
+    arena_free(drawing.arena);
+}

@@ -1,0 +1,138 @@
+#include "render/text/comparison_text.h"
+
+#include "base/units.h"
+#include "findings/prose.h"
+#include "render/write/document.h"
+#include "render/write/table.h"
+
+enum { TOP_SITES = 12, TOP_SEGMENTS = 5, MOST_SETTINGS = 20 };
+
+static void add_measures(Table *table, const char *when, const Measures *before,
+                         const Measures *after) {
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (before->bytes[measure] != UNKNOWN || after->bytes[measure] != UNKNOWN) {
+            table_text(table,
+                       arena_printf(table->out->arena, "%s, %s", when, measure_name(measure)));
+            table_change(table, before->bytes[measure], after->bytes[measure]);
+        }
+    }
+}
+
+static bool is_elsewhere(const ComparedSide *side) {
+    return side->device && side->moment != side->device->history->peak_moment &&
+           side->moment != side->device->history->last;
+}
+
+void changed_measures_table(Out *out, const Comparison *comparison) {
+    static const char *const titles[] = {"Measure", ">Before", ">After", ">Change"};
+    const ComparedSide *before = &comparison->before;
+    const ComparedSide *after = &comparison->after;
+    Table table = TABLE(out, titles);
+    if (is_elsewhere(before) || is_elsewhere(after)) {
+        add_measures(&table, "chosen moment", &before->at, &after->at);
+    }
+    add_measures(&table, "peak", &before->peak, &after->peak);
+    add_measures(&table, "end", &before->end, &after->end);
+    table_write(&table);
+}
+
+void changed_sites_table(Out *out, const Comparison *comparison, size_t limit) {
+    static const char *const titles[] = {">Before", ">After", ">Change", "Site"};
+    Table table = TABLE(out, titles);
+    SiteChange rest = {0};
+    int64_t rest_count = 0;
+    for (size_t i = 0; i < comparison->sites.count; i++) {
+        const SiteChange *change = &comparison->sites.items[i];
+        if (i < limit && change->before != change->after) {
+            table_change(&table, change->before, change->after);
+            table_text(&table, change->site.text);
+        } else {
+            rest.before += change->before;
+            rest.after += change->after;
+            rest_count++;
+        }
+    }
+    if (rest_count > 0) {
+        bool any_changed =
+            comparison->sites.count > limit &&
+            comparison->sites.items[limit].before != comparison->sites.items[limit].after;
+        table.ends_with_remainder = true;
+        table_change(&table, rest.before, rest.after);
+        table_text(&table, counted(rest_count, any_changed ? "other site" : "unchanged site").text);
+    }
+    table_write(&table);
+}
+
+void changed_categories_table(Out *out, const Comparison *comparison) {
+    const DeviceStudy *device = comparison->after.device;
+    bool is_inferred = !device || device->summary->categories_inferred;
+    const char *const titles[] = {">Before", ">After", ">Change",
+                                  is_inferred ? "Category (inferred)" : "Category"};
+    Table table = TABLE(out, titles);
+    for (size_t i = 0; i < comparison->categories.count; i++) {
+        const NamedChange *change = &comparison->categories.items[i];
+        if (change->before != 0 || change->after != 0) {
+            table_change(&table, change->before, change->after);
+            table_text(&table, category_phrase(change->name));
+        }
+    }
+    table_write(&table);
+}
+
+void changed_segments_table(Out *out, const Comparison *comparison, size_t limit) {
+    static const char *const titles[] = {"Segments on one side only", ">Count", ">Total"};
+    Table table = TABLE(out, titles);
+    for (size_t i = 0; i < min_size(comparison->segments.count, limit); i++) {
+        const SegmentChange *change = &comparison->segments.items[i];
+        int64_t extra = change->count_after - change->count_before;
+        table_text(&table,
+                   arena_printf(out->arena, "only %s: %s, %s pool", extra > 0 ? "after" : "before",
+                                size_text(change->size).text, change->small ? "small" : "large"));
+        table_count(&table, extra > 0 ? extra : -extra);
+        table_difference(&table, extra * change->size);
+    }
+    int64_t count = 0;
+    int64_t bytes = 0;
+    for (size_t i = limit; i < comparison->segments.count; i++) {
+        const SegmentChange *change = &comparison->segments.items[i];
+        int64_t extra = change->count_after - change->count_before;
+        count += extra > 0 ? extra : -extra;
+        bytes += extra * change->size;
+    }
+    if (count > 0) {
+        table.ends_with_remainder = true;
+        table_text(&table, "other sizes");
+        table_count(&table, count);
+        table_difference(&table, bytes);
+    }
+    table_write(&table);
+}
+
+void changed_settings_table(Out *out, const Comparison *comparison) {
+    static const char *const titles[] = {"Allocator setting", "Before", "After"};
+    Table table = TABLE(out, titles);
+    for (size_t i = 0; i < min_size(comparison->settings.count, MOST_SETTINGS); i++) {
+        const SettingChange *change = &comparison->settings.items[i];
+        table_text(&table, change->name);
+        table_text(&table, change->before ? change->before : "not recorded");
+        table_text(&table, change->after ? change->after : "not recorded");
+    }
+    table_write(&table);
+}
+
+void comparison_text(Out *out, const Comparison *comparison) {
+    document_title(out, arena_printf(out->arena, "GPU memory: %s → %s",
+                                     side_name(out->arena, &comparison->before),
+                                     side_name(out->arena, &comparison->after)));
+    document_finding(out, &comparison->finding);
+    for (size_t i = 0; i < comparison->warnings.count; i++) {
+        document_warning(out, comparison->warnings.items[i]);
+    }
+    changed_measures_table(out, comparison);
+    if (comparison_has_sites(comparison)) {
+        changed_sites_table(out, comparison, TOP_SITES);
+    }
+    changed_categories_table(out, comparison);
+    changed_segments_table(out, comparison, TOP_SEGMENTS);
+    changed_settings_table(out, comparison);
+}

@@ -1,0 +1,165 @@
+#include "render/text/summary_tables.h"
+
+#include "base/ranking.h"
+#include "base/units.h"
+#include "findings/prose.h"
+#include "render/write/table.h"
+
+void measures_table(Out *out, const DeviceSummary *device) {
+    static const char *const titles[] = {"Measure", ">Start", ">Peak", ">End"};
+    Table table = TABLE(out, titles);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        table_text(&table, measure_name(measure));
+        table_bytes(&table, device->start.bytes[measure]);
+        table_bytes(&table, device->peak.bytes[measure]);
+        table_bytes(&table, device->end.bytes[measure]);
+    }
+    table_write(&table);
+}
+
+static void add_site_row(Table *table, const SiteTotal *row, int64_t total) {
+    table_bytes(table, row->bytes);
+    table_share(table, row->bytes, total);
+    table_count(table, row->count);
+    table_text(table, row->site.text);
+}
+
+void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
+    static const char *const titles[] = {">Size", ">Share", ">Blocks", "Site"};
+    Table table = TABLE(out, titles);
+    int64_t total = 0;
+    SiteTotal rest = {0};
+    for (size_t i = 0; i < sites->count; i++) {
+        total += sites->items[i].bytes;
+        rest.bytes += i < limit ? 0 : sites->items[i].bytes;
+        rest.count += i < limit ? 0 : sites->items[i].count;
+    }
+    for (size_t i = 0; i < min_size(sites->count, limit); i++) {
+        add_site_row(&table, &sites->items[i], total);
+    }
+    if (sites->count > limit) {
+        ShortText name = counted((int64_t)(sites->count - limit), "other site");
+        rest.site.text = name.text;
+        add_site_row(&table, &rest, total);
+        table.ends_with_remainder = true;
+    }
+    table_write(&table);
+}
+
+void categories_table(Out *out, const DeviceSummary *device) {
+    const char *const titles[] = {">Size", ">Share",
+                                  device->categories_inferred ? "Category (inferred)" : "Category"};
+    Table table = TABLE(out, titles);
+    int64_t sizes[MAX_CATEGORIES] = {0};
+    for (size_t i = 0; i < device->categories.count; i++) {
+        sizes[i] = device->categories.items[i].bytes;
+    }
+    IndexVec largest = rank_largest(out->arena, sizes, device->categories.count, MAX_CATEGORIES);
+    for (size_t i = 0; i < largest.count; i++) {
+        const NamedBytes *category = &device->categories.items[largest.items[i]];
+        table_bytes(&table, category->bytes);
+        table_share(&table, category->bytes, device->peak.bytes[MEASURE_ALLOCATED]);
+        table_text(&table, category_phrase(category->name));
+    }
+    table_write(&table);
+}
+
+void ranges_table(Out *out, const RangePeakVec *ranges, size_t limit) {
+    static const char *const titles[] = {">Peak", ">Times", "Range"};
+    Table table = TABLE(out, titles);
+    int64_t *peaks = NEW_ARRAY(out->arena, int64_t, ranges->count);
+    for (size_t i = 0; i < ranges->count; i++) {
+        peaks[i] = max_i64(ranges->items[i].peak, 0) + 1;
+    }
+    IndexVec highest = rank_largest(out->arena, peaks, ranges->count, limit + 1);
+    for (size_t i = 0; i < highest.count; i++) {
+        const RangePeak *range = &ranges->items[highest.items[i]];
+        table.ends_with_remainder = i == limit;
+        table_bytes(&table, range->peak);
+        table_count(&table, table.ends_with_remainder ? UNKNOWN : range->count);
+        table_text(&table, table.ends_with_remainder
+                               ? counted((int64_t)(ranges->count - limit), "other range").text
+                               : arena_printf(out->arena, "%s%s",
+                                              range->is_compile_context ? "compile context " : "",
+                                              range->name));
+    }
+    table_write(&table);
+}
+
+void settings_table(Out *out, const SettingVec *settings) {
+    static const char *const titles[] = {"Setting", "Value"};
+    Table table = TABLE(out, titles);
+    for (size_t i = 0; i < settings->count; i++) {
+        table_text(&table, settings->items[i].name);
+        table_text(&table, *settings->items[i].value ? settings->items[i].value : "(empty)");
+    }
+    table_write(&table);
+}
+
+static const char *trouble_of(Arena *arena, const DeviceSummary *device) {
+    TextVec parts = {0};
+    if (device->ooms.count > 0) {
+        VEC_PUSH(arena, &parts,
+                 arena_printf(arena, "out of memory (%s)",
+                              verdict_name(VEC_LAST(&device->ooms).verdict)));
+    }
+    if (device->leaks.count > 0) {
+        VEC_PUSH(arena, &parts,
+                 arena_printf(arena, "leaks %s a step",
+                              size_text(device->leaks.items[0].bytes_per_step).text));
+    }
+    return prose_list(arena, &parts);
+}
+
+static void add_member_row(Table *table, const Fleet *fleet, const Member *member) {
+    const DeviceSummary *device = member->device;
+    const char *trouble = trouble_of(table->out->arena, device);
+    table_text(table, member->short_path);
+    if (device->device == HOST_DEVICE) {
+        table_text(table, "host");
+    } else {
+        table_count(table, device->device);
+    }
+    table_bytes(table, member_peak(member));
+    table_difference(table, member_excess(member));
+    table_bytes(table, device->peak.bytes[MEASURE_RESERVED]);
+    table_bytes(table, device->end.bytes[MEASURE_ALLOCATED]);
+    table_text(table,
+               !*trouble && member->median && member == fleet->worst ? "highest peak" : trouble);
+}
+
+/* Which members get a row: all, or the `limit` most urgent. */
+static bool *choose_members(Arena *arena, const Fleet *fleet, size_t limit) {
+    int64_t *urgency = NEW_ARRAY(arena, int64_t, fleet->members.count);
+    for (size_t i = 0; i < fleet->members.count; i++) {
+        const Member *member = &fleet->members.items[i];
+        urgency[i] = max_i64(member_peak(member), 0) + 1 +
+                     (member->device->ooms.count > 0 ? INT64_MAX / 2 : 0);
+    }
+    IndexVec most_urgent = rank_largest(arena, urgency, fleet->members.count, limit);
+    bool *chosen = NEW_ARRAY(arena, bool, fleet->members.count);
+    for (size_t i = 0; i < most_urgent.count; i++) {
+        chosen[most_urgent.items[i]] = true;
+    }
+    return chosen;
+}
+
+void fleet_table(Out *out, const Fleet *fleet, size_t limit) {
+    static const char *const titles[] = {"File",      ">Device",     ">Peak", ">Over median",
+                                         ">Reserved", ">At the end", "Note"};
+    Table table = TABLE(out, titles);
+    const bool *chosen = choose_members(out->arena, fleet, limit);
+    for (size_t i = 0; i < fleet->members.count; i++) {
+        if (chosen[i]) {
+            add_member_row(&table, fleet, &fleet->members.items[i]);
+        }
+    }
+    if (fleet->members.count > limit) {
+        table.ends_with_remainder = true;
+        table_text(&table, counted((int64_t)(fleet->members.count - limit), "lower peak").text);
+        for (size_t column = 1; column < COUNT_OF(titles); column++) {
+            table_text(&table, "");
+        }
+    }
+    table_write(&table);
+}

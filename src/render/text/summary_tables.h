@@ -1,0 +1,16 @@
+/* The tables of a summary, for the terminal, Markdown and pages alike. */
+#ifndef SNAPVIZ_RENDER_TEXT_SUMMARY_TABLES_H
+#define SNAPVIZ_RENDER_TEXT_SUMMARY_TABLES_H
+
+#include "compare/fleet.h"
+#include "render/write/out.h"
+
+/* Each shows at most `limit` rows, and the rest as a labelled remainder. */
+void measures_table(Out *out, const DeviceSummary *device);
+void sites_table(Out *out, const SiteTotalVec *sites, size_t limit);
+void categories_table(Out *out, const DeviceSummary *device);
+void ranges_table(Out *out, const RangePeakVec *ranges, size_t limit);
+void settings_table(Out *out, const SettingVec *settings);
+void fleet_table(Out *out, const Fleet *fleet, size_t limit);
+
+#endif

@@ -1,0 +1,44 @@
+/* The one way that text leaves the program.
+ *
+ * out_format() takes its format as trusted markup, and escapes every %s for the output's dialect.
+ * So text from an input stays text unless someone calls out_raw() on it. */
+#ifndef SNAPVIZ_RENDER_WRITE_OUT_H
+#define SNAPVIZ_RENDER_WRITE_OUT_H
+
+#include "base/vec.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+
+typedef enum {
+    DIALECT_TERMINAL,
+    DIALECT_HTML, /* and SVG; safe in text and in quoted attributes */
+    DIALECT_MARKDOWN,
+    DIALECT_JSON, /* inside a quoted string */
+    DIALECT_CSV,  /* inside a quoted field */
+    DIALECT_FOLDED,
+} Dialect;
+
+/* Receives finished output, and fail()s if it cannot take it. */
+typedef struct Sink {
+    void (*write)(struct Sink *sink, const char *bytes, size_t length);
+} Sink;
+
+typedef struct {
+    Arena *arena;
+    Dialect dialect;
+    Sink *sink; /* NULL to keep everything in `buffer` */
+    bool color; /* for DIALECT_TERMINAL */
+    CharVec buffer;
+} Out;
+
+void out_bytes(Out *out, const void *bytes, size_t length);
+void out_raw(Out *out, const char *markup);
+void out_text(Out *out, const char *text);
+/* Knows %s, %d, %u, %x, %zu, PRId64, PRIx64, %% and %g, which prints at most one decimal. */
+void out_format(Out *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void out_base64(Out *out, const void *bytes, size_t length);
+void out_spaces(Out *out, size_t count);
+void out_flush(Out *out);
+
+#endif

@@ -1,0 +1,37 @@
+/* A table, filled cell by cell and then written in the output's dialect. */
+#ifndef SNAPVIZ_RENDER_WRITE_TABLE_H
+#define SNAPVIZ_RENDER_WRITE_TABLE_H
+
+#include "render/write/out.h"
+
+typedef struct {
+    const char *text;
+    int64_t value; /* what the page sorts by, or UNKNOWN */
+    bool is_bytes; /* the page gives the exact value on hover */
+    double bar;    /* from 0 to 1, drawn behind the cell on a page; negative for none */
+} Cell;
+
+typedef struct {
+    Out *out;
+    const char *const *titles;
+    size_t column_count;
+    VEC(Cell) cells;
+    bool ends_with_remainder; /* that row stays last when the page sorts */
+} Table;
+
+/* A title that starts with '>' marks a column of figures, aligned right. */
+#define TABLE(out_, titles_)                                                                       \
+    ((Table){.out = (out_), .titles = (titles_), .column_count = COUNT_OF(titles_)})
+
+void table_text(Table *table, const char *text);
+void table_count(Table *table, int64_t count);
+void table_bytes(Table *table, int64_t bytes);
+void table_share(Table *table, int64_t part, int64_t whole);
+/* A signed number of bytes; empty for UNKNOWN. */
+void table_difference(Table *table, int64_t bytes);
+/* Three cells: before, after and the change. */
+void table_change(Table *table, int64_t before, int64_t after);
+/* Writes nothing for a table with no rows. */
+void table_write(const Table *table);
+
+#endif

@@ -1,0 +1,41 @@
+/* A history thinned to one sample for each column of a picture. A column shows its highest moment,
+ * so no spike is ever lost. */
+#ifndef SNAPVIZ_VIEW_TIMELINE_H
+#define SNAPVIZ_VIEW_TIMELINE_H
+
+#include "view/bands.h"
+#include "workload/sampler.h"
+
+enum { TIMELINE_COLUMNS = 880 };
+
+typedef struct {
+    const History *history;
+    bool by_time;
+    double from; /* microseconds since the trace's first event, or an event number */
+    double to;
+    Moment samples[TIMELINE_COLUMNS];
+    Moment latest[TIMELINE_COLUMNS]; /* the last moment that reaches into each column */
+} Axis;
+
+/* The history must have events. Time is used if it is `wanted` and recorded. */
+Axis *axis_new(Arena *arena, const History *history, bool time_wanted);
+/* Fractional columns. */
+double axis_column_of_time(const Axis *axis, int64_t time_us);
+double axis_column_of_moment(const Axis *axis, Moment moment);
+
+typedef struct {
+    int64_t bytes[TIMELINE_COLUMNS];
+} Series;
+
+/* One series for each band. */
+Series *timeline_bands(Arena *arena, const Axis *axis, const Bands *bands);
+/* The most that is reserved within each column. */
+Series *timeline_reserved(Arena *arena, const Axis *axis);
+/* The `limit` allocations that cover the most of the picture, oldest first. */
+IndexVec timeline_stripes(Arena *arena, const Axis *axis, size_t limit);
+
+static inline Sampler axis_sampler(const Axis *axis) {
+    return (Sampler){axis->samples, TIMELINE_COLUMNS, 0};
+}
+
+#endif
