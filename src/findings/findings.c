@@ -80,7 +80,7 @@ static void explain_older_blocks(Arena *arena, const DeviceStudy *device, Findin
     for (size_t i = 0; i < summary->sites.count && summary->events > 0; i++) {
         const SiteTotal *total = &summary->sites.items[i];
         if (total->site.text == older && total->bytes > peak / 10 &&
-            device->study->snapshot->origin == ORIGIN_ALLOCATOR) {
+            device->study->snapshot->tells.allocator) {
             finding->remedy = arena_printf(
                 arena,
                 "%s has no stack because it is older than the recording, as weights often are. "
@@ -148,7 +148,7 @@ static void add_steps_note(Arena *arena, const DeviceStudy *device, FindingVec *
     if (summary->leaks_known) {
         finding.text = arena_printf(arena, "No leak: no site keeps growing over the %s found.",
                                     counted(summary->steps, "step").text);
-    } else if (device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
+    } else if (!device->study->snapshot->tells.sites) {
         finding.text = "A profiler timeline has no stacks, so leaks were not looked for.";
     } else {
         finding.text = arena_printf(

@@ -8,7 +8,7 @@
 
 static void count_allocations(const DeviceStudy *device, DeviceSummary *summary) {
     const History *history = device->history;
-    if (history->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
+    if (!history->snapshot->tells.sites) {
         summary->allocations = UNKNOWN; /* it logs changes, and one may cover many tensors */
         return;
     }
@@ -43,7 +43,6 @@ static void look_for_leaks(Arena *arena, const DeviceStudy *device, DeviceSummar
 static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *summary) {
     const Study *study = device->study;
     const History *history = device->history;
-    Origin origin = study->snapshot->origin;
     *summary = (DeviceSummary){
         .device = history->device->number,
         .events = history_event_count(history),
@@ -55,9 +54,7 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .categories = category_totals(arena, history, device->categories, &study->user_categories,
                                       history->peak_moment),
         .categories_inferred = categories_are_inferred(study->snapshot),
-        /* The profiler's own exports leave OOM events out. */
-        .ooms_known = history_event_count(history) > 0 &&
-                      (origin == ORIGIN_ALLOCATOR || origin == ORIGIN_CHROME_TRACE),
+        .ooms_known = history_event_count(history) > 0 && study->snapshot->tells.ooms,
         .ooms = ooms_find(arena, history, study->attribution),
         .ranges = device->ranges.peaks,
     };

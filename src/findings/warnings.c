@@ -57,10 +57,10 @@ static void warn_about_recording(Warnings *warnings, const Snapshot *snapshot) {
         longest_trace = events > longest_trace ? events : longest_trace;
     }
     if (snapshot->devices.count == 0) {
-        warn(warnings, snapshot->origin == ORIGIN_ALLOCATOR
+        warn(warnings, snapshot->tells.allocator
                            ? "the snapshot is empty: nothing had been allocated on a GPU"
                            : "the profile has no memory events; record with profile_memory=True");
-    } else if (snapshot->origin != ORIGIN_ALLOCATOR) {
+    } else if (!snapshot->tells.allocator) {
         return;
     } else if (longest_trace == 0) {
         warn(warnings, "no history was recorded, so only the final state is known and the true "

@@ -1,6 +1,7 @@
 #include "load/load.h"
 
 #include "load/bytes/zip.h"
+#include "load/finish.h"
 #include "load/json/json_document.h"
 #include "load/json/json_splitter.h"
 #include "load/limits.h"
@@ -152,6 +153,9 @@ Loaded load_source(Arena *arena, Source *source, LoadOptions options) {
     Store *store = store_new(stream.arena, snapshot_new(arena), reader);
     Loaded loaded =
         is_json ? json_document_read(store, reader, options.plain) : read_pickle(&stream, store);
+    if (loaded.snapshot) {
+        snapshot_finish(store->snapshot);
+    }
     arena_free(stream.arena);
     return loaded;
 }

@@ -76,15 +76,23 @@ typedef struct {
 
 typedef VEC(Event) EventVec;
 
+/* A block that is in use at the end, and what an optimizer said that it is. */
+typedef struct {
+    uint64_t address;
+    Category category;
+} HeldBlock;
+
 typedef struct {
     int number;
     EventVec events;
     VEC(Segment) segments; /* at the end */
     VEC(Block) blocks;     /* at the end */
+    VEC(HeldBlock) held;   /* only `snapviz record` knows these */
     /* Profiler exports describe the start instead of the end. */
     EventVec preexisting;
     VEC(LoggedTotals) logged; /* empty, or one for each event */
     bool blocks_do_not_tile;
+    bool has_times; /* on every event, and they advance */
 } Device;
 
 /* One half of a named range of time. */
@@ -126,9 +134,20 @@ typedef enum {
     ORIGIN_CHROME_TRACE,
 } Origin;
 
+/* What a recording can tell. Code outside the loader asks these, and never the origin. */
+typedef struct {
+    bool allocator;     /* real segments, rounding, streams and pools, so it can be replayed */
+    bool final_blocks;  /* it describes the end, and logs blocks rather than amounts */
+    bool sites;         /* single allocations, which may have stacks */
+    bool calling_lines; /* a Python frame gives the line of the call, and not of the `def` */
+    bool categories;    /* recorded, so they need no inferring */
+    bool ooms;
+} Abilities;
+
 typedef struct {
     Arena *arena;
     Origin origin;
+    Abilities tells;
     const char *format; /* how the file was written, for example "pickle" */
     Symbols symbols;
     VEC(Device) devices; /* by ascending number; only those with memory or events */

@@ -144,7 +144,7 @@ static uint32_t first_found(const uint32_t *positions, size_t count) {
 static uint32_t site_position(const Attribution *attribution, const Landmarks *marks) {
     /* A Chrome trace gives the line of each Python function's `def` and not of the call, so there
      * the operator says more. */
-    bool prefers_operator = attribution->snapshot->origin == ORIGIN_CHROME_TRACE;
+    bool prefers_operator = !attribution->snapshot->tells.calling_lines;
     uint32_t choices[] = {
         prefers_operator ? marks->working_operator : NO_INDEX,
         prefers_operator ? marks->outer_operator : NO_INDEX,

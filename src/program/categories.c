@@ -114,7 +114,7 @@ static void infer(Inference *inference, uint8_t *categories) {
 }
 
 bool categories_are_inferred(const Snapshot *snapshot) {
-    return snapshot->origin == ORIGIN_ALLOCATOR || snapshot->origin == ORIGIN_CHROME_TRACE;
+    return !snapshot->tells.categories;
 }
 
 uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,

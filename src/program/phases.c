@@ -109,7 +109,7 @@ uint8_t *phases_find(Arena *arena, const Attribution *attribution) {
     for (StackId id = 0; id < count; id++) {
         of_stack[id] = (uint8_t)stack_phase(of_frame, stack_of(symbols, id));
     }
-    if (attribution->snapshot->origin == ORIGIN_ALLOCATOR && has_only_python_frames(attribution)) {
+    if (attribution->snapshot->tells.allocator && has_only_python_frames(attribution)) {
         of_stack[0] = PHASE_BACKWARD;
     }
     return of_stack;

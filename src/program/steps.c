@@ -88,8 +88,7 @@ static Phase run_phase(const Walk *walk, StackId stack) {
 
 static bool can_mark_steps(const Walk *walk, const Allocation *allocation, Phase phase) {
     /* A profile logs in-place updates as stackless allocations, in the middle of any phase. */
-    bool is_update =
-        allocation->stack == 0 && walk->history->snapshot->origin == ORIGIN_PROFILE_SNAPSHOT;
+    bool is_update = allocation->stack == 0 && walk->history->snapshot->tells.categories;
     return is_traced(walk->history, allocation) && phase != PHASE_SETUP &&
            phase != PHASE_MODEL_SETUP && phase != PHASE_WORKSPACE && !is_update;
 }
@@ -218,7 +217,7 @@ MomentVec steps_find(Arena *arena, const History *history, const uint8_t *phases
     if (steps.count >= FEWEST_STEPS) {
         return steps;
     }
-    if (history->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
+    if (!history->snapshot->tells.sites) {
         return (MomentVec){0}; /* it has no sites to blame */
     }
     Arena *scratch = arena_new(arena);

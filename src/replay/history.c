@@ -121,17 +121,8 @@ static void find_peaks(History *history) {
     history->peak = known_measures(history, peak, reserved);
 }
 
-static bool has_times(const EventVec *events) {
-    for (size_t i = 0; i < events->count; i++) {
-        if (events->items[i].time_us == UNKNOWN) {
-            return false;
-        }
-    }
-    return events->count > 1 && VEC_LAST(events).time_us > events->items[0].time_us;
-}
-
 static void replay_snapshot(Arena *arena, History *history) {
-    bool is_allocator = history->snapshot->origin == ORIGIN_ALLOCATOR;
+    bool is_allocator = history->snapshot->tells.allocator;
     history->has_addresses = true;
     history->has_segments = is_allocator;
     history->knows[MEASURE_ACTIVE] = true;
@@ -157,9 +148,9 @@ History *history_replay(Arena *arena, const Snapshot *snapshot, const Device *de
     history->snapshot = snapshot;
     history->device = device;
     history->owners = NEW_ARRAY(arena, uint32_t, device->events.count);
-    history->has_times = has_times(&device->events);
+    history->has_times = device->has_times;
     history->knows[MEASURE_ALLOCATED] = true;
-    if (snapshot->origin == ORIGIN_ALLOCATOR || snapshot->origin == ORIGIN_PROFILE_SNAPSHOT) {
+    if (snapshot->tells.final_blocks) {
         replay_snapshot(arena, history);
     } else {
         replay_ledger(arena, history);

@@ -36,7 +36,7 @@ const char *grouping_name(Grouping grouping) {
 }
 
 Grouping default_grouping(const DeviceStudy *device) {
-    bool has_no_sites = device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE;
+    bool has_no_sites = !device->study->snapshot->tells.sites;
     bool explains = categories_explain_most(&device->summary->categories);
     return explains || has_no_sites ? GROUP_BY_CATEGORY : GROUP_BY_SITE;
 }

@@ -66,7 +66,7 @@ static void add_side(Builder *builder, const ComparedSide *side) {
     }
     builder->side = side;
     builder->shared_labels = find_shared_labels(builder->scratch, device->study->attribution);
-    bool by_category = device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE;
+    bool by_category = !device->study->snapshot->tells.sites;
     KeyIds stacks = {.arena = builder->scratch};
     IndexVec leaves = {0};
     for (size_t i = 0; i < device->history->allocations.count; i++) {

@@ -1,5 +1,7 @@
 #include "support/random_run.h"
 
+#include "load/finish.h"
+
 #include "support/harness.h"
 
 #include <string.h>
@@ -232,5 +234,6 @@ RandomRun random_run(Arena *arena, uint64_t seed, bool expandable, int operation
         }
     }
     dump_final_state(&model);
+    snapshot_finish(model.run.snapshot);
     return model.run;
 }

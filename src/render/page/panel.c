@@ -124,7 +124,7 @@ static void write_timeline(Out *out, const Scene *scene) {
 
 static void write_sites(Out *out, const Scene *scene) {
     const DeviceStudy *device = scene->device;
-    if (device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
+    if (!device->study->snapshot->tells.sites) {
         return;
     }
     Arena *scratch = arena_new(out->arena);
@@ -167,7 +167,7 @@ static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *d
     if (view == VIEW_REPORT) {
         write_findings(out, device->summary);
     }
-    bool has_stacks = device->study->snapshot->origin != ORIGIN_PROFILE_TIMELINE;
+    bool has_stacks = device->study->snapshot->tells.sites;
     if (view == VIEW_FLAMEGRAPH || (view == VIEW_REPORT && has_stacks)) {
         write_view(out, scene, VIEW_FLAMEGRAPH, has_stacks ? "flamegraph" : "fixed", "Flamegraph",
                    at_caption(out->arena, scene));

@@ -87,8 +87,7 @@ Flame *scene_flame(Arena *arena, const Scene *scene, bool keeps_every_branch) {
     const ViewOptions *options = scene->options;
     FlameOptions flame = {scene->focus, options->frames, requested_top_level(options),
                           keeps_every_branch};
-    if (flame.top_level == GROUP_BY_DEFAULT &&
-        scene->device->study->snapshot->origin == ORIGIN_PROFILE_TIMELINE) {
+    if (flame.top_level == GROUP_BY_DEFAULT && !scene->device->study->snapshot->tells.sites) {
         flame.top_level = GROUP_BY_CATEGORY;
     }
     return flame_of_device(arena, scene->device, &scene->bands, flame);
