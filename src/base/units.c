@@ -18,7 +18,7 @@ static int64_t power_of_ten(int exponent) {
     return power;
 }
 
-static ShortText fixed_text(double value, int decimals) {
+ShortText fixed_text(double value, int decimals) {
     int64_t scale = power_of_ten(decimals);
     int64_t scaled = llround(fmin(fabs(value) * (double)scale, 9e18));
     const char *sign = value < 0 && scaled != 0 ? "-" : "";

@@ -26,6 +26,8 @@ ShortText counted(int64_t count, const char *noun);
 ShortText percent_text(int64_t part, int64_t whole);
 /* `value` with at most `decimals` digits after the point and no trailing zeros. */
 ShortText decimal_text(double value, int decimals);
+/* The same with exactly that many digits, up to 9. */
+ShortText fixed_text(double value, int decimals);
 /* "250 µs", "1.25 ms" or "3 s". */
 ShortText duration_text(int64_t microseconds);
 

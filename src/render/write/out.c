@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -108,56 +107,6 @@ void out_text(Out *out, const char *text) {
         }
     }
     out_bytes(out, unwritten, (size_t)(end - unwritten));
-}
-
-static void out_unsigned(Out *out, uint64_t value, unsigned base) {
-    char digits[24];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = "0123456789abcdef"[value % base];
-        value /= base;
-    } while (value > 0);
-    out_bytes(out, digits + start, sizeof digits - start);
-}
-
-static void out_signed(Out *out, int64_t value) {
-    out_raw(out, value < 0 ? "-" : "");
-    out_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
-}
-
-static void out_integer(Out *out, const char *conversion, size_t modifiers, va_list *arguments) {
-    char letter = conversion[modifiers];
-    unsigned base = letter == 'x' ? 16 : 10;
-    if (conversion[0] == 'z') {
-        out_unsigned(out, va_arg(*arguments, size_t), base);
-    } else if (letter == 'd') {
-        out_signed(out, modifiers > 0 ? va_arg(*arguments, int64_t) : va_arg(*arguments, int));
-    } else {
-        out_unsigned(
-            out, modifiers > 0 ? va_arg(*arguments, uint64_t) : va_arg(*arguments, unsigned), base);
-    }
-}
-
-void out_format(Out *out, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    for (const char *percent; (percent = strchr(format, '%')) != NULL;) {
-        out_bytes(out, format, (size_t)(percent - format));
-        size_t modifiers = strspn(percent + 1, "lz");
-        char letter = percent[1 + modifiers];
-        if (letter == 's') {
-            out_text(out, va_arg(arguments, const char *));
-        } else if (letter == 'g') {
-            out_raw(out, decimal_text(va_arg(arguments, double), 1).text);
-        } else if (letter == '%') {
-            out_raw(out, "%");
-        } else {
-            out_integer(out, percent + 1, modifiers, &arguments);
-        }
-        format = percent + 2 + modifiers;
-    }
-    va_end(arguments);
-    out_raw(out, format);
 }
 
 void out_base64(Out *out, const void *bytes, size_t length) {

@@ -35,7 +35,9 @@ typedef struct {
 void out_bytes(Out *out, const void *bytes, size_t length);
 void out_raw(Out *out, const char *markup);
 void out_text(Out *out, const char *text);
-/* Knows %s, %d, %u, %x, %zu, PRId64, PRIx64, %% and %g, which prints at most one decimal. */
+/* Knows printf's %s, %c, %d, %u, %x, %f and %%, with a width, the flags -, 0 and +, and the lengths
+ * l, ll and z. %s and %f take a precision. The width of text counts characters, before escaping.
+ * %g is for coordinates: at most one decimal, and no exponent. Any other conversion aborts. */
 void out_format(Out *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void out_base64(Out *out, const void *bytes, size_t length);
 void out_spaces(Out *out, size_t count);
