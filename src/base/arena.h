@@ -1,7 +1,11 @@
 /* An arena owns memory and other resources, and releases them all at once.
  *
  * Arenas form a tree: freeing one frees its children, so a scratch arena that fail() skips past is
- * still released. No call returns NULL; they fail() instead. One thread uses a tree at a time. */
+ * still released. No call returns NULL; they fail() instead.
+ *
+ * Nothing here locks. Different arenas may be used on different threads at once, even a parent and
+ * its child, but each by one thread at a time. Making or freeing a child counts as a use of its
+ * parent, and freeing an arena as a use of everything below it. */
 #ifndef SNAPVIZ_BASE_ARENA_H
 #define SNAPVIZ_BASE_ARENA_H
 
