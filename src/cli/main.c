@@ -19,8 +19,10 @@ static void run(void *context) {
         arguments_split(program->arena, program->word_count, program->words);
     if (argument(arguments, OPTION_HELP)) {
         help_print(stdout, arguments->command_word ? arguments->command : COMMAND_COUNT);
+        output_flush_stdout();
     } else if (argument(arguments, OPTION_VERSION)) {
         printf("snapviz %s\n", snapviz_version());
+        output_flush_stdout();
     } else if (program->word_count == 0) {
         help_print(stderr, COMMAND_COUNT);
         program->status = STATUS_USAGE;

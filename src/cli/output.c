@@ -69,6 +69,13 @@ static _Noreturn void fail_to_write(const Output *output) {
                 arena_printf(output->text.arena, "%s: cannot write", output->name), error_number);
 }
 
+void output_flush_stdout(void) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        pipe_was_closed = errno == EPIPE;
+        fail_system(STATUS_BAD_OUTPUT, "standard output: cannot write", errno);
+    }
+}
+
 static bool is_same_file(const struct stat *left, const struct stat *right) {
     return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
 }

@@ -16,6 +16,9 @@ Out *output_text(Output *output);
 /* Returns whether the result is now in a file of its own. */
 bool output_commit(Output *output);
 
+/* For text that went through stdio. Fails with STATUS_BAD_OUTPUT if any of it was lost. */
+void output_flush_stdout(void);
+
 /* Whether the last failure was only a reader closing its pipe early. */
 bool output_pipe_was_closed(void);
 /* Call once, before any thread is started. */

@@ -140,6 +140,14 @@ class Outputs(ProgramTest):
     def test_a_missing_folder_is_status_4(self):
         self.assertIn("cannot write", self.error(example("leak"), "-o", "absent/x.html", status=4))
 
+    @unittest.skipUnless(os.path.exists("/dev/full"), "needs a device that is always full")
+    def test_help_or_version_that_cannot_be_written_is_status_4(self):
+        for words in (["--help"], ["check", "--help"], ["--version"]):
+            with open("/dev/full", "wb") as full:
+                command = [SNAPVIZ, *words]
+                done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, check=False)
+            self.assertEqual((done.returncode, done.stderr.count(b"cannot write")), (4, 1))
+
     def test_a_pipe_closed_early_is_no_error(self):
         command = [SNAPVIZ, "events", example("training")]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
