@@ -58,14 +58,14 @@ Moment require_moment(Arena *arena, const Invocation *invocation, const DeviceSt
     if (invocation->view.at.kind == AT_OOM) {
         fail(STATUS_USAGE, "%s: --at oom, but %s has no out-of-memory event", path, name);
     }
-    fail(STATUS_USAGE, "%s: --at must be from %d to %d on %s", path, device->history->first,
-         history_last_event(device->history), name);
+    fail(STATUS_USAGE, "%s: --at must be from %d to %d on %s", path, device->window.first,
+         study_last_event(device), name);
 }
 
 void check_range(const Invocation *invocation, const Study *study) {
     Moment longest = 0;
     for (size_t i = 0; i < study->devices.count; i++) {
-        longest = (Moment)max_i64(longest, history_end(study->devices.items[i].history));
+        longest = (Moment)max_i64(longest, study->devices.items[i].run->workload.end);
     }
     if (study->devices.count > 0 && invocation->study.range.from > 0 &&
         invocation->study.range.from >= longest) {

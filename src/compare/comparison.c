@@ -36,7 +36,7 @@ DevicePair comparison_pair(const Study *before, const Study *after) {
 
 static void measure_side(ComparedSide *side) {
     if (side->device) {
-        side->at = history_measures(side->device->history, side->moment);
+        side->at = run_measures(side->device->run, side->moment);
         side->peak = side->device->summary->peak;
         side->end = side->device->summary->end;
     }
@@ -53,12 +53,12 @@ static SiteCluesVec site_clues(Arena *arena, const ComparedSide *side) {
         const SiteInfo *info = &attribution->sites.items[i];
         VEC_PUSH(arena, &clues, (SiteClues){.site = info->site, .callee = info->callee});
     }
-    const AllocationVec *allocations = &side->device->history->allocations;
-    for (size_t i = 0; i < allocations->count; i++) {
-        const Allocation *allocation = &allocations->items[i];
-        SiteClues *site = &clues.items[site_of(attribution, allocation)];
-        site->typical_size = max_i64(site->typical_size, allocation->requested);
-        site->bytes += is_allocated_at(allocation, side->moment) ? allocation->size : 0;
+    const Run *run = side->device->run;
+    for (size_t i = 0; i < request_count(run); i++) {
+        const Request *request = request_at(run, i);
+        SiteClues *site = &clues.items[site_of(attribution, request)];
+        site->typical_size = max_i64(site->typical_size, request->size);
+        site->bytes += is_allocated_at(request, side->moment) ? block_of(run, i).size : 0;
     }
     return clues;
 }
@@ -68,8 +68,8 @@ static NamedBytesVec side_categories(Arena *arena, const ComparedSide *side) {
     if (!device) {
         return (NamedBytesVec){0};
     }
-    return category_totals(arena, device->history, device->categories,
-                           &device->study->user_categories, side->moment);
+    return category_totals(arena, device->run, device->categories, &device->study->user_categories,
+                           side->moment);
 }
 
 static void compare_categories(Arena *arena, Comparison *comparison) {
@@ -115,7 +115,7 @@ static void compare_settings(Arena *arena, Comparison *comparison) {
 
 static void count_segments(Arena *arena, Comparison *comparison, KeyIds *kinds, bool is_after) {
     const ComparedSide *side = is_after ? &comparison->after : &comparison->before;
-    const SpanVec *spans = &side->device->history->spans;
+    const SpanVec *spans = &side->device->run->placement.spans;
     for (size_t i = 0; i < spans->count; i++) {
         const Span *span = &spans->items[i];
         if (!span_exists_at(span, side->moment)) {
@@ -196,7 +196,7 @@ const char *side_name(Arena *arena, const ComparedSide *side) {
 }
 
 static bool is_at_peak(const ComparedSide *side) {
-    return !side->device || side->moment == side->device->history->peak_moment;
+    return !side->device || side->moment == side->device->peak_moment;
 }
 
 static void write_finding(Arena *arena, Comparison *comparison) {
@@ -254,7 +254,8 @@ Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after
     compare_categories(arena, comparison);
     if (before.device && after.device) {
         compare_settings(arena, comparison);
-        if (before.device->history->has_segments && after.device->history->has_segments) {
+        if (before.device->study->snapshot->tells.allocator &&
+            after.device->study->snapshot->tells.allocator) {
             compare_segments(arena, comparison);
         }
     }

@@ -114,7 +114,7 @@ static Finding peak_finding(Arena *arena, const DeviceStudy *device) {
         finding.text = arena_printf(arena, "%s, all of it in %s.", opening,
                                     site_phrase(arena, summary->sites.items[0].site));
     }
-    const char *range = innermost_range_at(&device->ranges, device->history->peak_moment);
+    const char *range = innermost_range_at(&device->ranges, device->peak_moment);
     if (range) {
         ADD_EVIDENCE(arena, &finding, "It is reached inside the range \"%s\".", range);
     }

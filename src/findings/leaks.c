@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     int64_t step;
     int64_t bytes;
-} Level;
+} Floor;
 
 /* One site's course through the steps. */
 typedef struct {
@@ -51,8 +51,8 @@ typedef struct {
 
     /* What is left after each collection, for as long as that keeps rising. */
     int64_t rising_floors;
-    Level first_floor;
-    Level last_floor;
+    Floor first_floor;
+    Floor last_floor;
 } Course;
 
 static void add_change(Changes *changes, SiteId site, size_t sample, Change change) {
@@ -65,18 +65,18 @@ static void add_change(Changes *changes, SiteId site, size_t sample, Change chan
     changes->changes.items[id].follows_batch |= change.follows_batch;
 }
 
-static int64_t *retired_count(Changes *changes, const Allocation *allocation, size_t sample) {
+static int64_t *retired_count(Changes *changes, const Request *allocation, size_t sample) {
     uint32_t id =
-        key_id(&changes->retired_ids, pair_key((uint32_t)sample, (uint32_t)allocation->requested));
+        key_id(&changes->retired_ids, pair_key((uint32_t)sample, (uint32_t)allocation->size));
     if (id == changes->retired.count) {
         VEC_PUSH(changes->ids.arena, &changes->retired, 0);
     }
     return &changes->retired.items[id];
 }
 
-static void count_retired(Changes *changes, const History *history, Sampler sampler) {
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
+static void count_retired(Changes *changes, const Recording *recording, Sampler sampler) {
+    for (size_t i = 0; i < recording->run.workload.requests.count; i++) {
+        const Request *allocation = &recording->run.workload.requests.items[i];
         if (allocation->older && allocation->stack == 0) {
             ++*retired_count(changes, allocation, sampler_find(&sampler, allocation->freed));
         }
@@ -84,8 +84,7 @@ static void count_retired(Changes *changes, const History *history, Sampler samp
 }
 
 /* In a wrapped trace, a full cache seems to grow, since the blocks that it evicts have no site. */
-static bool replaces_older_block(Changes *changes, const Allocation *allocation,
-                                 SampleRange alive) {
+static bool replaces_older_block(Changes *changes, const Request *allocation, SampleRange alive) {
     if (changes->retired.count == 0 || alive.end - alive.first < 2) {
         return false;
     }
@@ -95,27 +94,29 @@ static bool replaces_older_block(Changes *changes, const Allocation *allocation,
 
 /* Where to look for whether the growth was kept: the end, or an OOM in the last step, since its
  * handler may well free the very leak that caused it. */
-static Moment horizon(const History *history, Moment last_step) {
-    for (Moment moment = last_step + 1; moment <= history_last_event(history); moment++) {
-        if (history->device->events.items[moment].action == ACTION_OOM) {
+static Moment horizon(const Recording *recording, Window window, Moment last_step) {
+    for (Moment moment = last_step + 1;
+         moment <= event_of_moment(&recording->run.workload, window.last); moment++) {
+        if (recording->device->events.items[moment].action == ACTION_OOM) {
             return moment;
         }
     }
-    return history->last;
+    return window.last;
 }
 
-static Changes gather_changes(Arena *arena, const History *history, const Attribution *attribution,
-                              const uint8_t *categories, const MomentVec *steps) {
+static Changes gather_changes(Arena *arena, const Recording *recording, Window window,
+                              const Attribution *attribution, const uint8_t *categories,
+                              const MomentVec *steps) {
     MomentVec samples = {0};
     for (size_t i = 0; i < steps->count; i++) {
         VEC_PUSH(arena, &samples, steps->items[i]);
     }
-    VEC_PUSH(arena, &samples, horizon(history, VEC_LAST(steps)));
+    VEC_PUSH(arena, &samples, horizon(recording, window, VEC_LAST(steps)));
     Sampler sampler = {samples.items, samples.count, 0};
     Changes changes = {.ids = {.arena = arena}, .retired_ids = {.arena = arena}};
-    count_retired(&changes, history, sampler);
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
+    count_retired(&changes, recording, sampler);
+    for (size_t i = 0; i < recording->run.workload.requests.count; i++) {
+        const Request *allocation = &recording->run.workload.requests.items[i];
         SampleRange alive = sampler_range(&sampler, allocation->born, allocation->freed);
         if (alive.first == alive.end) {
             continue;
@@ -125,11 +126,10 @@ static Changes gather_changes(Arena *arena, const History *history, const Attrib
             categories[i] == CATEGORY_INPUT || categories[i] == CATEGORY_ACTIVATION;
         /* Requested sizes, because rounding makes equal tensors differ from step to step. */
         if (alive.first > 0 && !replaces_older_block(&changes, allocation, alive)) {
-            add_change(&changes, site, alive.first,
-                       (Change){allocation->requested, 1, follows_batch});
+            add_change(&changes, site, alive.first, (Change){allocation->size, 1, follows_batch});
         }
         if (alive.end < samples.count) {
-            add_change(&changes, site, alive.end, (Change){-allocation->requested, -1, false});
+            add_change(&changes, site, alive.end, (Change){-allocation->size, -1, false});
         }
     }
     return changes;
@@ -148,7 +148,7 @@ static void note_collection(Course *course) {
 }
 
 static void note_floor(Course *course, int64_t step) {
-    Level floor = {step, course->growth};
+    Floor floor = {step, course->growth};
     if (course->rising_floors == 0 || floor.bytes <= course->last_floor.bytes) {
         course->rising_floors = 0;
         course->first_floor = floor;
@@ -234,10 +234,11 @@ static int growth_order(const void *left, const void *right) {
     return order != 0 ? order : natural_order(a->site.text, b->site.text);
 }
 
-Growths leaks_find(Arena *arena, const History *history, const Attribution *attribution,
-                   const uint8_t *categories, const MomentVec *steps) {
+Growths leaks_find(Arena *arena, const Recording *recording, Window window,
+                   const Attribution *attribution, const uint8_t *categories,
+                   const MomentVec *steps) {
     Arena *scratch = arena_new(arena);
-    Changes changes = gather_changes(scratch, history, attribution, categories, steps);
+    Changes changes = gather_changes(scratch, recording, window, attribution, categories, steps);
     KeyedVec order = keys_in_order(scratch, &changes.ids);
 
     Growths growths = {0};

@@ -9,7 +9,8 @@ typedef struct {
     GrowthVec garbage; /* piles up and is then collected; `steps` is the longest pile */
 } Growths;
 
-Growths leaks_find(Arena *arena, const History *history, const Attribution *attribution,
-                   const uint8_t *categories, const MomentVec *steps);
+Growths leaks_find(Arena *arena, const Recording *recording, Window window,
+                   const Attribution *attribution, const uint8_t *categories,
+                   const MomentVec *steps);
 
 #endif

@@ -44,7 +44,7 @@ static const char *headline(Arena *arena, const Oom *oom) {
 static void describe_request(Incident *incident, const Group *group) {
     Arena *arena = incident->arena;
     const Attribution *attribution = incident->device->study->attribution;
-    StackId stack = incident->device->history->device->events.items[incident->oom->event].stack;
+    StackId stack = incident->device->recording->device->events.items[incident->oom->event].stack;
     if (group->count > 1) {
         ADD_EVIDENCE(arena, &incident->finding,
                      "This happened %s, from event %s to event %s; the figures are for the last.",
@@ -115,7 +115,7 @@ static void describe_largest_hole(Incident *incident) {
 
 static void describe_holders(Incident *incident) {
     Arena *arena = incident->arena;
-    const History *history = incident->device->history;
+    const Run *run = incident->device->run;
     TextVec pins = {0};
     for (size_t i = 0; i < min_size(incident->oom->pinned_by.count, FEW); i++) {
         const Pin *pin = &incident->oom->pinned_by.items[i];
@@ -131,8 +131,8 @@ static void describe_holders(Incident *incident) {
                      prose_list(arena, &pins));
     }
     Moment moment = (Moment)incident->oom->event;
-    int64_t allocated = history_allocated(history, moment);
-    SiteTotalVec sites = site_totals(arena, incident->device->study->attribution, history, moment);
+    int64_t allocated = run_totals(run, moment).allocated;
+    SiteTotalVec sites = site_totals(arena, incident->device->study->attribution, run, moment);
     if (sites.count > 0) {
         ADD_EVIDENCE(arena, &incident->finding, "%s was allocated, most of all by %s.",
                      size_text(allocated).text, top_sites_phrase(arena, &sites));
@@ -149,11 +149,11 @@ static void describe_holders(Incident *incident) {
 }
 
 static Finding explain(Arena *arena, const DeviceStudy *device, const Group *group) {
-    const History *history = device->history;
+    const Recording *recording = device->recording;
     const Oom *oom = group->last;
     Moment moment = (Moment)oom->event;
     const Context *context =
-        context_of(&history->snapshot->symbols, history->device->events.items[moment].context);
+        context_of(&recording->snapshot->symbols, recording->device->events.items[moment].context);
     Incident incident = {
         .arena = arena,
         .device = device,
@@ -161,8 +161,8 @@ static Finding explain(Arena *arena, const DeviceStudy *device, const Group *gro
         .wanted = {.stream = context->stream,
                    .pool = context->pool,
                    .small = oom->size <= LARGEST_SMALL_BLOCK},
-        .layout = layout_at(arena, history, moment),
-        .categories = category_totals(arena, history, device->categories,
+        .layout = layout_at(arena, device->run, moment),
+        .categories = category_totals(arena, device->run, device->categories,
                                       &device->study->user_categories, moment),
         .finding = {.kind = FINDING_OOM, .text = headline(arena, oom)},
     };

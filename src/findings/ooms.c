@@ -12,7 +12,8 @@ enum { MOST_PINS = 10 };
 
 /* A block that is active at some of the OOMs. */
 typedef struct {
-    const Allocation *block;
+    const Request *request;
+    const Placed *block;
     SampleRange ooms;
 } Tenant;
 
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const History *history;
+    const Recording *recording;
     const Attribution *attribution;
     Sampler sampler; /* over the moments of the OOMs */
     KeyedVec by_address;
@@ -44,14 +45,15 @@ typedef struct {
 } Stretch;
 
 static void gather_tenants(Sweep *sweep) {
-    const AllocationVec *allocations = &sweep->history->allocations;
+    const RequestVec *allocations = &sweep->recording->run.workload.requests;
     for (size_t i = 0; i < allocations->count; i++) {
-        const Allocation *block = &allocations->items[i];
+        const Request *block = &allocations->items[i];
+        const Placed *placed = &sweep->recording->run.placement.blocks.items[i];
         SampleRange ooms = sampler_range(&sweep->sampler, block->born, block->released);
         if (ooms.first < ooms.end) {
             VEC_PUSH(sweep->arena, &sweep->by_address,
-                     (Keyed){block->address, (uint32_t)sweep->tenants.count});
-            VEC_PUSH(sweep->arena, &sweep->tenants, (Tenant){block, ooms});
+                     (Keyed){placed->address, (uint32_t)sweep->tenants.count});
+            VEC_PUSH(sweep->arena, &sweep->tenants, (Tenant){block, placed, ooms});
         }
     }
     keyed_sort(sweep->arena, &sweep->by_address);
@@ -109,12 +111,12 @@ static void share_stranded_bytes(Sweep *sweep, const Stretch *stretch, int64_t f
     KeyIds sites = {.arena = arena_new(sweep->arena)};
     NumberVec held = {0};
     for (size_t i = 0; i < stretch->tenants.count; i++) {
-        const Allocation *block = tenant_at(sweep, stretch->tenants.items[i])->block;
-        uint32_t id = key_id(&sites, site_of(sweep->attribution, block));
+        const Tenant *tenant = tenant_at(sweep, stretch->tenants.items[i]);
+        uint32_t id = key_id(&sites, site_of(sweep->attribution, tenant->request));
         if (id == held.count) {
             VEC_PUSH(sites.arena, &held, 0);
         }
-        held.items[id] += block->size;
+        held.items[id] += tenant->block->size;
     }
     int64_t active = stretch->active;
     for (size_t id = 0; id < held.count && active > 0; id++) {
@@ -203,9 +205,9 @@ static Verdict verdict_of(const Oom *oom) {
     return is_known ? VERDICT_CAPACITY : VERDICT_UNKNOWN;
 }
 
-static Oom judge(const History *history, const Attribution *attribution, Moment moment) {
-    const Event *event = &history->device->events.items[moment];
-    int64_t reserved = history_reserved(history, moment);
+static Oom judge(const Recording *recording, const Attribution *attribution, Moment moment) {
+    const Event *event = &recording->device->events.items[moment];
+    int64_t reserved = run_reserved(&recording->run, moment);
     Oom oom = {
         .event = moment,
         .site = site_at(attribution, attribution->site_of_stack[event->stack]),
@@ -215,7 +217,7 @@ static Oom judge(const History *history, const Attribution *attribution, Moment 
         .largest_free_block = UNKNOWN,
     };
     if (reserved != UNKNOWN) {
-        oom.cached_free = max_i64(reserved - history->totals[moment + 1].active, 0);
+        oom.cached_free = max_i64(reserved - run_totals(&recording->run, moment).active, 0);
     }
     oom.verdict = verdict_of(&oom);
     return oom;
@@ -251,7 +253,7 @@ static void name_pinners(Arena *arena, Sweep *sweep, OomVec *ooms) {
     }
 }
 
-static void study_segments(Arena *arena, const History *history, const Attribution *attribution,
+static void study_segments(Arena *arena, const Recording *recording, const Attribution *attribution,
                            OomVec *ooms) {
     Arena *scratch = arena_new(arena);
     Moment *moments = NEW_ARRAY(scratch, Moment, ooms->count);
@@ -259,14 +261,14 @@ static void study_segments(Arena *arena, const History *history, const Attributi
         moments[i] = (Moment)ooms->items[i].event;
     }
     Sweep sweep = {scratch,
-                   history,
+                   recording,
                    attribution,
                    .sampler = {moments, ooms->count, 0},
                    .largest_holes = NEW_ARRAY(scratch, int64_t, 2 * ooms->count),
                    .pinners = {.arena = scratch}};
     gather_tenants(&sweep);
-    for (size_t i = 0; i < history->spans.count; i++) {
-        sweep_span(&sweep, &history->spans.items[i]);
+    for (size_t i = 0; i < recording->run.placement.spans.count; i++) {
+        sweep_span(&sweep, &recording->run.placement.spans.items[i]);
     }
     for (size_t i = 0; i < ooms->count; i++) {
         ooms->items[i].largest_free_block = largest_hole_at(&sweep, i);
@@ -275,16 +277,17 @@ static void study_segments(Arena *arena, const History *history, const Attributi
     arena_free(scratch);
 }
 
-OomVec ooms_find(Arena *arena, const History *history, const Attribution *attribution) {
+OomVec ooms_find(Arena *arena, const Recording *recording, Window window,
+                 const Attribution *attribution) {
     OomVec ooms = {0};
-    for (Moment moment = history->first + 1; moment <= history_last_event(history); moment++) {
-        if (history->owners[moment] == NO_INDEX &&
-            history->device->events.items[moment].action == ACTION_OOM) {
-            VEC_PUSH(arena, &ooms, judge(history, attribution, moment));
+    for (size_t i = 0; i < recording->run.placement.ooms.count; i++) {
+        Moment moment = recording->run.placement.ooms.items[i].moment;
+        if (moment > window.first && moment <= window.last) {
+            VEC_PUSH(arena, &ooms, judge(recording, attribution, moment));
         }
     }
-    if (ooms.count > 0 && history->has_segments) {
-        study_segments(arena, history, attribution, &ooms);
+    if (ooms.count > 0 && recording->snapshot->tells.allocator) {
+        study_segments(arena, recording, attribution, &ooms);
     }
     return ooms;
 }

@@ -3,7 +3,9 @@
 #define SNAPVIZ_FINDINGS_OOMS_H
 
 #include "program/attribution.h"
+#include "replay/recording.h"
 
-OomVec ooms_find(Arena *arena, const History *history, const Attribution *attribution);
+OomVec ooms_find(Arena *arena, const Recording *recording, Window window,
+                 const Attribution *attribution);
 
 #endif

@@ -7,34 +7,36 @@
 #include "findings/warnings.h"
 
 static void count_allocations(const DeviceStudy *device, DeviceSummary *summary) {
-    const History *history = device->history;
-    if (!history->snapshot->tells.sites) {
+    const Run *run = device->run;
+    if (!device->study->snapshot->tells.sites) {
         summary->allocations = UNKNOWN; /* it logs changes, and one may cover many tensors */
         return;
     }
-    const Allocation *largest = NULL;
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
-        if (!allocation->is_amount && moments_allocated(history, allocation) > 0) {
-            summary->allocations++;
-            largest = !largest || allocation->size > largest->size ? allocation : largest;
+    size_t largest = 0;
+    for (size_t i = 0; i < request_count(run); i++) {
+        const Request *request = request_at(run, i);
+        if (!request->is_amount &&
+            window_overlap(device->window, request->born, request->freed) > 0) {
+            bool is_first = summary->allocations++ == 0;
+            largest = is_first || block_of(run, i).size > block_of(run, largest).size ? i : largest;
         }
     }
-    if (largest) {
+    if (summary->allocations > 0) {
         const Attribution *attribution = device->study->attribution;
-        Site site = site_at(attribution, site_of(attribution, largest));
-        summary->largest_allocation = (SiteTotal){site, largest->size, 1};
+        Site site = site_at(attribution, site_of(attribution, request_at(run, largest)));
+        summary->largest_allocation = (SiteTotal){site, block_of(run, largest).size, 1};
     }
 }
 
 static void look_for_leaks(Arena *arena, const DeviceStudy *device, DeviceSummary *summary) {
     const Study *study = device->study;
-    MomentVec steps = steps_find(arena, device->history, study->phases, &device->ranges);
+    MomentVec steps =
+        steps_find(arena, device->recording, device->window, study->phases, &device->ranges);
     summary->leaks_known = steps.count >= FEWEST_STEPS;
     summary->steps = summary->leaks_known ? (int64_t)steps.count : UNKNOWN;
     if (summary->leaks_known) {
-        Growths growths =
-            leaks_find(arena, device->history, study->attribution, device->categories, &steps);
+        Growths growths = leaks_find(arena, device->recording, device->window, study->attribution,
+                                     device->categories, &steps);
         summary->leaks = growths.leaks;
         summary->garbage = growths.garbage;
     }
@@ -42,20 +44,21 @@ static void look_for_leaks(Arena *arena, const DeviceStudy *device, DeviceSummar
 
 static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *summary) {
     const Study *study = device->study;
-    const History *history = device->history;
+    const Run *run = device->run;
     *summary = (DeviceSummary){
-        .device = history->device->number,
-        .events = history_event_count(history),
-        .start = history_measures(history, history->first),
-        .peak = history->peak,
-        .end = history_measures(history, history->last),
-        .peak_event = history_event(history, history->peak_moment),
-        .sites = site_totals(arena, study->attribution, history, history->peak_moment),
-        .categories = category_totals(arena, history, device->categories, &study->user_categories,
-                                      history->peak_moment),
+        .device = device->recording->device->number,
+        .events = events_within(&run->workload, device->window),
+        .start = run_measures(run, device->window.first),
+        .peak = run_peaks(run, device->window),
+        .end = run_measures(run, device->window.last),
+        .peak_event = event_of_moment(&run->workload, device->peak_moment),
+        .sites = site_totals(arena, study->attribution, run, device->peak_moment),
+        .categories = category_totals(arena, run, device->categories, &study->user_categories,
+                                      device->peak_moment),
         .categories_inferred = categories_are_inferred(study->snapshot),
-        .ooms_known = history_event_count(history) > 0 && study->snapshot->tells.ooms,
-        .ooms = ooms_find(arena, history, study->attribution),
+        .ooms_known =
+            events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
+        .ooms = ooms_find(arena, device->recording, device->window, study->attribution),
         .ranges = device->ranges.peaks,
     };
     count_allocations(device, summary);
@@ -63,13 +66,19 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
 }
 
 static void study_device(Arena *arena, Study *study, const Device *source, EventRange range) {
-    const History *history = history_replay(arena, study->snapshot, source, range);
+    const Recording *recording = recording_replay(arena, study->snapshot, source);
+    Moment end = recording->run.workload.end;
+    Window window = {.first = (Moment)clamp_i64(range.from, 0, end) - 1};
+    window.last = (Moment)clamp_i64(range.to, window.first, end);
     DeviceSummary *summary = &study->summary.devices.items[study->summary.devices.count++];
     DeviceStudy device = {
         .study = study,
-        .history = history,
-        .categories = categorise(arena, history, study->phases, study->user_category_of_stack),
-        .ranges = ranges_find(arena, history),
+        .recording = recording,
+        .run = &recording->run,
+        .window = window,
+        .peak_moment = run_highest(&recording->run, window).moment,
+        .categories = categorise(arena, recording, study->phases, study->user_category_of_stack),
+        .ranges = ranges_find(arena, recording, window),
         .summary = summary,
     };
     summarise(arena, &device, summary);
@@ -111,39 +120,28 @@ const DeviceStudy *study_worst_device(const Study *study) {
     return worst;
 }
 
-const DeviceStudy *study_derived_device(Arena *arena, const DeviceStudy *device,
-                                        const History *history) {
-    const Study *study = device->study;
-    DeviceStudy *derived = NEW(arena, DeviceStudy);
-    *derived = *device;
-    derived->history = history;
-    derived->categories = categorise(arena, history, study->phases, study->user_category_of_stack);
-    return derived;
-}
-
 SiteId event_site(const DeviceStudy *device, Moment event) {
-    const History *history = device->history;
+    const Run *run = device->run;
     const Attribution *attribution = device->study->attribution;
-    uint32_t owner = history->owners[event];
+    uint32_t owner = device->recording->owners[event];
     if (owner != NO_INDEX) {
-        return site_of(attribution, &history->allocations.items[owner]);
+        return site_of(attribution, request_at(run, owner));
     }
-    return attribution->site_of_stack[history->device->events.items[event].stack];
+    return attribution->site_of_stack[recorded_event(device->recording, event).stack];
 }
 
 bool study_moment(const DeviceStudy *device, At at, Moment *moment) {
-    const History *history = device->history;
     const OomVec *ooms = &device->summary->ooms;
-    *moment = history->peak_moment;
+    *moment = device->peak_moment;
     switch (at.kind) {
     case AT_START:
-        *moment = history->first;
+        *moment = device->window.first;
         return true;
     case AT_END:
-        *moment = history->last;
+        *moment = device->window.last;
         return true;
     case AT_EVENT:
-        if (at.event < history->first || at.event > history_last_event(history)) {
+        if (at.event < device->window.first || at.event > study_last_event(device)) {
             return false;
         }
         *moment = (Moment)at.event;
@@ -158,18 +156,23 @@ bool study_moment(const DeviceStudy *device, At at, Moment *moment) {
 }
 
 const char *moment_name(Arena *arena, const DeviceStudy *device, Moment moment) {
-    const History *history = device->history;
-    if (history_end(history) == 0) {
+    return moment_name_beside(arena, device, moment, device->peak_moment);
+}
+
+const char *moment_name_beside(Arena *arena, const DeviceStudy *device, Moment moment,
+                               Moment peak) {
+    const Run *run = device->run;
+    if (run->workload.end == 0) {
         return "the time of the snapshot";
     }
     const char *event =
-        arena_printf(arena, "event %s", count_text(history_event(history, moment)).text);
-    if (moment == history->peak_moment) {
+        arena_printf(arena, "event %s", count_text(event_of_moment(&run->workload, moment)).text);
+    if (moment == peak) {
         return arena_printf(arena, "the peak (%s)", moment == START ? "the start" : event);
     }
-    if (moment == START || moment == history_end(history)) {
+    if (moment == START || moment == run->workload.end) {
         return moment == START ? "the start" : "the end";
     }
-    bool is_oom = history->device->events.items[moment].action == ACTION_OOM;
+    bool is_oom = recorded_event(device->recording, moment).action == ACTION_OOM;
     return is_oom ? arena_printf(arena, "the OOM (%s)", event) : event;
 }

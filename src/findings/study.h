@@ -5,6 +5,14 @@
 #include "program/categories.h"
 #include "program/ranges.h"
 
+/* The events to study, both included. */
+typedef struct {
+    int64_t from;
+    int64_t to;
+} EventRange;
+
+#define ALL_EVENTS ((EventRange){0, INT64_MAX})
+
 typedef struct {
     int device; /* or ANY_DEVICE for all */
     EventRange range;
@@ -17,8 +25,11 @@ typedef struct Study Study;
 
 typedef struct {
     const Study *study;
-    const History *history;
-    const uint8_t *categories; /* by allocation */
+    const Recording *recording;
+    const Run *run; /* the recording's */
+    Window window;  /* the moments under study */
+    Moment peak_moment;
+    const uint8_t *categories; /* by request */
     Ranges ranges;
     const DeviceSummary *summary;
 } DeviceStudy;
@@ -37,9 +48,10 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
                  const StudyOptions *options);
 /* The device that needs attention first, or NULL if there is none. */
 const DeviceStudy *study_worst_device(const Study *study);
-/* The same device, seen through a history derived from its own. */
-const DeviceStudy *study_derived_device(Arena *arena, const DeviceStudy *device,
-                                        const History *history);
+
+static inline Moment study_last_event(const DeviceStudy *device) {
+    return event_of_moment(&device->run->workload, device->window.last);
+}
 
 /* A free goes under the site whose block it frees. */
 SiteId event_site(const DeviceStudy *device, Moment event);
@@ -63,5 +75,7 @@ typedef struct {
 bool study_moment(const DeviceStudy *device, At at, Moment *moment);
 /* "the peak (event 5,701)", "the start", "event 12" and so on. */
 const char *moment_name(Arena *arena, const DeviceStudy *device, Moment moment);
+/* The same for a figure that has its peak elsewhere than the allocated bytes do. */
+const char *moment_name_beside(Arena *arena, const DeviceStudy *device, Moment moment, Moment peak);
 
 #endif

@@ -20,8 +20,8 @@ static void warn(Warnings *warnings, const char *text) {
     }
 }
 
-static void warn_about_gaps(Warnings *warnings, const History *history) {
-    Gaps gaps = history->gaps;
+static void warn_about_gaps(Warnings *warnings, const Recording *recording) {
+    Gaps gaps = recording->gaps;
     if (gaps.contradictions > 0) {
         warn(warnings,
              arena_printf(warnings->arena,
@@ -30,7 +30,7 @@ static void warn_about_gaps(Warnings *warnings, const History *history) {
                           "skip_actions",
                           counted(gaps.contradictions, "place").text));
     }
-    if (history->device->blocks_do_not_tile) {
+    if (recording->device->blocks_do_not_tile) {
         warn(warnings, "some blocks do not exactly fill their segment, so free bytes may be off; "
                        "was the file edited after PyTorch wrote it?");
     }
@@ -43,7 +43,7 @@ static void warn_about_gaps(Warnings *warnings, const History *history) {
     }
     /* The same holds for the host, but once is enough. */
     bool is_beside_gpu =
-        history->device->number == HOST_DEVICE && history->snapshot->devices.count > 1;
+        recording->device->number == HOST_DEVICE && recording->snapshot->devices.count > 1;
     if (gaps.start_is_lower_bound && !is_beside_gpu) {
         warn(warnings, "this trace logs no totals, so memory held before profiling began is not "
                        "counted and the figures are lower bounds; a newer PyTorch logs them");
@@ -78,12 +78,12 @@ TextVec warnings_for(Arena *arena, const Study *study) {
     Warnings warnings = {arena, .prefix = ""};
     warn_about_recording(&warnings, study->snapshot);
     for (size_t i = 0; i < study->devices.count; i++) {
-        const History *history = study->devices.items[i].history;
+        const Recording *recording = study->devices.items[i].recording;
         if (study->snapshot->devices.count > 1) {
             warnings.prefix =
-                arena_printf(arena, "on %s, ", device_name(arena, history->device->number));
+                arena_printf(arena, "on %s, ", device_name(arena, recording->device->number));
         }
-        warn_about_gaps(&warnings, history);
+        warn_about_gaps(&warnings, recording);
     }
     return warnings.texts;
 }

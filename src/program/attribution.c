@@ -269,24 +269,33 @@ static int site_total_order(const void *left, const void *right) {
                                 : natural_order(a->site.text, b->site.text);
 }
 
-SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const History *history,
-                         Moment moment) {
-    KeyIds ids = {.arena = arena_new(arena)};
-    SiteTotalVec totals = {0};
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
-        if (!is_allocated_at(allocation, moment)) {
-            continue;
-        }
-        SiteId site = site_of(attribution, allocation);
-        uint32_t id = key_id(&ids, site);
-        if (id == totals.count) {
-            VEC_PUSH(arena, &totals, (SiteTotal){.site = site_at(attribution, site)});
-        }
-        totals.items[id].bytes += allocation->size;
-        totals.items[id].count++;
+SiteTally site_tally_new(Arena *arena, const Attribution *attribution) {
+    return (SiteTally){arena, attribution, .ids = {.arena = arena_new(arena)}};
+}
+
+void site_tally_add(SiteTally *tally, SiteId site, int64_t bytes) {
+    uint32_t id = key_id(&tally->ids, site);
+    if (id == tally->totals.count) {
+        VEC_PUSH(tally->arena, &tally->totals,
+                 (SiteTotal){.site = site_at(tally->attribution, site)});
     }
-    arena_free(ids.arena);
-    VEC_SORT(&totals, site_total_order);
-    return totals;
+    tally->totals.items[id].bytes += bytes;
+    tally->totals.items[id].count++;
+}
+
+SiteTotalVec site_tally_finish(SiteTally *tally) {
+    arena_free(tally->ids.arena);
+    VEC_SORT(&tally->totals, site_total_order);
+    return tally->totals;
+}
+
+SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Run *run,
+                         Moment moment) {
+    SiteTally tally = site_tally_new(arena, attribution);
+    for (size_t i = 0; i < request_count(run); i++) {
+        if (is_allocated_at(request_at(run, i), moment)) {
+            site_tally_add(&tally, site_of(attribution, request_at(run, i)), block_of(run, i).size);
+        }
+    }
+    return site_tally_finish(&tally);
 }

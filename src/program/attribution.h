@@ -3,8 +3,9 @@
 #ifndef SNAPVIZ_PROGRAM_ATTRIBUTION_H
 #define SNAPVIZ_PROGRAM_ATTRIBUTION_H
 
+#include "base/key_ids.h"
 #include "program/frame_roles.h"
-#include "replay/history.h"
+#include "workload/run.h"
 
 typedef uint32_t SiteId;
 typedef uint32_t LabelId;
@@ -42,9 +43,9 @@ typedef enum {
 
 Attribution *attribution_new(Arena *arena, const Snapshot *snapshot);
 
-static inline SiteId site_of(const Attribution *attribution, const Allocation *allocation) {
-    SiteId site = attribution->site_of_stack[allocation->stack];
-    return site == SITE_NO_STACK && allocation->older ? SITE_OLDER : site;
+static inline SiteId site_of(const Attribution *attribution, const Request *request) {
+    SiteId site = attribution->site_of_stack[request->stack];
+    return site == SITE_NO_STACK && request->older ? SITE_OLDER : site;
 }
 
 static inline Site site_at(const Attribution *attribution, SiteId site) {
@@ -60,8 +61,21 @@ static inline const char *label_text(const Attribution *attribution, LabelId lab
 void stack_path(Arena *arena, const Attribution *attribution, StackId stack, SiteId site,
                 FramesMode mode, IndexVec *path);
 
-/* The bytes and blocks that each site has allocated at a moment, largest first. */
-SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const History *history,
+/* Adds up bytes and blocks by site. */
+typedef struct {
+    Arena *arena;
+    const Attribution *attribution;
+    KeyIds ids;
+    SiteTotalVec totals;
+} SiteTally;
+
+SiteTally site_tally_new(Arena *arena, const Attribution *attribution);
+void site_tally_add(SiteTally *tally, SiteId site, int64_t bytes);
+/* Largest first. */
+SiteTotalVec site_tally_finish(SiteTally *tally);
+
+/* What each site has allocated at a moment, largest first. */
+SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Run *run,
                          Moment moment);
 
 #endif

@@ -35,7 +35,7 @@ static const struct {
 };
 
 typedef struct {
-    const History *history;
+    const Recording *recording;
     const uint8_t *phases;
     bool trace_has_stacks;
     uint8_t verdicts[PHASE_COUNT][FATE_COMBINATIONS];
@@ -51,8 +51,8 @@ static Category apply_rules(int phase, int fate) {
     return CATEGORY_UNKNOWN;
 }
 
-static bool trace_has_stacks(const History *history) {
-    const EventVec *events = &history->device->events;
+static bool trace_has_stacks(const Recording *recording) {
+    const EventVec *events = &recording->device->events;
     for (size_t i = 0; i < events->count; i++) {
         if (events->items[i].stack != 0) {
             return true;
@@ -71,12 +71,12 @@ static bool interrupts(Phase phase) {
     return phase != PHASE_RECOMPUTE && phase != PHASE_WORKSPACE;
 }
 
-static int fate_of(const Inference *inference, const Allocation *allocation, Phase phase,
+static int fate_of(const Inference *inference, const Request *allocation, Phase phase,
                    Moment phase_end) {
-    if (allocation->freed == START || allocation->freed >= history_end(inference->history)) {
+    if (allocation->freed == START || allocation->freed >= inference->recording->run.workload.end) {
         return OUTLIVES_ITS_PHASE;
     }
-    Phase freeing = phase_of(inference, history_free_stack(inference->history, allocation), true);
+    Phase freeing = phase_of(inference, freeing_stack(inference->recording, allocation), true);
     int fate = ANY_FATE;
     if (freeing == PHASE_ZERO_GRAD) {
         fate |= FREED_BY_ZERO_GRAD;
@@ -95,12 +95,12 @@ static int fate_of(const Inference *inference, const Allocation *allocation, Pha
 
 /* Goes backwards, so that the start of the next phase is always at hand. */
 static void infer(Inference *inference, uint8_t *categories) {
-    const AllocationVec *allocations = &inference->history->allocations;
+    const RequestVec *allocations = &inference->recording->run.workload.requests;
     Phase later_phase = PHASE_OTHER;
     Moment later_birth = NEVER;
     Moment phase_end = NEVER;
     for (size_t i = allocations->count; i-- > 0;) {
-        const Allocation *allocation = &allocations->items[i];
+        const Request *allocation = &allocations->items[i];
         bool is_traced = !allocation->older && !allocation->is_amount;
         Phase phase = phase_of(inference, allocation->stack, is_traced);
         if (is_traced && interrupts(phase)) {
@@ -117,13 +117,13 @@ bool categories_are_inferred(const Snapshot *snapshot) {
     return !snapshot->tells.categories;
 }
 
-uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,
+uint8_t *categorise(Arena *arena, const Recording *recording, const uint8_t *phases,
                     const uint8_t *user_of_stack) {
-    const Snapshot *snapshot = history->snapshot;
-    uint8_t *categories = NEW_ARRAY(arena, uint8_t, history->allocations.count);
+    const Snapshot *snapshot = recording->snapshot;
+    uint8_t *categories = NEW_ARRAY(arena, uint8_t, recording->run.workload.requests.count);
     bool is_inferred = categories_are_inferred(snapshot);
     if (is_inferred) {
-        Inference inference = {history, phases, .trace_has_stacks = trace_has_stacks(history)};
+        Inference inference = {recording, phases, .trace_has_stacks = trace_has_stacks(recording)};
         for (int phase = 0; phase < PHASE_COUNT; phase++) {
             for (int fate = 0; fate < FATE_COMBINATIONS; fate++) {
                 inference.verdicts[phase][fate] = (uint8_t)apply_rules(phase, fate);
@@ -131,8 +131,8 @@ uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,
         }
         infer(&inference, categories);
     }
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
+    for (size_t i = 0; i < recording->run.workload.requests.count; i++) {
+        const Request *allocation = &recording->run.workload.requests.items[i];
         if (user_of_stack[allocation->stack] != NO_USER_CATEGORY) {
             categories[i] = user_of_stack[allocation->stack];
         } else if (!is_inferred) {
@@ -142,12 +142,12 @@ uint8_t *categorise(Arena *arena, const History *history, const uint8_t *phases,
     return categories;
 }
 
-NamedBytesVec category_totals(Arena *arena, const History *history, const uint8_t *categories,
+NamedBytesVec category_totals(Arena *arena, const Run *run, const uint8_t *categories,
                               const UserCategories *user, Moment moment) {
     int64_t bytes[MAX_CATEGORIES] = {0};
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        if (is_allocated_at(&history->allocations.items[i], moment)) {
-            bytes[categories[i]] += history->allocations.items[i].size;
+    for (size_t i = 0; i < request_count(run); i++) {
+        if (is_allocated_at(request_at(run, i), moment)) {
+            bytes[categories[i]] += block_of(run, i).size;
         }
     }
     NamedBytesVec totals = {0};

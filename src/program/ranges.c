@@ -5,55 +5,14 @@
 
 #include <string.h>
 
-/* Peaks are kept for stretches of this many moments, so that a long range costs little. */
-enum { STRETCH = 512 };
-
 typedef struct {
     Arena *arena;
     Arena *scratch;
-    const History *history;
+    const Recording *recording;
+    Window window;
     Ranges ranges;
     Interner families;
-    int64_t *stretch_peaks;
 } Finder;
-
-/* The last moment before `time_us`. */
-static Moment moment_before(const History *history, int64_t time_us) {
-    const Event *events = history->device->events.items;
-    Moment low = 0;
-    Moment high = history_end(history);
-    while (low < high) {
-        Moment middle = low + (high - low) / 2;
-        if (events[middle].time_us < time_us) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low - 1;
-}
-
-static void find_stretch_peaks(Finder *finder) {
-    Moment end = history_end(finder->history);
-    finder->stretch_peaks = NEW_ARRAY(finder->scratch, int64_t, (size_t)end / STRETCH + 1);
-    for (Moment moment = 0; moment < end; moment++) {
-        int64_t *peak = &finder->stretch_peaks[moment / STRETCH];
-        *peak = max_i64(*peak, history_allocated(finder->history, moment));
-    }
-}
-
-static int64_t peak_between(const Finder *finder, Moment first, Moment last) {
-    int64_t peak = 0;
-    for (Moment moment = first; moment <= last;) {
-        if (moment % STRETCH == 0 && last - moment >= STRETCH) {
-            peak = max_i64(peak, finder->stretch_peaks[moment / STRETCH]);
-            moment += STRETCH;
-        } else {
-            peak = max_i64(peak, history_allocated(finder->history, moment++));
-        }
-    }
-    return peak;
-}
 
 static uint32_t family_of(Finder *finder, const char *name) {
     size_t length = strlen(name);
@@ -71,23 +30,25 @@ static uint32_t family_of(Finder *finder, const char *name) {
 }
 
 static void add_range(Finder *finder, StringId name, int64_t start_us, int64_t end_us) {
-    const History *history = finder->history;
-    const Event *events = history->device->events.items;
-    if (end_us < start_us || end_us < events[history->first + 1].time_us ||
-        start_us > events[history_last_event(history)].time_us) {
+    const Recording *recording = finder->recording;
+    Window window = finder->window;
+    Moment last_event = event_of_moment(&recording->run.workload, window.last);
+    if (end_us < start_us || end_us < recorded_event(recording, window.first + 1).time_us ||
+        start_us > recorded_event(recording, last_event).time_us) {
         return;
     }
     Range range = {
-        .name = string_of(&history->snapshot->symbols, name),
+        .name = string_of(&recording->snapshot->symbols, name),
         .start_us = start_us,
         .end_us = end_us,
-        .first = (Moment)clamp_i64(moment_before(history, start_us), history->first, history->last),
+        .first = (Moment)clamp_i64(moment_before(recording, start_us), window.first, window.last),
     };
-    range.last = (Moment)clamp_i64(moment_before(history, end_us + 1), range.first, history->last);
+    range.last = (Moment)clamp_i64(moment_before(recording, end_us + 1), range.first, window.last);
     range.family = family_of(finder, range.name);
     RangePeak *family = &finder->ranges.peaks.items[range.family];
     family->count++;
-    family->peak = max_i64(family->peak, peak_between(finder, range.first, range.last));
+    family->peak = max_i64(family->peak,
+                           run_highest(&recording->run, (Window){range.first, range.last}).bytes);
     VEC_PUSH(finder->arena, &finder->ranges.annotations, range);
 }
 
@@ -102,12 +63,12 @@ static int range_order(const void *left, const void *right) {
 
 /* Annotations have a ring buffer of their own, so either half of a range can be missing. */
 static void pair_annotations(Finder *finder) {
-    const Snapshot *snapshot = finder->history->snapshot;
+    const Snapshot *snapshot = finder->recording->snapshot;
     KeyIds names = {.arena = finder->scratch};
     VEC(NumberVec) open_starts = {0}; /* by name id */
     for (size_t i = 0; i < snapshot->annotations.count; i++) {
         Annotation half = snapshot->annotations.items[i];
-        if (half.device != ANY_DEVICE && half.device != finder->history->device->number) {
+        if (half.device != ANY_DEVICE && half.device != finder->recording->device->number) {
             continue;
         }
         uint32_t id = key_id(&names, half.name);
@@ -122,7 +83,8 @@ static void pair_annotations(Finder *finder) {
         }
     }
     /* A range that never ended was still running at the dump, which is typical of an OOM. */
-    int64_t last_us = VEC_LAST(&finder->history->device->events).time_us;
+    int64_t last_us =
+        recorded_event(finder->recording, finder->recording->run.workload.end - 1).time_us;
     for (size_t id = 0; id < open_starts.count; id++) {
         for (size_t i = 0; i < open_starts.items[id].count; i++) {
             add_range(finder, (StringId)names.keys.items[id], open_starts.items[id].items[i],
@@ -133,15 +95,17 @@ static void pair_annotations(Finder *finder) {
 }
 
 static void add_compile_contexts(Finder *finder) {
-    const History *history = finder->history;
-    const Symbols *symbols = &history->snapshot->symbols;
+    const Recording *recording = finder->recording;
+    const Symbols *symbols = &recording->snapshot->symbols;
     RangePeakVec *peaks = &finder->ranges.peaks;
     size_t first_context = peaks->count;
     KeyIds names = {.arena = finder->scratch};
     StringId previous = 0;
-    for (Moment moment = history->first + 1; moment <= history_last_event(history); moment++) {
+    TotalsReader totals = {.run = &recording->run};
+    Moment last = event_of_moment(&recording->run.workload, finder->window.last);
+    for (Moment moment = finder->window.first + 1; moment <= last; moment++) {
         StringId name =
-            context_of(symbols, history->device->events.items[moment].context)->compile_context;
+            context_of(symbols, recorded_event(recording, moment).context)->compile_context;
         if (name != 0) {
             size_t index = first_context + key_id(&names, name);
             if (index == peaks->count) {
@@ -150,7 +114,7 @@ static void add_compile_contexts(Finder *finder) {
             }
             peaks->items[index].count += name != previous;
             peaks->items[index].peak =
-                max_i64(peaks->items[index].peak, history_allocated(history, moment));
+                max_i64(peaks->items[index].peak, totals_read(&totals, moment).allocated);
         }
         previous = name;
     }
@@ -165,16 +129,15 @@ static bool has_compile_contexts(const Symbols *symbols) {
     return false;
 }
 
-Ranges ranges_find(Arena *arena, const History *history) {
-    if (history_event_count(history) == 0) {
+Ranges ranges_find(Arena *arena, const Recording *recording, Window window) {
+    if (events_within(&recording->run.workload, window) == 0) {
         return (Ranges){0};
     }
-    Finder finder = {arena, arena_new(arena), history, .families = {.arena = arena}};
-    if (history->has_times && history->snapshot->annotations.count > 0) {
-        find_stretch_peaks(&finder);
+    Finder finder = {arena, arena_new(arena), recording, window, .families = {.arena = arena}};
+    if (recording->device->has_times && recording->snapshot->annotations.count > 0) {
         pair_annotations(&finder);
     }
-    if (has_compile_contexts(&history->snapshot->symbols)) {
+    if (has_compile_contexts(&recording->snapshot->symbols)) {
         add_compile_contexts(&finder);
     }
     arena_free(finder.scratch);

@@ -35,7 +35,8 @@ typedef struct {
 typedef VEC(Marker) MarkerVec;
 
 typedef struct {
-    const History *history;
+    const Recording *recording;
+    Window window;
     const uint8_t *phases;
     bool by_size; /* no stacks were recorded, so sizes stand in for them */
     KeyIds sizes;
@@ -75,8 +76,9 @@ static MomentVec annotated_steps(Arena *arena, const Ranges *ranges) {
     return (MomentVec){0};
 }
 
-static bool is_traced(const History *history, const Allocation *allocation) {
-    return allocation->born > history->first && allocation->born <= history_last_event(history) &&
+static bool is_traced(const Recording *recording, Window window, const Request *allocation) {
+    return allocation->born > window.first &&
+           allocation->born <= event_of_moment(&recording->run.workload, window.last) &&
            !allocation->is_amount;
 }
 
@@ -86,17 +88,17 @@ static Phase run_phase(const Walk *walk, StackId stack) {
     return is_backward ? PHASE_BACKWARD : phase;
 }
 
-static bool can_mark_steps(const Walk *walk, const Allocation *allocation, Phase phase) {
+static bool can_mark_steps(const Walk *walk, const Request *allocation, Phase phase) {
     /* A profile logs in-place updates as stackless allocations, in the middle of any phase. */
-    bool is_update = allocation->stack == 0 && walk->history->snapshot->tells.categories;
-    return is_traced(walk->history, allocation) && phase != PHASE_SETUP &&
+    bool is_update = allocation->stack == 0 && walk->recording->snapshot->tells.categories;
+    return is_traced(walk->recording, walk->window, allocation) && phase != PHASE_SETUP &&
            phase != PHASE_MODEL_SETUP && phase != PHASE_WORKSPACE && !is_update;
 }
 
 static bool next_sighting(Walk *walk, Sighting *sighting) {
-    const AllocationVec *allocations = &walk->history->allocations;
+    const RequestVec *allocations = &walk->recording->run.workload.requests;
     while (walk->next < allocations->count) {
-        const Allocation *allocation = &allocations->items[walk->next++];
+        const Request *allocation = &allocations->items[walk->next++];
         Phase phase = run_phase(walk, allocation->stack);
         if (can_mark_steps(walk, allocation, phase)) {
             walk->run += phase != walk->phase || phase < PHASE_FORWARD;
@@ -104,7 +106,7 @@ static bool next_sighting(Walk *walk, Sighting *sighting) {
             walk->tally.all++;
             walk->tally.freed += allocation->freed != NEVER;
             walk->tally.phased += phase >= PHASE_FORWARD && allocation->stack != 0;
-            sighting->marker = walk->by_size ? key_id(&walk->sizes, (uint64_t)allocation->requested)
+            sighting->marker = walk->by_size ? key_id(&walk->sizes, (uint64_t)allocation->size)
                                              : allocation->stack;
             sighting->moment = allocation->born - 1;
             return true;
@@ -180,10 +182,10 @@ static uint32_t best_marker(Arena *arena, const MarkerVec *markers, const Tally 
     return best;
 }
 
-static bool lacks_stacks(const History *history) {
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
-        if (allocation->stack != 0 && is_traced(history, allocation)) {
+static bool lacks_stacks(const Recording *recording, Window window) {
+    for (size_t i = 0; i < recording->run.workload.requests.count; i++) {
+        const Request *allocation = &recording->run.workload.requests.items[i];
+        if (allocation->stack != 0 && is_traced(recording, window, allocation)) {
             return false;
         }
     }
@@ -211,17 +213,18 @@ static MomentVec repeated_steps(Arena *arena, Arena *scratch, const Walk *start)
     return steps;
 }
 
-MomentVec steps_find(Arena *arena, const History *history, const uint8_t *phases,
+MomentVec steps_find(Arena *arena, const Recording *recording, Window window, const uint8_t *phases,
                      const Ranges *ranges) {
     MomentVec steps = annotated_steps(arena, ranges);
     if (steps.count >= FEWEST_STEPS) {
         return steps;
     }
-    if (!history->snapshot->tells.sites) {
+    if (!recording->snapshot->tells.sites) {
         return (MomentVec){0}; /* it has no sites to blame */
     }
     Arena *scratch = arena_new(arena);
-    Walk start = {history, phases, lacks_stacks(history), .sizes = {.arena = scratch}};
+    Walk start = {recording, window, phases, lacks_stacks(recording, window),
+                  .sizes = {.arena = scratch}};
     steps = repeated_steps(arena, scratch, &start);
     arena_free(scratch);
     return steps;

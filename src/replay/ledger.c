@@ -10,9 +10,9 @@ typedef struct {
 } Account;
 
 typedef struct {
-    Arena *arena;
+    Replay *replay;
     Arena *scratch;
-    History *history;
+    Recording *recording;
     Account accounts[CATEGORY_COUNT];
     KeyIds keys;
     IndexVec newest;   /* by key id */
@@ -22,7 +22,7 @@ typedef struct {
 } Ledger;
 
 static Category category_of(const Ledger *ledger, ContextId context) {
-    return (Category)context_of(&ledger->history->snapshot->symbols, context)->category;
+    return (Category)context_of(&ledger->recording->snapshot->symbols, context)->category;
 }
 
 static int64_t signed_size(const Event *event) {
@@ -41,53 +41,49 @@ static uint32_t *newest_like(Ledger *ledger, const Event *event) {
     return &ledger->newest.items[id];
 }
 
-static uint32_t put(Ledger *ledger, Allocation allocation) {
-    AllocationVec *allocations = &ledger->history->allocations;
-    uint32_t index = (uint32_t)allocations->count;
-    allocation.requested = allocation.size;
-    allocation.born = ledger->now;
-    allocation.freed = NEVER;
-    allocation.released = NEVER;
-    Account *account = &ledger->accounts[category_of(ledger, allocation.context)];
-    IndexVec *list = allocation.older ? &account->older : &account->recent;
+static uint32_t put(Ledger *ledger, Request request, uint64_t address) {
+    request.born = ledger->now;
+    request.freed = NEVER;
+    request.released = NEVER;
+    uint32_t index = replay_add(ledger->replay, request, address);
+    Account *account = &ledger->accounts[category_of(ledger, request.context)];
+    IndexVec *list = request.older ? &account->older : &account->recent;
     VEC_PUSH(ledger->scratch, list, index);
     VEC_PUSH(ledger->scratch, &ledger->previous, NO_INDEX);
-    VEC_PUSH(ledger->arena, allocations, allocation);
-    ledger->total = add_checked(ledger->total, allocation.size);
+    ledger->total = add_checked(ledger->total, request.size);
     return index;
 }
 
 static uint32_t put_event(Ledger *ledger, const Event *event) {
-    uint32_t index = put(ledger, (Allocation){.address = event->address,
-                                              .size = event->size,
-                                              .stack = event->stack,
-                                              .context = event->context});
+    Request request = {.size = event->size, .stack = event->stack, .context = event->context};
+    uint32_t index = put(ledger, request, event->address);
     uint32_t *newest = newest_like(ledger, event);
     ledger->previous.items[index] = *newest;
     *newest = index;
     return index;
 }
 
-static void end_allocation(Ledger *ledger, Allocation *allocation) {
-    allocation->freed = ledger->now;
-    allocation->released = ledger->now;
-    ledger->total -= allocation->size;
+static void end_request(Ledger *ledger, Request *request) {
+    request->freed = ledger->now;
+    request->released = ledger->now;
+    ledger->total -= request->size;
 }
 
 /* Returns the bytes that `list` could not supply. */
 static int64_t take_from(Ledger *ledger, IndexVec *list, int64_t bytes) {
     while (bytes > 0 && list->count > 0) {
-        Allocation *newest = &ledger->history->allocations.items[list->items[--list->count]];
+        uint32_t index = list->items[--list->count];
+        Request *newest = &ledger->replay->workload->requests.items[index];
         if (newest->freed != NEVER) {
             continue;
         }
-        end_allocation(ledger, newest);
+        end_request(ledger, newest);
         bytes -= newest->size;
         if (bytes < 0) {
-            Allocation rest = *newest;
+            Request rest = *newest;
             rest.size = -bytes;
             rest.is_amount = true;
-            put(ledger, rest);
+            put(ledger, rest, ledger->replay->placement->blocks.items[index].address);
         }
     }
     return bytes;
@@ -99,25 +95,26 @@ static void take_amount(Ledger *ledger, Category category, int64_t bytes) {
 }
 
 static uint32_t take_event(Ledger *ledger, const Event *event) {
-    Allocation *allocations = ledger->history->allocations.items;
+    Request *requests = ledger->replay->workload->requests.items;
     uint32_t *newest = newest_like(ledger, event);
-    while (*newest != NO_INDEX && allocations[*newest].freed != NEVER) {
+    while (*newest != NO_INDEX && requests[*newest].freed != NEVER) {
         *newest = ledger->previous.items[*newest];
     }
-    if (*newest == NO_INDEX || allocations[*newest].size != event->size) {
+    if (*newest == NO_INDEX || requests[*newest].size != event->size) {
         take_amount(ledger, category_of(ledger, event->context), event->size);
         return NO_INDEX;
     }
-    end_allocation(ledger, &allocations[*newest]);
+    end_request(ledger, &requests[*newest]);
     return *newest;
 }
 
 /* Makes the total agree with the allocator's own, which also counts what the profiler missed. */
 static void reconcile(Ledger *ledger, int64_t logged) {
     if (logged > ledger->total) {
-        put(ledger, (Allocation){.size = logged - ledger->total,
-                                 .older = ledger->now == START,
-                                 .is_amount = true});
+        put(ledger,
+            (Request){
+                .size = logged - ledger->total, .older = ledger->now == START, .is_amount = true},
+            0);
     } else if (logged != UNKNOWN && logged < ledger->total) {
         take_amount(ledger, CATEGORY_UNKNOWN, ledger->total - logged);
     }
@@ -125,9 +122,9 @@ static void reconcile(Ledger *ledger, int64_t logged) {
 
 /* With no logged total, the start holds at least enough that no category ever falls below zero. */
 static void cover_deficits(Ledger *ledger) {
-    const Device *device = ledger->history->device;
+    const Device *device = ledger->recording->device;
     int64_t levels[CATEGORY_COUNT] = {0};
-    Allocation deficits[CATEGORY_COUNT] = {0};
+    Request deficits[CATEGORY_COUNT] = {0};
     int64_t all_sizes = 0;
     const EventVec *lists[] = {&device->preexisting, &device->events};
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
@@ -144,14 +141,14 @@ static void cover_deficits(Ledger *ledger) {
         if (deficits[category].size > 0) {
             deficits[category].older = true;
             deficits[category].is_amount = true;
-            put(ledger, deficits[category]);
+            put(ledger, deficits[category], 0);
         }
     }
 }
 
 static void open_ledger(Ledger *ledger) {
-    History *history = ledger->history;
-    const Device *device = history->device;
+    Recording *recording = ledger->recording;
+    const Device *device = recording->device;
     LoggedTotals first =
         device->logged.count > 0 ? device->logged.items[0] : (LoggedTotals){UNKNOWN, UNKNOWN};
     ledger->now = START;
@@ -162,33 +159,36 @@ static void open_ledger(Ledger *ledger) {
         reconcile(ledger, max_i64(first.allocated - signed_size(&device->events.items[0]), 0));
     } else {
         cover_deficits(ledger);
-        history->gaps.start_is_lower_bound = device->logged.count > 0;
+        recording->gaps.start_is_lower_bound = device->logged.count > 0;
     }
-    history->knows[MEASURE_RESERVED] = first.reserved != UNKNOWN;
-    set_reserved(ledger->arena, history, START, first.reserved);
+    recording->run.knows[MEASURE_RESERVED] = first.reserved != UNKNOWN;
+    staircase_set(ledger->replay->arena, &ledger->replay->placement->reserved, START,
+                  first.reserved);
 }
 
-void replay_ledger(Arena *arena, History *history) {
-    const Device *device = history->device;
-    Arena *scratch = arena_new(arena);
-    Ledger ledger = {arena, scratch, history, .keys = {.arena = scratch}};
+static uint32_t apply_event(Ledger *ledger, const Event *event) {
+    if (signed_size(event) == 0) {
+        VEC_PUSH(ledger->scratch, &ledger->replay->other_events, ledger->now);
+        return NO_INDEX;
+    }
+    ledger->recording->has_addresses |= event->address != 0;
+    return event->action == ACTION_ALLOC ? put_event(ledger, event) : take_event(ledger, event);
+}
+
+void replay_ledger(Replay *replay) {
+    Recording *recording = replay->recording;
+    Ledger ledger = {replay, replay->scratch, recording, .keys = {.arena = replay->scratch}};
     open_ledger(&ledger);
-    for (ledger.now = 0; ledger.now < history_end(history); ledger.now++) {
-        const Event *event = &device->events.items[ledger.now];
-        uint32_t owner = NO_INDEX;
-        if (signed_size(event) != 0) {
-            owner = event->action == ACTION_ALLOC ? put_event(&ledger, event)
-                                                  : take_event(&ledger, event);
-            history->has_addresses |= event->address != 0;
-        }
-        history->owners[ledger.now] = owner;
-        if (device->logged.count > 0) {
-            LoggedTotals logged = device->logged.items[ledger.now];
+    for (ledger.now = 0; ledger.now < replay->workload->end; ledger.now++) {
+        Event event = recorded_event(recording, ledger.now);
+        recording->owners[ledger.now] = apply_event(&ledger, &event);
+        if (recording->device->logged.count > 0) {
+            LoggedTotals logged = recording->device->logged.items[ledger.now];
             reconcile(&ledger, logged.allocated);
             if (logged.reserved != UNKNOWN) {
-                set_reserved(arena, history, ledger.now, logged.reserved);
+                staircase_set(replay->arena, &replay->placement->reserved, ledger.now,
+                              logged.reserved);
             }
         }
     }
-    arena_free(scratch);
 }

@@ -4,12 +4,13 @@
 #include "allocator/rules.h"
 #include "base/index_set.h"
 #include "replay/stages.h"
+#include "workload/span_edges.h"
 
 typedef struct {
-    Arena *arena;
-    History *history;
+    Replay *replay;
     const AllocatorRules *rules;
     int64_t padding;
+    bool has_private_pools;
 
     const Addresses *addresses;
     uint32_t *rank_of_id;
@@ -17,18 +18,20 @@ typedef struct {
     uint32_t *span_ids;   /* address ids, by span */
 
     IndexSet blocks;
-    uint32_t *block_at; /* allocations, by rank */
-    IndexSet segments;  /* ordinary ones only */
-    uint64_t *segment_end_at;
-    KeyedVec span_changes;
-    size_t next_span_change;
+    uint32_t *request_at; /* by rank */
+    IndexSet segments;
+    const Segment **segment_at; /* by rank */
+    KeyedVec span_edges;
+    size_t next_span_edge;
 } Sizing;
 
-static void rank_addresses(Sizing *sizing, Arena *scratch, Addresses *addresses) {
-    const SpanVec *spans = &sizing->history->spans;
+static void rank_addresses(Sizing *sizing, Addresses *addresses) {
+    Arena *scratch = sizing->replay->scratch;
+    const SpanVec *spans = &sizing->replay->placement->spans;
     sizing->span_ids = NEW_ARRAY(scratch, uint32_t, spans->count);
     for (size_t i = 0; i < spans->count; i++) {
         sizing->span_ids[i] = key_id(&addresses->ids, spans->items[i].segment.address);
+        sizing->has_private_pools |= pool_is_private(spans->items[i].segment.pool);
     }
     size_t count = addresses->ids.keys.count;
     KeyedVec sorted = keys_in_order(scratch, &addresses->ids);
@@ -39,82 +42,111 @@ static void rank_addresses(Sizing *sizing, Arena *scratch, Addresses *addresses)
         sizing->address_at[rank] = sorted.items[rank].key;
     }
     sizing->blocks = index_set_new(scratch, count);
-    sizing->block_at = NEW_ARRAY(scratch, uint32_t, count);
+    sizing->request_at = NEW_ARRAY(scratch, uint32_t, count);
     sizing->segments = index_set_new(scratch, count);
-    sizing->segment_end_at = NEW_ARRAY(scratch, uint64_t, count);
+    sizing->segment_at = NEW_ARRAY(scratch, const Segment *, count);
 }
 
-static uint32_t rank_of(const Sizing *sizing, uint32_t allocation) {
-    return sizing->rank_of_id[sizing->addresses->of_allocation.items[allocation]];
+static uint32_t rank_of(const Sizing *sizing, uint32_t request) {
+    return sizing->rank_of_id[sizing->addresses->of_request.items[request]];
 }
 
-static Allocation *block_at(const Sizing *sizing, uint32_t rank) {
-    return &sizing->history->allocations.items[sizing->block_at[rank]];
+static Request *tenant_at(const Sizing *sizing, uint32_t rank) {
+    return &sizing->replay->workload->requests.items[sizing->request_at[rank]];
+}
+
+static Placed *block_at(const Sizing *sizing, uint32_t rank) {
+    return &sizing->replay->placement->blocks.items[sizing->request_at[rank]];
+}
+
+/* The file gives the size of each block that is still there at the end. */
+static bool has_known_size(const Request *request) {
+    return request->released == NEVER;
 }
 
 static void update_segments(Sizing *sizing, Moment moment) {
-    for (; sizing->next_span_change < sizing->span_changes.count; sizing->next_span_change++) {
-        Keyed change = sizing->span_changes.items[sizing->next_span_change];
-        if (change_moment(change) > moment) {
+    for (; sizing->next_span_edge < sizing->span_edges.count; sizing->next_span_edge++) {
+        Keyed edge = sizing->span_edges.items[sizing->next_span_edge];
+        if (span_edge_moment(edge) > moment) {
             return;
         }
-        const Segment *segment = &sizing->history->spans.items[change.index].segment;
-        uint32_t rank = sizing->rank_of_id[sizing->span_ids[change.index]];
-        if (change_opens(change) && !segment->expandable) {
+        uint32_t rank = sizing->rank_of_id[sizing->span_ids[edge.index]];
+        if (span_edge_opens(edge)) {
             index_set_add(&sizing->segments, rank);
-            sizing->segment_end_at[rank] = segment_end(segment);
-        } else if (!segment->expandable) {
+            sizing->segment_at[rank] = &sizing->replay->placement->spans.items[edge.index].segment;
+        } else {
             index_set_remove(&sizing->segments, rank);
         }
     }
 }
 
-/* The end of the ordinary segment around this address, or 0 if there is none. */
-static uint64_t segment_end_around(const Sizing *sizing, uint32_t rank) {
+/* NULL if there is none. */
+static const Segment *segment_around(const Sizing *sizing, uint32_t rank) {
     uint32_t start = index_set_up_to(&sizing->segments, rank);
-    if (start == NO_INDEX || sizing->segment_end_at[start] <= sizing->address_at[rank]) {
-        return 0;
+    if (start == NO_INDEX || segment_end(sizing->segment_at[start]) <= sizing->address_at[rank]) {
+        return NULL;
     }
-    return sizing->segment_end_at[start];
+    return sizing->segment_at[start];
+}
+
+/* Only there can a block be larger than its rounded request. 0 if it lies elsewhere. */
+static uint64_t end_of_ordinary_segment(const Sizing *sizing, uint32_t rank) {
+    const Segment *segment = segment_around(sizing, rank);
+    return segment && !segment->expandable ? segment_end(segment) : 0;
 }
 
 static int64_t distance(uint64_t from, uint64_t to) {
     return to - from > (uint64_t)MAX_SIZE ? MAX_SIZE : (int64_t)(to - from);
 }
 
+/* Before PyTorch 2.12 an entry does not name its pool, but the segment around it does. */
+static void find_pool(Sizing *sizing, uint32_t rank) {
+    const Segment *segment = segment_around(sizing, rank);
+    if (segment && pool_is_private(segment->pool)) {
+        Request *request = tenant_at(sizing, rank);
+        int64_t stream = sizing->replay->workload->routes.items[request->route].stream;
+        request->route = replay_route(sizing->replay, (Route){stream, segment->pool});
+    }
+}
+
 static void size_block(Sizing *sizing, uint32_t rank) {
-    Allocation *block = block_at(sizing, rank);
-    if (block->size_known) {
+    if (sizing->has_private_pools) {
+        find_pool(sizing, rank);
+    }
+    const Request *request = tenant_at(sizing, rank);
+    if (has_known_size(request)) {
         return;
     }
+    uint64_t address = sizing->address_at[rank];
     uint32_t next = index_set_after(&sizing->blocks, rank);
-    int64_t hole =
-        distance(block->address, next == NO_INDEX ? UINT64_MAX : sizing->address_at[next]);
-    int64_t size = rounded_size(sizing->rules, block->requested + sizing->padding);
-    uint64_t end = size > LARGEST_SMALL_BLOCK ? segment_end_around(sizing, rank) : 0;
+    int64_t hole = distance(address, next == NO_INDEX ? UINT64_MAX : sizing->address_at[next]);
+    int64_t size = rounded_size(sizing->rules, request->size + sizing->padding);
+    uint64_t end = size > LARGEST_SMALL_BLOCK ? end_of_ordinary_segment(sizing, rank) : 0;
     if (end != 0) {
-        hole = min_i64(hole, distance(block->address, end));
+        hole = min_i64(hole, distance(address, end));
         size = large_block_size(sizing->rules, size, hole);
     }
-    block->size = max_i64(min_i64(size, hole), block->requested);
+    block_at(sizing, rank)->size = max_i64(min_i64(size, hole), request->size);
 }
 
 /* Something else was put where this block is, so the trace lacks an event. */
 static void evict(Sizing *sizing, uint32_t rank, Moment moment) {
-    History *history = sizing->history;
-    Allocation *block = block_at(sizing, rank);
-    Allocation original = *block;
-    history->gaps.contradictions++;
+    Replay *replay = sizing->replay;
+    Request *request = tenant_at(sizing, rank);
+    Request original = *request;
+    replay->recording->gaps.contradictions++;
     index_set_remove(&sizing->blocks, rank);
     bool survives = original.released == NEVER;
     Moment gone = survives && original.older ? START : moment;
-    block->freed = (Moment)min_i64(block->freed, gone);
-    block->released = gone;
+    request->freed = (Moment)min_i64(request->freed, gone);
+    request->released = gone;
     if (survives) {
         /* It is among the final blocks, so it must have come after the trace. */
-        original.born = history_end(history);
+        Placed block = *block_at(sizing, rank);
+        original.born = replay->workload->end;
         original.freed = original.freed == NEVER ? NEVER : original.born;
-        VEC_PUSH(sizing->arena, &history->allocations, original);
+        VEC_PUSH(replay->arena, &replay->workload->requests, original);
+        VEC_PUSH(replay->arena, &replay->placement->blocks, block);
     }
 }
 
@@ -125,50 +157,52 @@ static void meet_lower_neighbour(Sizing *sizing, uint32_t rank, Moment moment) {
     if (lower_rank == NO_INDEX) {
         return;
     }
-    Allocation *lower = block_at(sizing, lower_rank);
-    int64_t room = distance(lower->address, sizing->address_at[rank]);
-    if (room == lower->size) {
+    Placed *block = block_at(sizing, lower_rank);
+    int64_t room = distance(block->address, sizing->address_at[rank]);
+    if (room == block->size) {
         return;
     }
-    if (room < lower->requested || lower_rank == rank) {
+    const Request *lower = tenant_at(sizing, lower_rank);
+    if (room < lower->size || lower_rank == rank) {
         evict(sizing, lower_rank, moment);
         return;
     }
-    bool may_have_kept_rest = lower->older && lower->size > LARGEST_SMALL_BLOCK &&
-                              room - lower->size <= LARGEST_SMALL_BLOCK &&
-                              segment_end_around(sizing, lower_rank) > sizing->address_at[rank];
-    if (!lower->size_known && (room < lower->size || may_have_kept_rest)) {
-        lower->size = room;
+    bool may_have_kept_rest =
+        lower->older && block->size > LARGEST_SMALL_BLOCK &&
+        room - block->size <= LARGEST_SMALL_BLOCK &&
+        end_of_ordinary_segment(sizing, lower_rank) > sizing->address_at[rank];
+    if (!has_known_size(lower) && (room < block->size || may_have_kept_rest)) {
+        block->size = room;
     }
 }
 
-static void occupy(Sizing *sizing, uint32_t allocation) {
-    uint32_t rank = rank_of(sizing, allocation);
+static void occupy(Sizing *sizing, uint32_t request) {
+    uint32_t rank = rank_of(sizing, request);
     index_set_add(&sizing->blocks, rank);
-    sizing->block_at[rank] = allocation;
+    sizing->request_at[rank] = request;
 }
 
-static void place_new_block(Sizing *sizing, uint32_t allocation, Moment moment) {
-    uint32_t rank = rank_of(sizing, allocation);
+static void place_new_block(Sizing *sizing, uint32_t request, Moment moment) {
+    uint32_t rank = rank_of(sizing, request);
     meet_lower_neighbour(sizing, rank, moment);
-    const Allocation *block = &sizing->history->allocations.items[allocation];
-    uint64_t end = block->address + (uint64_t)block->requested;
+    uint64_t end =
+        sizing->address_at[rank] + (uint64_t)sizing->replay->workload->requests.items[request].size;
     uint32_t next;
     while ((next = index_set_after(&sizing->blocks, rank)) != NO_INDEX &&
            sizing->address_at[next] < end) {
         evict(sizing, next, moment);
     }
-    occupy(sizing, allocation);
+    occupy(sizing, request);
     size_block(sizing, rank);
 }
 
-static void place_older_blocks(Sizing *sizing, Arena *scratch) {
-    const AllocationVec *allocations = &sizing->history->allocations;
+static void place_older_blocks(Sizing *sizing) {
+    const RequestVec *requests = &sizing->replay->workload->requests;
     IndexVec older = {0};
-    for (uint32_t i = 0; i < allocations->count; i++) {
-        if (allocations->items[i].older) {
+    for (uint32_t i = 0; i < requests->count; i++) {
+        if (requests->items[i].older) {
             occupy(sizing, i);
-            VEC_PUSH(scratch, &older, i);
+            VEC_PUSH(sizing->replay->scratch, &older, i);
         }
     }
     for (size_t i = 0; i < older.count; i++) {
@@ -176,25 +210,26 @@ static void place_older_blocks(Sizing *sizing, Arena *scratch) {
     }
 }
 
-void replay_block_sizes(Arena *arena, Arena *scratch, History *history, Addresses *addresses) {
-    const AllocatorRules *rules = &history->snapshot->rules;
-    Sizing sizing = {arena, history, rules, request_padding(rules, history->device),
+void replay_block_sizes(Replay *replay, Addresses *addresses) {
+    const Recording *recording = replay->recording;
+    const AllocatorRules *rules = &recording->snapshot->rules;
+    Sizing sizing = {replay, rules, request_padding(rules, recording->device),
                      .addresses = addresses};
-    rank_addresses(&sizing, scratch, addresses);
-    sizing.span_changes = span_changes(scratch, &history->spans);
+    rank_addresses(&sizing, addresses);
+    sizing.span_edges = span_edges(replay->scratch, &replay->placement->spans);
     update_segments(&sizing, START);
-    place_older_blocks(&sizing, scratch);
-    for (Moment moment = 0; moment < history_end(history); moment++) {
-        uint32_t owner = history->owners[moment];
+    place_older_blocks(&sizing);
+    for (Moment moment = 0; moment < replay->workload->end; moment++) {
+        uint32_t owner = recording->owners[moment];
         if (owner == NO_INDEX) {
             continue;
         }
-        const Allocation *block = &history->allocations.items[owner];
-        if (block->released == moment) {
-            if (sizing.block_at[rank_of(&sizing, owner)] == owner) {
+        const Request *request = &replay->workload->requests.items[owner];
+        if (request->released == moment) {
+            if (sizing.request_at[rank_of(&sizing, owner)] == owner) {
                 index_set_remove(&sizing.blocks, rank_of(&sizing, owner));
             }
-        } else if (block->born == moment) {
+        } else if (request->born == moment) {
             update_segments(&sizing, moment);
             place_new_block(&sizing, owner, moment);
         }

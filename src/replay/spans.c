@@ -12,18 +12,18 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Arena *scratch;
-    History *history;
+    Recording *recording;
     KeyIds addresses;
     VEC(FixedPlace) places; /* ordinary segments, by address id */
     IndexVec runs;          /* the spans of expandable segments that exist now, by address */
 } Undoing;
 
 static Span *span_at(const Undoing *undoing, uint32_t index) {
-    return &undoing->history->spans.items[index];
+    return &undoing->recording->run.placement.spans.items[index];
 }
 
 static uint32_t add_span(Undoing *undoing, Segment segment, Moment freed) {
-    SpanVec *spans = &undoing->history->spans;
+    SpanVec *spans = &undoing->recording->run.placement.spans;
     VEC_PUSH(undoing->arena, spans, (Span){segment, START, freed});
     return (uint32_t)spans->count - 1;
 }
@@ -32,13 +32,13 @@ static FixedPlace *fixed_place(Undoing *undoing, uint64_t address) {
     uint32_t id = key_id(&undoing->addresses, address);
     if (id == undoing->places.count) {
         VEC_PUSH(undoing->scratch, &undoing->places,
-                 (FixedPlace){NO_INDEX, history_end(undoing->history)});
+                 (FixedPlace){NO_INDEX, undoing->recording->run.workload.end});
     }
     return &undoing->places.items[id];
 }
 
 static Segment segment_from(const Undoing *undoing, const Event *event) {
-    const Context *context = context_of(&undoing->history->snapshot->symbols, event->context);
+    const Context *context = context_of(&undoing->recording->snapshot->symbols, event->context);
     bool expandable = event->action == ACTION_SEGMENT_MAP || event->action == ACTION_SEGMENT_UNMAP;
     /* Entries do not name the pool, but its segments and pages have sizes of their own. */
     bool small = expandable ? event->size % LARGE_PAGE != 0 : event->size == SMALL_SEGMENT;
@@ -49,7 +49,7 @@ static Segment segment_from(const Undoing *undoing, const Event *event) {
 static void undo_segment_alloc(Undoing *undoing, const Event *event, Moment moment) {
     FixedPlace *place = fixed_place(undoing, event->address);
     if (place->span == NO_INDEX) {
-        undoing->history->gaps.contradictions++;
+        undoing->recording->gaps.contradictions++;
         place->span = add_span(undoing, segment_from(undoing, event), place->reused_at);
     }
     span_at(undoing, place->span)->born = moment;
@@ -59,7 +59,7 @@ static void undo_segment_alloc(Undoing *undoing, const Event *event, Moment mome
 static void undo_segment_free(Undoing *undoing, const Event *event, Moment moment) {
     FixedPlace *place = fixed_place(undoing, event->address);
     if (place->span != NO_INDEX) {
-        undoing->history->gaps.contradictions++;
+        undoing->recording->gaps.contradictions++;
         span_at(undoing, place->span)->born = moment;
     }
     place->span = add_span(undoing, segment_from(undoing, event), moment);
@@ -130,7 +130,7 @@ static int64_t cut_range(Undoing *undoing, const Event *event, Moment moment) {
 }
 
 static void undo_map(Undoing *undoing, const Event *event, Moment moment) {
-    undoing->history->gaps.contradictions += cut_range(undoing, event, moment) != event->size;
+    undoing->recording->gaps.contradictions += cut_range(undoing, event, moment) != event->size;
 }
 
 static bool joins(const Segment *lower, const Segment *upper) {
@@ -139,7 +139,7 @@ static bool joins(const Segment *lower, const Segment *upper) {
 }
 
 static void undo_unmap(Undoing *undoing, const Event *event, Moment moment) {
-    undoing->history->gaps.contradictions += cut_range(undoing, event, moment) != 0;
+    undoing->recording->gaps.contradictions += cut_range(undoing, event, moment) != 0;
     Segment whole = segment_from(undoing, event);
     size_t position = find_run(undoing, whole.address);
     /* A neighbour knows its pool for certain, so the joined run takes after it. */
@@ -155,7 +155,7 @@ static void undo_unmap(Undoing *undoing, const Event *event, Moment moment) {
 }
 
 static void start_from_final_segments(Undoing *undoing) {
-    const Device *device = undoing->history->device;
+    const Device *device = undoing->recording->device;
     KeyedVec runs = {0};
     for (size_t i = 0; i < device->segments.count; i++) {
         Segment segment = device->segments.items[i];
@@ -172,20 +172,21 @@ static void start_from_final_segments(Undoing *undoing) {
     }
 }
 
-void replay_spans(Arena *arena, History *history) {
-    Arena *scratch = arena_new(arena);
-    Undoing undoing = {arena, scratch, history, .addresses = {.arena = scratch}};
+void replay_spans(Replay *replay) {
+    Arena *scratch = arena_new(replay->scratch);
+    Undoing undoing = {replay->arena, scratch, replay->recording, .addresses = {.arena = scratch}};
     start_from_final_segments(&undoing);
-    for (Moment moment = history_end(history) - 1; moment >= 0; moment--) {
-        const Event *event = &history->device->events.items[moment];
-        if (event->action == ACTION_SEGMENT_ALLOC) {
-            undo_segment_alloc(&undoing, event, moment);
-        } else if (event->action == ACTION_SEGMENT_FREE) {
-            undo_segment_free(&undoing, event, moment);
-        } else if (event->action == ACTION_SEGMENT_MAP && event->size > 0) {
-            undo_map(&undoing, event, moment);
-        } else if (event->action == ACTION_SEGMENT_UNMAP && event->size > 0) {
-            undo_unmap(&undoing, event, moment);
+    for (size_t i = replay->other_events.count; i-- > 0;) {
+        Moment moment = replay->other_events.items[i];
+        Event event = recorded_event(replay->recording, moment);
+        if (event.action == ACTION_SEGMENT_ALLOC) {
+            undo_segment_alloc(&undoing, &event, moment);
+        } else if (event.action == ACTION_SEGMENT_FREE) {
+            undo_segment_free(&undoing, &event, moment);
+        } else if (event.action == ACTION_SEGMENT_MAP && event.size > 0) {
+            undo_map(&undoing, &event, moment);
+        } else if (event.action == ACTION_SEGMENT_UNMAP && event.size > 0) {
+            undo_unmap(&undoing, &event, moment);
         }
     }
     arena_free(scratch);

@@ -1,29 +1,41 @@
-/* The stages of history_replay(). Results go in `arena`. */
+/* The stages of recording_replay(), and what they share. */
 #ifndef SNAPVIZ_REPLAY_STAGES_H
 #define SNAPVIZ_REPLAY_STAGES_H
 
 #include "base/key_ids.h"
-#include "base/ranking.h"
-#include "workload/edges.h"
+#include "replay/recording.h"
+
+typedef struct {
+    Arena *arena; /* for results */
+    Arena *scratch;
+    Recording *recording;
+    Workload *workload;
+    Placement *placement;
+    Interner routes;
+    IndexVec route_of_context; /* each plus one, or 0 until it is needed */
+    MomentVec other_events;    /* those that are about no block: segments, OOMs and marks */
+} Replay;
+
+Replay replay_begin(Arena *arena, Recording *recording);
+uint32_t replay_route(Replay *replay, Route route);
+uint32_t replay_route_of(Replay *replay, ContextId context);
+/* Gives it the route of its context and a block of its own size, and returns its index. */
+uint32_t replay_add(Replay *replay, Request request, uint64_t address);
 
 typedef struct {
     KeyIds ids;
-    IndexVec of_allocation;
+    IndexVec of_request;
 } Addresses;
 
-/* Pairs each alloc with its frees and with the final blocks. Sizes are still the requested ones. */
-Addresses replay_lifetimes(Arena *arena, Arena *scratch, History *history);
+/* Pairs each alloc with its frees and with the final blocks. */
+Addresses replay_lifetimes(Replay *replay);
 /* Undoes the trace from the final segments, to find when each segment existed. */
-void replay_spans(Arena *arena, History *history);
-/* Turns requested sizes into block sizes, by the allocator's rules and the holes at the time. */
-void replay_block_sizes(Arena *arena, Arena *scratch, History *history, Addresses *addresses);
+void replay_spans(Replay *replay);
+/* Finds each block's size and pool, by the allocator's rules and the holes at the time. */
+void replay_block_sizes(Replay *replay, Addresses *addresses);
 /* Replaces all of the above for profiler exports, which log amounts and have no final state. */
-void replay_ledger(Arena *arena, History *history);
-
-/* Each start and end of a span, in order. */
-KeyedVec span_changes(Arena *arena, const SpanVec *spans);
-
-/* Moments must come in order, starting with START. */
-void set_reserved(Arena *arena, History *history, Moment moment, int64_t bytes);
+void replay_ledger(Replay *replay);
+/* Notes the requests that were refused. */
+void replay_failures(Replay *replay);
 
 #endif

@@ -9,18 +9,17 @@
 #include <string.h>
 
 enum { POOL_LARGE, POOL_SMALL, FIRST_PRIVATE_POOL };
-enum { MOST_SPANS_TRIED = 32 };
 
-/* Gives each allocation a key: its category, site, stream or pool. */
+/* Gives each holding a key: its category, site, stream or pool. */
 typedef struct {
     Arena *arena;
+    const Holdings *holdings;
     const DeviceStudy *device;
     Grouping grouping;
     size_t count;
     KeyIds streams;
     Interner pools;
-    uint32_t *of_context;
-    KeyedVec private_spans; /* by address */
+    uint32_t *of_route;
 } Keys;
 
 typedef struct {
@@ -49,71 +48,53 @@ Color category_color(size_t category) {
     return (Color)(COLOR_OTHER - 1 - (category - CATEGORY_COUNT) % SERIES_COLORS);
 }
 
-static uint32_t private_pool_key(Keys *keys, PoolId pool) {
-    return FIRST_PRIVATE_POOL + intern(&keys->pools, &pool, sizeof pool);
+/* POOL_LARGE stands for both default pools. */
+static uint32_t route_key(Keys *keys, Route route) {
+    if (keys->grouping == GROUP_BY_STREAM) {
+        return key_id(&keys->streams, (uint64_t)route.stream);
+    }
+    return pool_is_private(route.pool)
+               ? FIRST_PRIVATE_POOL + intern(&keys->pools, &route.pool, sizeof route.pool)
+               : POOL_LARGE;
 }
 
 static void prepare_keys(Keys *keys) {
     const Study *study = keys->device->study;
-    const Symbols *symbols = &study->snapshot->symbols;
+    const Run *run = keys->device->run;
     if (keys->grouping == GROUP_BY_CATEGORY || keys->grouping == GROUP_BY_SITE) {
         keys->count = keys->grouping == GROUP_BY_SITE
                           ? study->attribution->sites.count
                           : CATEGORY_COUNT + study->user_categories.names.count;
         return;
     }
-    keys->of_context = NEW_ARRAY(keys->arena, uint32_t, interner_count(&symbols->contexts));
-    for (ContextId id = 0; id < interner_count(&symbols->contexts); id++) {
-        const Context *context = context_of(symbols, id);
-        if (keys->grouping == GROUP_BY_STREAM) {
-            keys->of_context[id] = key_id(&keys->streams, (uint64_t)context->stream);
-        } else if (pool_is_private(context->pool)) {
-            keys->of_context[id] = private_pool_key(keys, context->pool);
-        }
+    keys->of_route = NEW_ARRAY(keys->arena, uint32_t, run->workload.routes.count);
+    for (size_t i = 0; i < run->workload.routes.count; i++) {
+        keys->of_route[i] = route_key(keys, run->workload.routes.items[i]);
     }
-    const SpanVec *spans = &keys->device->history->spans;
-    /* Backwards, so that at each address the latest span, which is tried first, comes last. */
-    for (uint32_t i = keys->grouping == GROUP_BY_POOL ? (uint32_t)spans->count : 0; i-- > 0;) {
-        if (pool_is_private(spans->items[i].segment.pool)) {
-            private_pool_key(keys, spans->items[i].segment.pool);
-            VEC_PUSH(keys->arena, &keys->private_spans,
-                     (Keyed){spans->items[i].segment.address, i});
-        }
-    }
-    keyed_sort(keys->arena, &keys->private_spans);
-    keys->count = keys->streams.keys.count + FIRST_PRIVATE_POOL + interner_count(&keys->pools);
+    keys->count = FIRST_PRIVATE_POOL + run->workload.routes.count + run->placement.spans.count;
 }
 
-/* Before PyTorch 2.12 an entry does not name its pool, but the segment around it does. */
-static uint32_t pool_key(Keys *keys, const Allocation *allocation) {
-    if (keys->of_context[allocation->context] >= FIRST_PRIVATE_POOL) {
-        return keys->of_context[allocation->context];
-    }
-    /* Several can start at or just below the address, such as the shapes of an expandable one. */
-    const KeyedVec *spans = &keys->private_spans;
-    size_t above = keyed_lower_bound(spans, allocation->address + 1);
-    for (size_t i = above; i > 0 && above - i < MOST_SPANS_TRIED; i--) {
-        const Span *span = &keys->device->history->spans.items[spans->items[i - 1].index];
-        bool is_inside = allocation->address - span->segment.address < (uint64_t)span->segment.size;
-        if (is_inside && allocation->released > span->born && allocation->born < span->freed) {
-            return private_pool_key(keys, span->segment.pool);
-        }
-    }
-    return allocation->size <= LARGEST_SMALL_BLOCK ? POOL_SMALL : POOL_LARGE;
+static uint32_t segment_key(Keys *keys, size_t index) {
+    const Segment *segment = &keys->device->run->placement.spans.items[index].segment;
+    uint32_t key = route_key(keys, (Route){segment->stream, segment->pool});
+    return keys->grouping == GROUP_BY_POOL && key == POOL_LARGE && segment->small ? POOL_SMALL
+                                                                                  : key;
 }
 
 static inline uint32_t key_of(Keys *keys, size_t index) {
-    const Allocation *allocation = &keys->device->history->allocations.items[index];
-    switch (keys->grouping) {
-    case GROUP_BY_CATEGORY:
-        return keys->device->categories[index];
-    case GROUP_BY_SITE:
-        return site_of(keys->device->study->attribution, allocation);
-    case GROUP_BY_STREAM:
-        return keys->of_context[allocation->context];
-    default:
-        return pool_key(keys, allocation);
+    const Run *run = keys->device->run;
+    if (keys->grouping == GROUP_BY_SITE) {
+        return holding_site(keys->holdings, index);
     }
+    if (keys->holdings->subject == SUBJECT_SEGMENTS) {
+        return segment_key(keys, index);
+    }
+    if (keys->grouping == GROUP_BY_CATEGORY) {
+        return keys->device->categories[index];
+    }
+    uint32_t key = keys->of_route[request_at(run, index)->route];
+    bool is_small = block_of(run, index).size <= LARGEST_SMALL_BLOCK;
+    return keys->grouping == GROUP_BY_POOL && key == POOL_LARGE && is_small ? POOL_SMALL : key;
 }
 
 static const char *key_name(Arena *arena, const Keys *keys, uint32_t key) {
@@ -135,16 +116,15 @@ static const char *key_name(Arena *arena, const Keys *keys, uint32_t key) {
 }
 
 static Weight *weigh_keys(Keys *keys, Moment focus) {
-    const History *history = keys->device->history;
     Weight *weights = NEW_ARRAY(keys->arena, Weight, keys->count);
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *allocation = &history->allocations.items[i];
-        int64_t moments = moments_allocated(history, allocation);
+    for (size_t i = 0; i < keys->holdings->count; i++) {
+        Holding holding = holding_at(keys->holdings, i);
+        int64_t moments = window_overlap(keys->device->window, holding.born, holding.freed);
         if (moments > 0) {
             Weight *weight = &weights[key_of(keys, i)];
-            weight->at_focus += is_allocated_at(allocation, focus) ? allocation->size : 0;
-            weight->area += (double)allocation->size * (double)moments;
-            weight->bytes += (double)allocation->size;
+            weight->at_focus += is_held_at(holding, focus) ? holding.size : 0;
+            weight->area += (double)holding.size * (double)moments;
+            weight->bytes += (double)holding.size;
         }
     }
     return weights;
@@ -187,13 +167,13 @@ static void insert_by_lifetime(Arena *arena, Bands *bands, Band band, const Weig
 
 /* A key earns a band by its bytes at the moment in focus and by its average over time. */
 static void add_largest_bands(Arena *arena, Bands *bands, const Keys *keys, const Weight *weights) {
-    const History *history = keys->device->history;
+    Window window = keys->device->window;
     int64_t *scores = NEW_ARRAY(keys->arena, int64_t, keys->count);
     int64_t left_out = 0;
     int64_t left_out_bytes = 0;
     for (size_t key = 0; key < keys->count; key++) {
         if (weights[key].area > 0) {
-            double average = weights[key].area / (history->last - history->first + 1);
+            double average = weights[key].area / (window.last - window.first + 1);
             scores[key] = weights[key].at_focus + (int64_t)average + 1;
             left_out++;
             left_out_bytes += weights[key].at_focus;
@@ -216,12 +196,20 @@ static void add_largest_bands(Arena *arena, Bands *bands, const Keys *keys, cons
     }
 }
 
-Bands bands_new(Arena *arena, const DeviceStudy *device, Grouping grouping, Moment focus) {
+Bands bands_new(Arena *arena, const Holdings *holdings, Grouping grouping, Moment focus) {
+    const DeviceStudy *device = holdings->device;
     if (grouping >= BAND_GROUPINGS) {
         grouping = grouping == GROUP_BY_ALLOCATION ? GROUP_BY_SITE : default_grouping(device);
     }
+    if (grouping == GROUP_BY_CATEGORY && holdings->subject == SUBJECT_SEGMENTS) {
+        grouping = GROUP_BY_SITE; /* a segment holds blocks of any category */
+    }
     Arena *scratch = arena_new(arena);
-    Keys keys = {scratch, device, grouping, .streams = {.arena = scratch},
+    Keys keys = {scratch,
+                 holdings,
+                 device,
+                 grouping,
+                 .streams = {.arena = scratch},
                  .pools = {.arena = scratch}};
     prepare_keys(&keys);
     const Weight *weights = weigh_keys(&keys, focus);
@@ -241,7 +229,7 @@ Bands bands_new(Arena *arena, const DeviceStudy *device, Grouping grouping, Mome
          band++) {
         of_key[bands.bands.items[band].key] = band;
     }
-    size_t count = device->history->allocations.count;
+    size_t count = holdings->count;
     bands.of_allocation = NEW_ARRAY(arena, uint8_t, count);
     for (size_t i = 0; i < count && bands.bands.count > 1; i++) {
         bands.of_allocation[i] = of_key[key_of(&keys, i)];

@@ -3,7 +3,7 @@
 #ifndef SNAPVIZ_VIEW_BANDS_H
 #define SNAPVIZ_VIEW_BANDS_H
 
-#include "findings/study.h"
+#include "view/holdings.h"
 
 enum { SERIES_COLORS = 10 };
 
@@ -41,14 +41,14 @@ typedef struct {
 
 typedef struct {
     Grouping grouping;
-    VEC(Band) bands; /* from the bottom up */
-    uint8_t *of_allocation;
+    VEC(Band) bands;        /* from the bottom up */
+    uint8_t *of_allocation; /* numbered like the holdings */
 } Bands;
 
 const char *grouping_name(Grouping grouping);
 /* Categories when they explain most of the peak, else sites. */
 Grouping default_grouping(const DeviceStudy *device);
-Bands bands_new(Arena *arena, const DeviceStudy *device, Grouping grouping, Moment focus);
+Bands bands_new(Arena *arena, const Holdings *holdings, Grouping grouping, Moment focus);
 Color category_color(size_t category);
 
 static inline Color color_of_allocation(const Bands *bands, size_t allocation) {

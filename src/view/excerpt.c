@@ -22,7 +22,8 @@ typedef struct {
     Arena *arena;
     Arena *scratch;
     const DeviceStudy *device;
-    const History *history;
+    const Run *run;
+    Window window;
     Excerpt excerpt;
     MomentVec key_moments;
     uint8_t *stops; /* by moment + 1: whether the cursor can stop there */
@@ -55,12 +56,11 @@ static void add_latest_ooms(Arena *arena, const DeviceStudy *device, size_t limi
 /* Size counts for more than lifetime, or nothing but weights would be kept. */
 static int64_t lifetime_weight(const Selection *selection, Sampler *key_moments, Moment born,
                                Moment ended, int64_t size) {
-    const History *history = selection->history;
-    if (born > history->last || ended < history->first + 1) {
+    if (born > selection->window.last || ended < selection->window.first + 1) {
         return 0;
     }
     SampleRange at_key_moments = sampler_range(key_moments, born, ended);
-    double moments = (double)(min_i64(ended, history->last + 1) - max_i64(born, history->first));
+    double moments = (double)window_overlap(selection->window, born, ended);
     int64_t weight = (int64_t)fmin((double)size * sqrt(moments), (double)ESSENTIAL / 2) + 1;
     return at_key_moments.first < at_key_moments.end ? ESSENTIAL + weight : weight;
 }
@@ -88,20 +88,20 @@ static int64_t keep_heaviest(Arena *arena, const int64_t *weights, size_t count,
 }
 
 static void add_stop(Selection *selection, Moment moment) {
-    if (moment >= selection->history->first && moment <= selection->history->last) {
+    if (window_holds(selection->window, moment)) {
         selection->stops[moment + 1] = true;
     }
 }
 
 static void select_allocations(Selection *selection, size_t limit) {
-    const AllocationVec *allocations = &selection->history->allocations;
+    const RequestVec *allocations = &selection->run->workload.requests;
     Arena *scratch = arena_new(selection->scratch);
     Sampler sampler = {selection->key_moments.items, selection->key_moments.count, 0};
     int64_t *weights = NEW_ARRAY(scratch, int64_t, allocations->count);
     for (size_t i = 0; i < allocations->count; i++) {
-        const Allocation *block = &allocations->items[i];
-        weights[i] =
-            lifetime_weight(selection, &sampler, block->born, block->released, block->size);
+        const Request *block = &allocations->items[i];
+        weights[i] = lifetime_weight(selection, &sampler, block->born, block->released,
+                                     block_of(selection->run, i).size);
     }
     selection->excerpt.merged_allocations =
         keep_heaviest(scratch, weights, allocations->count, limit, selection->kept);
@@ -117,7 +117,7 @@ static void select_allocations(Selection *selection, size_t limit) {
 }
 
 static void select_spans(Selection *selection, size_t limit) {
-    const SpanVec *spans = &selection->history->spans;
+    const SpanVec *spans = &selection->run->placement.spans;
     Sampler sampler = {selection->key_moments.items, selection->key_moments.count, 0};
     int64_t *weights = NEW_ARRAY(selection->scratch, int64_t, spans->count);
     uint8_t *kept = NEW_ARRAY(selection->scratch, uint8_t, spans->count);
@@ -139,10 +139,10 @@ static void select_spans(Selection *selection, size_t limit) {
 
 /* The highest moment of each column, for both kinds of axis that the page offers. */
 static void choose_checkpoints(Selection *selection, const Axis *axis) {
-    const History *history = selection->history;
     MomentVec *checkpoints = &selection->excerpt.checkpoints;
     bool has_two_axes = axis && axis->by_time;
-    const Axis *axes[] = {axis, has_two_axes ? axis_new(selection->scratch, history, false) : NULL};
+    const Axis *axes[] = {axis, has_two_axes ? axis_new(selection->scratch, &axis->holdings, false)
+                                             : NULL};
     for (size_t i = 0; i < COUNT_OF(axes) && axes[i]; i++) {
         for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
             VEC_PUSH(selection->arena, checkpoints, axes[i]->samples[column]);
@@ -151,8 +151,8 @@ static void choose_checkpoints(Selection *selection, const Axis *axis) {
     for (size_t i = 0; i < selection->key_moments.count; i++) {
         VEC_PUSH(selection->arena, checkpoints, selection->key_moments.items[i]);
     }
-    VEC_PUSH(selection->arena, checkpoints, history->first);
-    VEC_PUSH(selection->arena, checkpoints, history->last);
+    VEC_PUSH(selection->arena, checkpoints, selection->window.first);
+    VEC_PUSH(selection->arena, checkpoints, selection->window.last);
     add_latest_ooms(selection->arena, selection->device, MOST_CHECKPOINT_OOMS, checkpoints);
     sort_distinct(checkpoints);
     for (size_t i = 0; i < checkpoints->count; i++) {
@@ -173,13 +173,13 @@ typedef struct {
 } Groups;
 
 static Groups group_merged(Selection *selection, const Bands *bands) {
-    const AllocationVec *allocations = &selection->history->allocations;
+    const RequestVec *allocations = &selection->run->workload.requests;
     const MomentVec *checkpoints = &selection->excerpt.checkpoints;
     Sampler sampler = {checkpoints->items, checkpoints->count, 0};
     KeyIds ids = {.arena = selection->scratch};
     Groups groups = {0};
     for (uint32_t i = 0; i < allocations->count; i++) {
-        const Allocation *block = &allocations->items[i];
+        const Request *block = &allocations->items[i];
         SampleRange live = sampler_range(&sampler, block->born, block->freed);
         if (selection->kept[i] || live.first == live.end) {
             continue;
@@ -193,7 +193,8 @@ static Groups group_merged(Selection *selection, const Bands *bands) {
         if (group == groups.weights.count) {
             VEC_PUSH(selection->scratch, &groups.weights, 0);
         }
-        int64_t area = (block->size / KIB + 1) * (int64_t)(live.end - live.first);
+        int64_t area =
+            (block_of(selection->run, i).size / KIB + 1) * (int64_t)(live.end - live.first);
         groups.weights.items[group] = min_i64(groups.weights.items[group] + area, ESSENTIAL);
         VEC_PUSH(selection->scratch, &groups.merged, (Merged){group, i, live});
     }
@@ -217,7 +218,7 @@ static void add_up_remainders(Selection *selection, const Bands *bands) {
     for (size_t i = 0; i < groups.merged.count; i++) {
         const Merged *merged = &groups.merged.items[i];
         uint32_t slot = slot_of_group[merged->group];
-        int64_t size = selection->history->allocations.items[merged->allocation].size;
+        int64_t size = block_of(selection->run, merged->allocation).size;
         slots[slot].example = merged->allocation;
         changes[merged->checkpoints.first * SLOTS + slot] += size;
         changes[merged->checkpoints.end * SLOTS + slot] -= size;
@@ -235,15 +236,16 @@ static void add_up_remainders(Selection *selection, const Bands *bands) {
 
 Excerpt excerpt_new(Arena *arena, const DeviceStudy *device, const Bands *bands, const Axis *axis,
                     Moment focus, size_t limit) {
-    const History *history = device->history;
+    const Run *run = device->run;
     Arena *scratch = arena_new(arena);
     Selection selection = {arena,
                            scratch,
                            device,
-                           history,
-                           .stops = NEW_ARRAY(scratch, uint8_t, (size_t)history_end(history) + 2),
-                           .kept = NEW_ARRAY(scratch, uint8_t, history->allocations.count)};
-    VEC_PUSH(scratch, &selection.key_moments, history->peak_moment);
+                           run,
+                           device->window,
+                           .stops = NEW_ARRAY(scratch, uint8_t, (size_t)run->workload.end + 2),
+                           .kept = NEW_ARRAY(scratch, uint8_t, request_count(run))};
+    VEC_PUSH(scratch, &selection.key_moments, device->peak_moment);
     VEC_PUSH(scratch, &selection.key_moments, focus);
     add_latest_ooms(scratch, device, MOST_KEY_OOMS, &selection.key_moments);
     sort_distinct(&selection.key_moments);
@@ -251,12 +253,12 @@ Excerpt excerpt_new(Arena *arena, const DeviceStudy *device, const Bands *bands,
     select_spans(&selection, limit);
 
     bool is_whole = selection.excerpt.merged_allocations == 0 &&
-                    (size_t)history_event_count(history) <= limit * EVENTS_PER_ALLOCATION;
+                    (size_t)device->summary->events <= limit * EVENTS_PER_ALLOCATION;
     if (!is_whole) {
         choose_checkpoints(&selection, axis);
         add_up_remainders(&selection, bands);
     }
-    for (Moment moment = history->first; moment <= history->last; moment++) {
+    for (Moment moment = device->window.first; moment <= device->window.last; moment++) {
         if (is_whole || selection.stops[moment + 1]) {
             VEC_PUSH(arena, &selection.excerpt.moments, moment);
         }

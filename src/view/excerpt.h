@@ -1,9 +1,8 @@
-/* As much of a history as a page can carry. When that is not all of it, the allocations that matter
+/* As much of a run as a page can carry. When that is not all of it, the allocations that matter
  * most are kept, and the rest are merged by site at a few thousand checkpoints. */
 #ifndef SNAPVIZ_VIEW_EXCERPT_H
 #define SNAPVIZ_VIEW_EXCERPT_H
 
-#include "program/steps.h"
 #include "view/timeline.h"
 
 /* The merged bytes of one site and band at one checkpoint. */
@@ -14,7 +13,7 @@ typedef struct {
 } Remainder;
 
 typedef struct {
-    IndexVec allocations; /* in the history's order */
+    IndexVec allocations; /* in the workload's order */
     IndexVec spans;
     MomentVec moments;         /* where the cursor can stop, in order */
     MomentVec checkpoints;     /* empty when nothing is merged */

@@ -93,37 +93,38 @@ typedef struct {
 
 static void add_block(Builder *builder, uint32_t top, size_t index, Color color) {
     const Attribution *attribution = builder->device->study->attribution;
-    const Allocation *block = &builder->device->history->allocations.items[index];
-    SiteId site = site_of(attribution, block);
+    const Request *request = request_at(builder->device->run, index);
+    Placed block = block_of(builder->device->run, index);
+    SiteId site = site_of(attribution, request);
     uint32_t id =
-        key_id(&builder->known_stacks, pair_key(top, block->stack * 2 + (site == SITE_OLDER)));
+        key_id(&builder->known_stacks, pair_key(top, request->stack * 2 + (site == SITE_OLDER)));
     if (id == builder->leaves.count) {
-        stack_path(builder->scratch, attribution, block->stack, site, builder->options.frames,
+        stack_path(builder->scratch, attribution, request->stack, site, builder->options.frames,
                    &builder->path);
         uint32_t node = top;
         for (size_t i = 0; i < builder->path.count; i++) {
             const char *label = label_text(attribution, builder->path.items[i]);
-            if (!flame_descend(builder->flame, &node, label, block->size)) {
+            if (!flame_descend(builder->flame, &node, label, block.size)) {
                 break;
             }
         }
         VEC_PUSH(builder->scratch, &builder->leaves, node);
     }
-    flame_add(builder->flame, builder->leaves.items[id], block->size, color);
+    flame_add(builder->flame, builder->leaves.items[id], block.size, color);
 }
 
 static uint32_t top_node(Builder *builder, size_t index) {
     const Attribution *attribution = builder->device->study->attribution;
-    const Allocation *block = &builder->device->history->allocations.items[index];
+    const Run *run = builder->device->run;
     const char *label = NULL;
     switch (builder->options.top_level) {
     case GROUP_BY_DEFAULT:
         return FLAME_ROOT;
     case GROUP_BY_SITE:
-        label = site_at(attribution, site_of(attribution, block)).text;
+        label = site_at(attribution, site_of(attribution, request_at(run, index))).text;
         break;
     case GROUP_BY_ALLOCATION:
-        label = arena_printf(builder->scratch, "block 0x%" PRIx64, block->address);
+        label = arena_printf(builder->scratch, "block 0x%" PRIx64, block_of(run, index).address);
         break;
     default:
         label = builder->bands->bands.items[builder->bands->of_allocation[index]].name;
@@ -139,8 +140,7 @@ static void add_segment(Builder *builder, const LaidSegment *laid) {
                        arena_printf(builder->scratch, "segment 0x%" PRIx64, segment->address));
     for (size_t i = 0; i < laid->block_count; i++) {
         uint32_t index = laid->blocks[i];
-        const Allocation *block = &builder->device->history->allocations.items[index];
-        if (is_allocated_at(block, builder->options.moment)) {
+        if (is_allocated_at(request_at(builder->device->run, index), builder->options.moment)) {
             add_block(builder, flame_child(flame, node, "active_allocated"), index,
                       color_of_allocation(builder->bands, index));
         } else {
@@ -153,24 +153,24 @@ static void add_segment(Builder *builder, const LaidSegment *laid) {
 
 Flame *flame_of_device(Arena *arena, const DeviceStudy *device, const Bands *bands,
                        FlameOptions options) {
-    const History *history = device->history;
-    if (options.top_level == GROUP_BY_SEGMENT && !history->has_segments) {
+    const Run *run = device->run;
+    if (options.top_level == GROUP_BY_SEGMENT && !device->study->snapshot->tells.allocator) {
         options.top_level = GROUP_BY_DEFAULT;
     }
     bool by_segment = options.top_level == GROUP_BY_SEGMENT;
-    Flame *flame = flame_new(
-        arena, by_segment ? "all reserved memory" : "all allocated memory",
-        options.keeps_every_branch ? UNKNOWN : history_allocated(history, options.moment));
+    Flame *flame =
+        flame_new(arena, by_segment ? "all reserved memory" : "all allocated memory",
+                  options.keeps_every_branch ? UNKNOWN : run_totals(run, options.moment).allocated);
     Arena *scratch = arena_new(arena);
     Builder builder = {scratch, flame, device, bands, options, .known_stacks = {.arena = scratch}};
     if (by_segment) {
-        Layout layout = layout_at(scratch, history, options.moment);
+        Layout layout = layout_at(scratch, run, options.moment);
         for (size_t i = 0; i < layout.segments.count; i++) {
             add_segment(&builder, &layout.segments.items[i]);
         }
     }
-    for (size_t i = 0; i < history->allocations.count && !by_segment; i++) {
-        if (is_allocated_at(&history->allocations.items[i], options.moment)) {
+    for (size_t i = 0; i < request_count(run) && !by_segment; i++) {
+        if (is_allocated_at(request_at(run, i), options.moment)) {
             add_block(&builder, top_node(&builder, i), i, color_of_allocation(bands, i));
         }
     }

@@ -41,7 +41,7 @@ static const char *shared_site_name(const Builder *builder, SiteId site) {
     return site_at(side->device->study->attribution, site).text;
 }
 
-static uint32_t find_leaf(Builder *builder, const Allocation *block) {
+static uint32_t find_leaf(Builder *builder, const Request *block) {
     const Attribution *attribution = builder->side->device->study->attribution;
     SiteId site = site_of(attribution, block);
     stack_path(builder->scratch, attribution, block->stack, site, builder->frames, &builder->path);
@@ -69,8 +69,8 @@ static void add_side(Builder *builder, const ComparedSide *side) {
     bool by_category = !device->study->snapshot->tells.sites;
     KeyIds stacks = {.arena = builder->scratch};
     IndexVec leaves = {0};
-    for (size_t i = 0; i < device->history->allocations.count; i++) {
-        const Allocation *block = &device->history->allocations.items[i];
+    for (size_t i = 0; i < request_count(device->run); i++) {
+        const Request *block = request_at(device->run, i);
         if (!is_allocated_at(block, side->moment)) {
             continue;
         }
@@ -84,7 +84,8 @@ static void add_side(Builder *builder, const ComparedSide *side) {
                                  : find_leaf(builder, block));
         }
         FlameNode *leaf = &builder->flame->nodes.items[leaves.items[id]];
-        *(side == &builder->comparison->before ? &leaf->before : &leaf->after) += block->size;
+        *(side == &builder->comparison->before ? &leaf->before : &leaf->after) +=
+            block_of(device->run, i).size;
     }
 }
 

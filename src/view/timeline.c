@@ -8,9 +8,18 @@
  * share of the trace's. */
 #define MARGIN 0.008
 
-static double time_of(const History *history, Moment moment) {
-    const Event *events = history->device->events.items;
-    return (double)(events[history_event(history, moment)].time_us - events[0].time_us);
+static int64_t origin_us(const Axis *axis) {
+    return recorded_event(axis->holdings.device->recording, 0).time_us;
+}
+
+static double time_of(const Axis *axis, Moment moment) {
+    const Recording *recording = axis->holdings.device->recording;
+    Moment event = event_of_moment(&recording->run.workload, moment);
+    return (double)(recorded_event(recording, event).time_us - origin_us(axis));
+}
+
+static double x_of(const Axis *axis, Moment moment) {
+    return axis->by_time ? time_of(axis, moment) : moment;
 }
 
 static double column_of(const Axis *axis, double x) {
@@ -19,55 +28,57 @@ static double column_of(const Axis *axis, double x) {
 }
 
 double axis_column_of_time(const Axis *axis, int64_t time_us) {
-    return column_of(axis, (double)(time_us - axis->history->device->events.items[0].time_us));
+    return column_of(axis, (double)(time_us - origin_us(axis)));
 }
 
 double axis_column_of_moment(const Axis *axis, Moment moment) {
-    if (moment == axis->history->first) {
-        return 0;
-    }
-    return column_of(axis, axis->by_time ? time_of(axis->history, moment) : moment);
+    return moment == axis->holdings.device->window.first ? 0 : column_of(axis, x_of(axis, moment));
 }
 
 /* The end state is drawn only where a damaged trace makes it differ from the last event's. */
-static Moment last_drawn(const History *history) {
-    Moment last_event = history_last_event(history);
-    bool differs =
-        history_allocated(history, history->last) != history_allocated(history, last_event);
-    return differs ? history->last : last_event;
+static Moment last_drawn(const Holdings *holdings) {
+    Moment last = holdings->device->window.last;
+    Moment last_event = study_last_event(holdings->device);
+    return holdings_total(holdings, last) != holdings_total(holdings, last_event) ? last
+                                                                                  : last_event;
+}
+
+/* The last moment of the window that lies before `x`, or else its first. */
+static Moment last_before(const Axis *axis, Window window, double x) {
+    while (window.first < window.last) {
+        Moment middle = window.last - (window.last - window.first) / 2;
+        if (x_of(axis, middle) < x) {
+            window.first = middle;
+        } else {
+            window.last = middle - 1;
+        }
+    }
+    return window.first;
 }
 
 static void choose_samples(Axis *axis, Moment last) {
-    const History *history = axis->history;
-    Moment moment = history->first;
+    Moment carried = axis->holdings.device->window.first;
     double width = (axis->to - axis->from) / TIMELINE_COLUMNS;
     for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
         double end =
             column + 1 < TIMELINE_COLUMNS ? axis->from + width * (double)(column + 1) : INFINITY;
         /* The state carried in from the column before competes too. */
-        Moment highest = moment;
-        int64_t highest_bytes = history_allocated(history, moment);
-        while (moment < last && (axis->by_time ? time_of(history, moment + 1) : moment + 1) < end) {
-            moment++;
-            if (history_allocated(history, moment) > highest_bytes) {
-                highest = moment;
-                highest_bytes = history_allocated(history, moment);
-            }
-        }
-        axis->samples[column] = highest;
-        axis->latest[column] = moment;
+        Window moments = {carried, last_before(axis, (Window){carried, last}, end)};
+        axis->samples[column] = holdings_highest(&axis->holdings, moments).moment;
+        carried = axis->latest[column] = moments.last;
     }
 }
 
-Axis *axis_new(Arena *arena, const History *history, bool time_wanted) {
+Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted) {
+    const DeviceStudy *device = holdings->device;
     Axis *axis = NEW(arena, Axis);
-    Moment last = last_drawn(history);
-    axis->history = history;
-    axis->from = history->first;
+    Moment last = last_drawn(holdings);
+    axis->holdings = *holdings;
+    axis->from = device->window.first;
     axis->to = (double)last + 1;
-    if (time_wanted && history->has_times) {
-        double from = time_of(history, history->first + 1);
-        double to = time_of(history, last);
+    if (time_wanted && device->recording->device->has_times) {
+        double from = time_of(axis, device->window.first + 1);
+        double to = time_of(axis, last);
         if (to > from) {
             axis->by_time = true;
             axis->from = from - (to - from) * MARGIN;
@@ -79,17 +90,17 @@ Axis *axis_new(Arena *arena, const History *history, bool time_wanted) {
 }
 
 Series *timeline_bands(Arena *arena, const Axis *axis, const Bands *bands) {
-    const AllocationVec *allocations = &axis->history->allocations;
+    const Holdings *holdings = &axis->holdings;
     Series *series = NEW_ARRAY(arena, Series, bands->bands.count);
     Sampler sampler = axis_sampler(axis);
-    for (size_t i = 0; i < allocations->count; i++) {
-        const Allocation *allocation = &allocations->items[i];
-        SampleRange alive = sampler_range(&sampler, allocation->born, allocation->freed);
+    for (size_t i = 0; i < holdings->count; i++) {
+        Holding holding = holding_at(holdings, i);
+        SampleRange alive = sampler_range(&sampler, holding.born, holding.freed);
         if (alive.first < alive.end) {
             int64_t *changes = series[bands->of_allocation[i]].bytes;
-            changes[alive.first] += allocation->size;
+            changes[alive.first] += holding.size;
             if (alive.end < TIMELINE_COLUMNS) {
-                changes[alive.end] -= allocation->size;
+                changes[alive.end] -= holding.size;
             }
         }
     }
@@ -102,42 +113,33 @@ Series *timeline_bands(Arena *arena, const Axis *axis, const Bands *bands) {
 }
 
 Series *timeline_reserved(Arena *arena, const Axis *axis) {
-    const History *history = axis->history;
+    const DeviceStudy *device = axis->holdings.device;
     Series *series = NEW(arena, Series);
-    Moment from = history->first;
-    size_t step = 0;
     for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
-        int64_t most = history_reserved(history, from);
-        for (; step < history->reserved.count &&
-               history->reserved.items[step].moment <= axis->latest[column];
-             step++) {
-            if (history->reserved.items[step].moment > from) {
-                most = max_i64(most, history->reserved.items[step].bytes);
-            }
-        }
-        series->bytes[column] = most;
-        from = axis->latest[column];
+        Window moments = {column > 0 ? axis->latest[column - 1] : device->window.first,
+                          axis->latest[column]};
+        series->bytes[column] = staircase_highest(&device->run->placement.reserved, moments).bytes;
     }
     return series;
 }
 
 IndexVec timeline_stripes(Arena *arena, const Axis *axis, size_t limit) {
-    const AllocationVec *allocations = &axis->history->allocations;
+    const Holdings *holdings = &axis->holdings;
     Arena *scratch = arena_new(arena);
-    int64_t *areas = NEW_ARRAY(scratch, int64_t, allocations->count);
+    int64_t *areas = NEW_ARRAY(scratch, int64_t, holdings->count);
     Sampler sampler = axis_sampler(axis);
-    for (size_t i = 0; i < allocations->count; i++) {
-        const Allocation *allocation = &allocations->items[i];
-        SampleRange alive = sampler_range(&sampler, allocation->born, allocation->freed);
-        areas[i] = allocation->size * (int64_t)(alive.end - alive.first);
+    for (size_t i = 0; i < holdings->count; i++) {
+        Holding holding = holding_at(holdings, i);
+        SampleRange alive = sampler_range(&sampler, holding.born, holding.freed);
+        areas[i] = holding.size * (int64_t)(alive.end - alive.first);
     }
-    IndexVec stripes = rank_largest(arena, areas, allocations->count, limit);
+    IndexVec stripes = rank_largest(arena, areas, holdings->count, limit);
     KeyedVec order = {0};
     for (size_t i = 0; i < stripes.count; i++) {
         /* Among those of one age, whichever is freed last goes lowest. */
-        const Allocation *allocation = &allocations->items[stripes.items[i]];
+        Holding holding = holding_at(holdings, stripes.items[i]);
         uint64_t key =
-            (uint64_t)(allocation->born + 1) << 32 | (uint32_t)((int64_t)NEVER - allocation->freed);
+            (uint64_t)(holding.born + 1) << 32 | (uint32_t)((int64_t)NEVER - holding.freed);
         VEC_PUSH(scratch, &order, (Keyed){key, stripes.items[i]});
     }
     keyed_sort(scratch, &order);

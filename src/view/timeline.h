@@ -1,4 +1,4 @@
-/* A history thinned to one sample for each column of a picture. A column shows its highest moment,
+/* Holdings thinned to one sample for each column of a picture. A column shows its highest moment,
  * so no spike is ever lost. */
 #ifndef SNAPVIZ_VIEW_TIMELINE_H
 #define SNAPVIZ_VIEW_TIMELINE_H
@@ -9,7 +9,7 @@
 enum { TIMELINE_COLUMNS = 880 };
 
 typedef struct {
-    const History *history;
+    Holdings holdings;
     bool by_time;
     double from; /* microseconds since the trace's first event, or an event number */
     double to;
@@ -17,8 +17,8 @@ typedef struct {
     Moment latest[TIMELINE_COLUMNS]; /* the last moment that reaches into each column */
 } Axis;
 
-/* The history must have events. Time is used if it is `wanted` and recorded. */
-Axis *axis_new(Arena *arena, const History *history, bool time_wanted);
+/* The window must have events. Time is used if it is `wanted` and recorded. */
+Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted);
 /* Fractional columns. */
 double axis_column_of_time(const Axis *axis, int64_t time_us);
 double axis_column_of_moment(const Axis *axis, Moment moment);

@@ -1,25 +1,40 @@
-/* The starts and ends of lifetimes, as keys for keyed_sort(). At one moment the ends come first, so
- * that no total on the way is above the true one. */
+/* The starts and ends of a workload's lifetimes, in order of time. At one moment the ends come
+ * first, so that no total on the way is above the true one. */
 #ifndef SNAPVIZ_WORKLOAD_EDGES_H
 #define SNAPVIZ_WORKLOAD_EDGES_H
 
-#include "base/ranking.h"
-#include "replay/history.h"
+#include "workload/workload.h"
 
-static inline Keyed closing_change(Moment moment, uint32_t index) {
-    return (Keyed){(uint64_t)(moment + 1) * 2, index};
+typedef enum {
+    EDGE_FREE,
+    EDGE_RELEASE,
+    EDGE_BIRTH,
+} EdgeKind;
+
+/* A request's index and an EdgeKind. */
+typedef uint32_t Edge;
+
+enum { EDGE_KIND_BITS = 2 };
+
+typedef struct {
+    const Edge *items;
+    size_t count;
+} Edges;
+
+Edges edges_in_order(Arena *arena, const Workload *workload);
+
+static inline uint32_t edge_request(Edge edge) {
+    return edge >> EDGE_KIND_BITS;
 }
 
-static inline Keyed opening_change(Moment moment, uint32_t index) {
-    return (Keyed){(uint64_t)(moment + 1) * 2 + 1, index};
+static inline EdgeKind edge_kind(Edge edge) {
+    return (EdgeKind)(edge % (1U << EDGE_KIND_BITS));
 }
 
-static inline Moment change_moment(Keyed change) {
-    return (Moment)(change.key / 2) - 1;
-}
-
-static inline bool change_opens(Keyed change) {
-    return change.key % 2 == 1;
+static inline Moment edge_moment(const Workload *workload, Edge edge) {
+    const Request *request = &workload->requests.items[edge_request(edge)];
+    const Moment moments[] = {request->freed, request->released, request->born};
+    return moments[edge_kind(edge)];
 }
 
 #endif

@@ -38,18 +38,19 @@ static void add_hole(Usage *usage, int64_t size) {
 }
 
 /* Blocks are clipped to each other and to the segment, which matters only in a damaged file. */
-static Usage measure_segment(const History *history, const LaidSegment *laid, Moment moment) {
+static Usage measure_segment(const Run *run, const LaidSegment *laid, Moment moment) {
     Usage usage = {.reserved = laid->segment.size};
     int64_t filled_to = 0;
     for (size_t i = 0; i < laid->block_count; i++) {
-        const Allocation *block = &history->allocations.items[laid->blocks[i]];
-        int64_t offset = (int64_t)(block->address - laid->segment.address);
+        const Request *request = request_at(run, laid->blocks[i]);
+        Placed block = block_of(run, laid->blocks[i]);
+        int64_t offset = (int64_t)(block.address - laid->segment.address);
         int64_t start = max_i64(offset, filled_to);
-        int64_t end = clamp_i64(offset + block->size, start, laid->segment.size);
+        int64_t end = clamp_i64(offset + block.size, start, laid->segment.size);
         add_hole(&usage, start - filled_to);
-        if (is_allocated_at(block, moment)) {
-            usage.used += min_i64(block->requested, end - start);
-            usage.rounding += max_i64(end - start - block->requested, 0);
+        if (is_allocated_at(request, moment)) {
+            usage.used += min_i64(request->size, end - start);
+            usage.rounding += max_i64(end - start - request->size, 0);
         } else {
             usage.pending += end - start;
         }
@@ -101,12 +102,12 @@ static void group_lanes(Arena *arena, Layout *layout) {
     VEC_SORT(&layout->lanes, lane_order);
 }
 
-Layout layout_at(Arena *arena, const History *history, Moment moment) {
+Layout layout_at(Arena *arena, const Run *run, Moment moment) {
     Arena *scratch = arena_new(arena);
     KeyedVec active = {0};
-    for (uint32_t i = 0; i < history->allocations.count; i++) {
-        if (is_active_at(&history->allocations.items[i], moment)) {
-            VEC_PUSH(scratch, &active, (Keyed){history->allocations.items[i].address, i});
+    for (uint32_t i = 0; i < request_count(run); i++) {
+        if (is_active_at(request_at(run, i), moment)) {
+            VEC_PUSH(scratch, &active, (Keyed){block_of(run, i).address, i});
         }
     }
     keyed_sort(scratch, &active);
@@ -116,14 +117,14 @@ Layout layout_at(Arena *arena, const History *history, Moment moment) {
     }
 
     Layout layout = {.moment = moment};
-    for (size_t i = 0; i < history->spans.count; i++) {
-        const Span *span = &history->spans.items[i];
+    for (size_t i = 0; i < run->placement.spans.count; i++) {
+        const Span *span = &run->placement.spans.items[i];
         if (span_exists_at(span, moment)) {
             Segment segment = span->segment;
             size_t first = keyed_lower_bound(&active, segment.address);
             size_t end = keyed_lower_bound(&active, segment_end(&segment));
             LaidSegment laid = {segment, blocks + first, end - first, {0}};
-            laid.usage = measure_segment(history, &laid, moment);
+            laid.usage = measure_segment(run, &laid, moment);
             VEC_PUSH(arena, &layout.segments, laid);
         }
     }

@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_WORKLOAD_LAYOUT_H
 #define SNAPVIZ_WORKLOAD_LAYOUT_H
 
-#include "replay/history.h"
+#include "workload/run.h"
 
 /* The first four add up to `reserved`. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Segment segment;
-    const uint32_t *blocks; /* allocations, by address */
+    const uint32_t *blocks; /* requests, by address */
     size_t block_count;
     Usage usage;
 } LaidSegment;
@@ -35,7 +35,7 @@ typedef struct {
     Usage usage;
 } Layout;
 
-Layout layout_at(Arena *arena, const History *history, Moment moment);
+Layout layout_at(Arena *arena, const Run *run, Moment moment);
 
 /* "large pool, default stream", or "private pool (0, 1), small blocks, stream 0x5f3a". */
 const char *lane_name(Arena *arena, const Segment *segment);

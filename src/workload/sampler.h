@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_WORKLOAD_SAMPLER_H
 #define SNAPVIZ_WORKLOAD_SAMPLER_H
 
-#include "replay/history.h"
+#include "workload/moment.h"
 
 typedef struct {
     const Moment *moments; /* repeats are allowed */

@@ -45,7 +45,7 @@ static void write_device(Trial *trial, const Study *study, const DeviceStudy *de
     export_levels(new_out(trial, DIALECT_JSON), device);
     export_raw(new_out(trial, DIALECT_JSON), device);
     ComparedSide start = {.path = "a", .device = device, .moment = START};
-    ComparedSide end = {.path = "b", .device = device, .moment = device->history->last};
+    ComparedSide end = {.path = "b", .device = device, .moment = device->window.last};
     const Comparison *comparison = comparison_new(trial->arena, start, end);
     comparison_text(new_out(trial, DIALECT_MARKDOWN), comparison);
     if (!trial->draws) {
@@ -57,9 +57,11 @@ static void write_device(Trial *trial, const Study *study, const DeviceStudy *de
     report_of_study(new_out(trial, DIALECT_HTML), study, &options);
     comparison_page(new_out(trial, DIALECT_HTML), comparison, &options);
     options.view = VIEW_FLAMEGRAPH;
-    options.plots_segments = trial->input.size % 2 == 0 && options.group_by != GROUP_BY_SEGMENT;
     Scene scene = scene_new(trial->arena, device, &options);
     flame_folded(new_out(trial, DIALECT_FOLDED), scene_flame(trial->arena, &scene, true));
+    options.plots_segments = trial->input.size % 2 == 0;
+    options.plots_never_freed = trial->input.size % 3 == 0;
+    scene = scene_new(trial->arena, device, &options);
     view_picture(&(Picture){new_out(trial, DIALECT_HTML), IMAGE_AUTO, true}, &scene, VIEW_TIMELINE);
 }
 

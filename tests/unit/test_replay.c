@@ -20,21 +20,21 @@ static void assert_state(Measures got, const TrueState *wanted) {
 static void a_whole_trace_is_exact_at_every_event(void **state) {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
-        const History *history = study_run(*state, &run)->history;
-        assert_int_equal(history->gaps.contradictions, 0);
-        assert_int_equal(history_measures(history, START).bytes[MEASURE_RESERVED], 0);
-        for (Moment event = 0; event < history_end(history); event++) {
-            assert_state(history_measures(history, event), &run.states.items[event]);
+        const Recording *recording = study_run(*state, &run)->recording;
+        assert_int_equal(recording->gaps.contradictions, 0);
+        assert_int_equal(run_measures(&recording->run, START).bytes[MEASURE_RESERVED], 0);
+        for (Moment event = 0; event < recording->run.workload.end; event++) {
+            assert_state(run_measures(&recording->run, event), &run.states.items[event]);
         }
     }
 }
 
-static int64_t uncertain_blocks(const History *history, Moment moment) {
+static int64_t uncertain_blocks(const Run *run, Moment moment) {
     int64_t count = 0;
-    for (size_t i = 0; i < history->allocations.count; i++) {
-        const Allocation *block = &history->allocations.items[i];
-        count +=
-            block->older && !block->size_known && block->size > MIB && is_active_at(block, moment);
+    for (size_t i = 0; i < request_count(run); i++) {
+        const Request *block = request_at(run, i);
+        count += block->older && block->released != NEVER && block_of(run, i).size > MIB &&
+                 is_active_at(block, moment);
     }
     return count;
 }
@@ -46,12 +46,12 @@ static void a_wrapped_trace_recovers_its_start(void **state) {
         EventVec *events = &run.snapshot->devices.items[0].events;
         size_t lost = 1 + random_below(&(uint64_t){seed}, events->count - 1);
         *events = (EventVec){events->items + lost, events->count - lost, 0};
-        const History *history = study_run(*state, &run)->history;
-        assert_int_equal(history->gaps.contradictions, 0);
-        for (Moment moment = START; moment < history_end(history); moment++) {
-            Measures got = history_measures(history, moment);
+        const Recording *recording = study_run(*state, &run)->recording;
+        assert_int_equal(recording->gaps.contradictions, 0);
+        for (Moment moment = START; moment < recording->run.workload.end; moment++) {
+            Measures got = run_measures(&recording->run, moment);
             const int64_t *wanted = run.states.items[(int64_t)lost + moment].measures.bytes;
-            int64_t slack = seed % 2 ? 0 : uncertain_blocks(history, moment) * MIB;
+            int64_t slack = seed % 2 ? 0 : uncertain_blocks(&recording->run, moment) * MIB;
             assert_int_equal(got.bytes[MEASURE_RESERVED], wanted[MEASURE_RESERVED]);
             assert_int_equal(got.bytes[MEASURE_REQUESTED], wanted[MEASURE_REQUESTED]);
             assert_in_range(wanted[MEASURE_ACTIVE] - got.bytes[MEASURE_ACTIVE], 0, slack);
@@ -87,7 +87,7 @@ static void layouts_and_ooms_find_the_true_holes(void **state) {
             const Oom *oom = &device->summary->ooms.items[i];
             const TrueState *wanted = &run.states.items[oom->event];
             const int64_t *bytes = wanted->measures.bytes;
-            Usage usage = layout_at(*state, device->history, (Moment)oom->event).usage;
+            Usage usage = layout_at(*state, device->run, (Moment)oom->event).usage;
             assert_int_equal(oom->largest_free_block, wanted->largest_hole);
             assert_int_equal(oom->cached_free, bytes[MEASURE_RESERVED] - bytes[MEASURE_ACTIVE]);
             assert_int_equal(usage.largest_free, wanted->largest_hole);
@@ -102,10 +102,11 @@ static void layouts_and_ooms_find_the_true_holes(void **state) {
 static void thinning_keeps_the_peak_and_bands_add_up(void **state) {
     RandomRun run = random_run(*state, 7, false, 6000);
     const DeviceStudy *device = study_run(*state, &run);
-    const Axis *axis = axis_new(*state, device->history, true);
-    assert_true(history_end(device->history) > 3 * TIMELINE_COLUMNS);
+    Holdings blocks = holdings_of_blocks(device);
+    const Axis *axis = axis_new(*state, &blocks, true);
+    assert_true(device->run->workload.end > 3 * TIMELINE_COLUMNS);
     for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
-        Bands bands = bands_new(*state, device, grouping, device->history->peak_moment);
+        Bands bands = bands_new(*state, &blocks, grouping, device->peak_moment);
         const Series *series = timeline_bands(*state, axis, &bands);
         int64_t highest = 0;
         for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
@@ -113,7 +114,7 @@ static void thinning_keeps_the_peak_and_bands_add_up(void **state) {
             for (size_t band = 0; band < bands.bands.count; band++) {
                 total += series[band].bytes[column];
             }
-            assert_int_equal(total, history_allocated(device->history, axis->samples[column]));
+            assert_int_equal(total, run_totals(device->run, axis->samples[column]).allocated);
             highest = max_i64(highest, total);
         }
         assert_int_equal(highest, device->summary->peak.bytes[MEASURE_ALLOCATED]);
@@ -123,20 +124,20 @@ static void thinning_keeps_the_peak_and_bands_add_up(void **state) {
 static void an_excerpt_keeps_all_that_is_live_at_the_peak(void **state) {
     RandomRun run = random_run(*state, 11, false, 6000);
     const DeviceStudy *device = study_run(*state, &run);
-    const History *history = device->history;
+    Holdings blocks = holdings_of_blocks(device);
     Bands bands[BAND_GROUPINGS];
     for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
-        bands[grouping] = bands_new(*state, device, grouping, history->peak_moment);
+        bands[grouping] = bands_new(*state, &blocks, grouping, device->peak_moment);
     }
-    Excerpt excerpt = excerpt_new(*state, device, bands, axis_new(*state, history, true),
-                                  history->peak_moment, 1000);
+    Excerpt excerpt = excerpt_new(*state, device, bands, axis_new(*state, &blocks, true),
+                                  device->peak_moment, 1000);
     int64_t kept = 0;
     for (size_t i = 0; i < excerpt.allocations.count; i++) {
-        const Allocation *block = &history->allocations.items[excerpt.allocations.items[i]];
-        kept += is_allocated_at(block, history->peak_moment) ? block->size : 0;
+        Holding block = holding_at(&blocks, excerpt.allocations.items[i]);
+        kept += is_held_at(block, device->peak_moment) ? block.size : 0;
     }
     assert_true(excerpt.merged_allocations > 0);
-    assert_int_equal(kept, history->peak.bytes[MEASURE_ALLOCATED]);
+    assert_int_equal(kept, device->summary->peak.bytes[MEASURE_ALLOCATED]);
 }
 
 int main(void) {

@@ -6,7 +6,8 @@ static void write_side(JsonWriter *json, const char *key, const ComparedSide *si
     json_open(json, key, '{');
     json_put_text(json, "path", side->path);
     json_put_number(json, "device", device ? device->summary->device : UNKNOWN);
-    json_put_number(json, "event", device ? history_event(device->history, side->moment) : START);
+    json_put_number(json, "event",
+                    device ? event_of_moment(&device->run->workload, side->moment) : START);
     json_put_measures(json, "at", &side->at);
     json_put_measures(json, "peak", &side->peak);
     json_put_measures(json, "end", &side->end);

@@ -25,23 +25,23 @@ static const char *event_action_name(const Symbols *symbols, const Event *event)
     return unknown ? string_of(symbols, unknown) : action_name(event->action);
 }
 
-static Row make_row(const DeviceStudy *device, Moment moment) {
-    const History *history = device->history;
-    const Symbols *symbols = &history->snapshot->symbols;
-    const Event *event = &history->device->events.items[moment];
+static Row make_row(const DeviceStudy *device, TotalsReader *totals, Moment moment) {
+    const Recording *recording = device->recording;
+    const Symbols *symbols = &recording->snapshot->symbols;
+    Event event = recorded_event(recording, moment);
     Row row = {
         .event = moment,
-        .time_us = event->time_us,
-        .action = event_action_name(symbols, event),
-        .size = event->size,
-        .allocated = history_allocated(history, moment),
-        .reserved = history_reserved(history, moment),
+        .time_us = event.time_us,
+        .action = event_action_name(symbols, &event),
+        .size = event.size,
+        .allocated = totals_read(totals, moment).allocated,
+        .reserved = run_reserved(device->run, moment),
         .site = site_at(device->study->attribution, event_site(device, moment)),
-        .context = context_of(symbols, event->context),
+        .context = context_of(symbols, event.context),
     };
-    row.stream = history->has_segments ? row.context->stream : UNKNOWN;
-    if (event_has_address(history, event)) {
-        snprintf(row.address.text, sizeof row.address.text, "0x%" PRIx64, event->address);
+    row.stream = recording->snapshot->tells.allocator ? row.context->stream : UNKNOWN;
+    if (event_has_address(recording, &event)) {
+        snprintf(row.address.text, sizeof row.address.text, "0x%" PRIx64, event.address);
     }
     return row;
 }
@@ -136,11 +136,12 @@ static void write_header(Out *out, JsonWriter *json) {
 void events_list(Out *out, const DeviceStudy *device) {
     JsonWriter json = {.out = out};
     write_header(out, &json);
-    Moment first = device ? device->history->first + 1 : 0;
-    Moment last = device ? history_last_event(device->history) : START;
+    Moment first = device ? device->window.first + 1 : 0;
+    Moment last = device ? study_last_event(device) : START;
+    TotalsReader totals = {.run = device ? device->run : NULL};
     for (Moment moment = first; moment <= last; moment++) {
         const Symbols *symbols = &device->study->snapshot->symbols;
-        Row row = make_row(device, moment);
+        Row row = make_row(device, &totals, moment);
         if (out->dialect == DIALECT_JSON) {
             write_json_row(&json, symbols, &row);
         } else if (out->dialect == DIALECT_CSV) {

@@ -91,9 +91,10 @@ static void write_timelines(Out *out, const Comparison *comparison, const ViewOp
     int64_t ceiling = 0;
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         if (sides[i]->device) {
-            bands[i] = bands_new(out->arena, sides[i]->device,
+            Holdings blocks = holdings_of_blocks(sides[i]->device);
+            bands[i] = bands_new(out->arena, &blocks,
                                  shared_grouping(comparison, options->group_by), sides[i]->moment);
-            ceiling = max_i64(ceiling, timeline_ceiling(sides[i]->device->history));
+            ceiling = max_i64(ceiling, timeline_ceiling(&blocks));
         }
     }
     if (bands[0].grouping != GROUP_BY_CATEGORY) {
@@ -102,15 +103,11 @@ static void write_timelines(Out *out, const Comparison *comparison, const ViewOp
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const DeviceStudy *device = sides[i]->device;
         section_open(out, "fixed", i == 0 ? "Before" : "After", side_name(out->arena, sides[i]));
-        if (device && history_event_count(device->history) > 0) {
-            TimelinePicture timeline = {device,
-                                        axis_new(out->arena, device->history, true),
-                                        &bands[i],
-                                        sides[i]->moment,
-                                        options->group_by == GROUP_BY_ALLOCATION,
-                                        "allocated",
-                                        ceiling,
-                                        TIMELINE_HEIGHT};
+        if (device && device->summary->events > 0) {
+            Holdings blocks = holdings_of_blocks(device);
+            TimelinePicture timeline = {
+                axis_new(out->arena, &blocks, true),      &bands[i], sides[i]->moment,
+                options->group_by == GROUP_BY_ALLOCATION, ceiling,   TIMELINE_HEIGHT};
             timeline_picture(&(Picture){out, options->image, false}, &timeline);
         } else {
             document_note(out, "History is not recorded on this side, so it has no timeline.");

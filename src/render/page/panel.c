@@ -90,7 +90,8 @@ void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummar
 }
 
 static const char *at_caption(Arena *arena, const Scene *scene) {
-    return arena_printf(arena, "at %s", moment_name(arena, scene->device, scene->focus));
+    return arena_printf(arena, "at %s",
+                        holdings_moment_name(arena, &scene->holdings, scene->focus));
 }
 
 /* The script redraws a section named for its view, and leaves a "fixed" one alone. */
@@ -128,10 +129,10 @@ static void write_sites(Out *out, const Scene *scene) {
         return;
     }
     Arena *scratch = arena_new(out->arena);
-    SiteTotalVec sites =
-        scene->focus == device->history->peak_moment && device->history->owners
-            ? device->summary->sites
-            : site_totals(scratch, device->study->attribution, device->history, scene->focus);
+    bool is_summarised =
+        scene->focus == device->peak_moment && scene->holdings.subject == SUBJECT_BLOCKS;
+    SiteTotalVec sites = is_summarised ? device->summary->sites
+                                       : holdings_by_site(scratch, &scene->holdings, scene->focus);
     section_open(out, "sites", "Top sites", at_caption(out->arena, scene));
     sites_table(out, &sites, TOP_SITES);
     section_close(out);
@@ -140,7 +141,7 @@ static void write_sites(Out *out, const Scene *scene) {
 
 static void write_segments(Out *out, const Scene *scene) {
     write_view(out, scene, VIEW_SEGMENTS, "segments", "Segments", at_caption(out->arena, scene));
-    if (scene->axis && scene->device->history->has_segments) {
+    if (scene->axis && scene->device->study->snapshot->tells.allocator) {
         section_open(out, "addresses", "Addresses over time",
                      arena_printf(out->arena, "by %s", grouping_name(scene->bands.grouping)));
         address_picture(&(Picture){out, IMAGE_PNG, false}, scene->device, scene->axis,

@@ -30,7 +30,7 @@ static void describe_ranges(JsonWriter *json, const DeviceStudy *device, size_t 
     json_open(json, "ranges", '[');
     for (size_t i = 0; i < longest.count; i++) {
         const Range *range = &ranges->annotations.items[longest.items[i]];
-        int64_t origin = device->history->device->events.items[0].time_us;
+        int64_t origin = recorded_event(device->recording, 0).time_us;
         json_open(json, NULL, '{');
         json_put_text(json, "name", range->name);
         json_put_number(json, "fromTime", range->start_us - origin);
@@ -44,15 +44,15 @@ static void describe_ranges(JsonWriter *json, const DeviceStudy *device, size_t 
 
 void device_header_write(JsonWriter *json, const Scene *scene, const Bands *bands,
                          size_t range_limit) {
-    const History *history = scene->device->history;
+    const Recording *recording = scene->device->recording;
     describe_bands(json, bands);
     describe_ranges(json, scene->device, range_limit);
-    json_put_number(json, "eventCount", history_end(history));
-    json_put_bool(json, "hasTimes", history->has_times);
-    json_put_bool(json, "hasAddresses", history->has_addresses);
-    json_put_bool(json, "hasSegments", history->has_segments);
+    json_put_number(json, "eventCount", recording->run.workload.end);
+    json_put_bool(json, "hasTimes", recording->device->has_times);
+    json_put_bool(json, "hasAddresses", recording->has_addresses);
+    json_put_bool(json, "hasSegments", recording->snapshot->tells.allocator);
     json_put_bool(json, "categoriesInferred", scene->device->summary->categories_inferred);
-    json_put_measures(json, "peaks", &history->peak);
+    json_put_measures(json, "peaks", &scene->device->summary->peak);
     json_put_text(json, "command", scene_command(json->out->arena, scene));
     json_put_text(json, "grouping",
                   grouping_name(scene->options->group_by == GROUP_BY_ALLOCATION

@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Scene *scene;
-    const History *history;
+    const Recording *recording;
+    const Run *run;
     const Bands *bands;
     Excerpt excerpt;
     Sampler stops;
@@ -48,7 +49,7 @@ typedef struct {
 
 static int64_t stop_of(Encoder *encoder, Moment moment) {
     if (encoder->excerpt.checkpoints.count == 0) {
-        return clamp_i64((int64_t)moment - encoder->history->first, 0,
+        return clamp_i64((int64_t)moment - encoder->scene->device->window.first, 0,
                          (int64_t)encoder->stops.count);
     }
     return (int64_t)sampler_find(&encoder->stops, moment);
@@ -84,31 +85,32 @@ static uint32_t kind_id(Encoder *encoder, Kind kind, uint32_t allocation) {
 
 /* Whether the script can tell all about this event from the allocation that it starts or ends. */
 static bool is_implied(const Encoder *encoder, Moment moment) {
-    uint32_t owner = encoder->history->owners[moment];
+    uint32_t owner = encoder->recording->owners[moment];
     return owner != NO_INDEX && encoder->rows[owner] != 0 &&
-           encoder->history->device->events.items[moment].action != ACTION_ANNOTATE;
+           recorded_event(encoder->recording, moment).action != ACTION_ANNOTATE;
 }
 
 static bool is_event(const Encoder *encoder, Moment moment) {
-    return moment > encoder->history->first && moment < history_end(encoder->history);
+    return moment > encoder->scene->device->window.first && moment < encoder->run->workload.end;
 }
 
 /* Addresses need all 64 bits, which a script's numbers lack, so they go in a sorted table. */
 static void write_addresses(Encoder *encoder) {
-    const History *history = encoder->history;
+    const Run *run = encoder->run;
     const Excerpt *excerpt = &encoder->excerpt;
     for (uint32_t i = 0; i < excerpt->allocations.count; i++) {
         encoder->rows[excerpt->allocations.items[i]] = i + 1;
-        uint64_t address = history->allocations.items[excerpt->allocations.items[i]].address;
+        uint64_t address = block_of(run, excerpt->allocations.items[i]).address;
         VEC_PUSH(encoder->arena, &encoder->address_of_row, key_id(&encoder->addresses, address));
     }
     for (size_t i = 0; i < excerpt->spans.count; i++) {
-        key_id(&encoder->addresses, history->spans.items[excerpt->spans.items[i]].segment.address);
+        key_id(&encoder->addresses,
+               run->placement.spans.items[excerpt->spans.items[i]].segment.address);
     }
     for (size_t i = 0; i < excerpt->moments.count; i++) {
         Moment moment = excerpt->moments.items[i];
         if (is_event(encoder, moment) && !is_implied(encoder, moment)) {
-            key_id(&encoder->addresses, history->device->events.items[moment].address);
+            key_id(&encoder->addresses, recorded_event(encoder->recording, moment).address);
         }
     }
     KeyedVec sorted = keys_in_order(encoder->arena, &encoder->addresses);
@@ -126,12 +128,12 @@ static int64_t address_rank(Encoder *encoder, uint64_t address) {
 
 static void write_block(Encoder *encoder, size_t row) {
     uint32_t index = encoder->excerpt.allocations.items[row];
-    const Allocation *block = &encoder->history->allocations.items[index];
+    const Request *block = request_at(encoder->run, index);
     Kind kind = {
-        .size = block->size,
-        .requested = block->requested,
+        .size = block_of(encoder->run, index).size,
+        .requested = block->size,
         .stack = block->stack,
-        .free_stack = history_free_stack(encoder->history, block),
+        .free_stack = freeing_stack(encoder->recording, block),
         .context = block->context,
         .site = site_of(encoder->stacks.attribution, block),
         .is_amount = block->is_amount,
@@ -148,58 +150,62 @@ static void write_block(Encoder *encoder, size_t row) {
                 encoder->address_ranks[encoder->address_of_row.items[row]]);
 
     Totals *change = encoder->kept_change;
-    change[born].allocated += block->size;
-    change[born].active += block->size;
-    change[born].requested += block->requested;
-    change[freed].allocated -= block->size;
-    change[released].active -= block->size;
-    change[released].requested -= block->requested;
+    change[born].allocated += kind.size;
+    change[born].active += kind.size;
+    change[born].requested += kind.requested;
+    change[freed].allocated -= kind.size;
+    change[released].active -= kind.size;
+    change[released].requested -= kind.requested;
 }
 
 static void write_extra_event(Encoder *encoder, size_t stop, Moment moment) {
-    const Event *event = &encoder->history->device->events.items[moment];
-    uint32_t owner = encoder->history->owners[moment];
+    Event event = recorded_event(encoder->recording, moment);
+    uint32_t owner = encoder->recording->owners[moment];
     Payload *payload = encoder->payload;
     payload_put(payload, EXTRA_STOP, (int64_t)stop);
-    payload_put(payload, EXTRA_SIZE, event->size);
+    payload_put(payload, EXTRA_SIZE, event.size);
     payload_put(payload, EXTRA_ADDRESS,
-                event_has_address(encoder->history, event) ? address_rank(encoder, event->address)
-                                                           : NONE);
+                event_has_address(encoder->recording, &event) ? address_rank(encoder, event.address)
+                                                              : NONE);
     payload_put(payload, EXTRA_SITE,
                 payload_site(&encoder->stacks, event_site(encoder->scene->device, moment)));
-    payload_put(payload, EXTRA_CONTEXT, payload_context(&encoder->stacks, event->context));
+    payload_put(payload, EXTRA_CONTEXT, payload_context(&encoder->stacks, event.context));
     payload_put(payload, EXTRA_BLOCK, owner == NO_INDEX ? NONE : (int64_t)encoder->rows[owner] - 1);
 }
 
 static void write_stops(Encoder *encoder) {
-    const History *history = encoder->history;
-    const Event *events = history->device->events.items;
+    const Recording *recording = encoder->recording;
     Payload *payload = encoder->payload;
     Totals kept = {0};
     int64_t time_us = 0;
-    const ReservedStep *reserved = history->reserved.items;
+    TotalsReader reader = {.run = encoder->run};
+    const Staircase *steps = &encoder->run->placement.reserved;
+    const Level *reserved = steps->items;
     for (size_t stop = 0; stop < encoder->stops.count; stop++) {
         Moment moment = encoder->stops.moments[stop];
-        const Totals *exact = &history->totals[moment + 1];
+        Totals exact = totals_read(&reader, moment);
         kept.allocated += encoder->kept_change[stop].allocated;
         kept.active += encoder->kept_change[stop].active;
         kept.requested += encoder->kept_change[stop].requested;
-        while (reserved != &VEC_LAST(&history->reserved) && reserved[1].moment <= moment) {
+        while (reserved != &VEC_LAST(steps) && reserved[1].moment <= moment) {
             reserved++;
         }
-        if (history->has_times) {
-            Moment timed = history_event(history, stop == 0 ? moment + 1 : moment);
-            time_us = max_i64(time_us, events[timed].time_us - events[0].time_us);
+        if (recording->device->has_times) {
+            Moment timed =
+                event_of_moment(&encoder->run->workload, stop == 0 ? moment + 1 : moment);
+            time_us = max_i64(time_us, recorded_event(recording, timed).time_us -
+                                           recorded_event(recording, 0).time_us);
         }
         payload_put(payload, STOP_EVENT, moment);
         payload_put(payload, STOP_TIME, time_us);
         payload_put(payload, STOP_ACTION,
-                    is_event(encoder, moment) ? (int64_t)events[moment].action : NONE);
-        payload_put(payload, STOP_MERGED_ALLOCATED, exact->allocated - kept.allocated);
+                    is_event(encoder, moment) ? (int64_t)recorded_event(recording, moment).action
+                                              : NONE);
+        payload_put(payload, STOP_MERGED_ALLOCATED, exact.allocated - kept.allocated);
         payload_put(payload, STOP_MERGED_ACTIVE,
-                    exact->active - kept.active - (exact->allocated - kept.allocated));
+                    exact.active - kept.active - (exact.allocated - kept.allocated));
         payload_put(payload, STOP_MERGED_REQUESTED,
-                    exact->requested - kept.requested - (exact->active - kept.active));
+                    exact.requested - kept.requested - (exact.active - kept.active));
         payload_put(payload, STOP_RESERVED, max_i64(reserved->bytes, 0));
         if (is_event(encoder, moment) && !is_implied(encoder, moment)) {
             write_extra_event(encoder, stop, moment);
@@ -212,7 +218,7 @@ static void write_spans(Encoder *encoder) {
     JsonWriter *json = &encoder->payload->json;
     json_open(json, "lanes", '[');
     for (size_t i = 0; i < encoder->excerpt.spans.count; i++) {
-        const Span *span = &encoder->history->spans.items[encoder->excerpt.spans.items[i]];
+        const Span *span = &encoder->run->placement.spans.items[encoder->excerpt.spans.items[i]];
         const Segment *segment = &span->segment;
         int64_t key[] = {segment->pool.graph, segment->pool.user, segment->stream, segment->small};
         size_t known = interner_count(&lanes);
@@ -237,7 +243,7 @@ static void write_remainders(Encoder *encoder) {
     }
     for (size_t i = 0; i < excerpt->remainders.count; i++) {
         const Remainder *remainder = &excerpt->remainders.items[i];
-        const Allocation *example = &encoder->history->allocations.items[remainder->example];
+        const Request *example = request_at(encoder->run, remainder->example);
         Kind kind = {.site = site_of(encoder->stacks.attribution, example), .is_amount = true};
         payload_put(encoder->payload, REMAINDER_STOP, stop_of(encoder, remainder->moment));
         payload_put(encoder->payload, REMAINDER_KIND, kind_id(encoder, kind, remainder->example));
@@ -247,7 +253,7 @@ static void write_remainders(Encoder *encoder) {
 
 static void describe_excerpt(Encoder *encoder) {
     JsonWriter *json = &encoder->payload->json;
-    json_put_number(json, "peakStop", stop_of(encoder, encoder->history->peak_moment));
+    json_put_number(json, "peakStop", stop_of(encoder, encoder->scene->device->peak_moment));
     json_put_number(json, "focusStop", stop_of(encoder, encoder->scene->focus));
     json_put_number(json, "mergedAllocations", encoder->excerpt.merged_allocations);
     json_put_number(json, "droppedSpans", encoder->excerpt.dropped_spans);
@@ -256,17 +262,18 @@ static void describe_excerpt(Encoder *encoder) {
 static bool try_to_write(Out *out, const Scene *scene, const Bands *bands, size_t limit,
                          size_t budget) {
     Arena *arena = arena_new(out->arena);
-    const History *history = scene->device->history;
+    const Run *run = scene->device->run;
     Encoder encoder = {
         .arena = arena,
         .scene = scene,
-        .history = history,
+        .recording = scene->device->recording,
+        .run = run,
         .bands = bands,
         .excerpt = excerpt_new(arena, scene->device, bands, scene->axis, scene->focus, limit),
         .payload = payload_new(arena, device_columns, DEVICE_COLUMN_COUNT),
         .kinds = {.arena = arena},
         .addresses = {.arena = arena},
-        .rows = NEW_ARRAY(arena, uint32_t, history->allocations.count),
+        .rows = NEW_ARRAY(arena, uint32_t, request_count(run)),
     };
     encoder.stops = (Sampler){encoder.excerpt.moments.items, encoder.excerpt.moments.count, 0};
     encoder.kept_change = NEW_ARRAY(arena, Totals, encoder.stops.count + 1);
@@ -292,12 +299,12 @@ void device_payload_write(Out *out, const Scene *scene, size_t budget) {
     for (Grouping grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
         bands[grouping] = grouping == scene->bands.grouping
                               ? scene->bands
-                              : bands_new(scratch, scene->device, grouping, scene->focus);
+                              : bands_new(scratch, &scene->holdings, grouping, scene->focus);
     }
     /* If even the least does not fit, the page stays static. */
     size_t limit = min_size(budget / BYTES_PER_ALLOCATION, MOST_ALLOCATIONS);
     while (limit >= FEWEST_ALLOCATIONS && !try_to_write(out, scene, bands, limit, budget)) {
-        limit = min_size(limit, scene->device->history->allocations.count * 2) / 2;
+        limit = min_size(limit, request_count(scene->device->run) * 2) / 2;
     }
     arena_free(scratch);
 }

@@ -21,11 +21,11 @@ typedef struct {
     Sampler sampler;
 } Drawing;
 
-static AddressSpace cover_segments(Arena *arena, const History *history) {
+static AddressSpace cover_segments(Arena *arena, const DeviceStudy *device) {
     KeyedVec by_address = {0};
-    for (uint32_t i = 0; i < history->spans.count; i++) {
-        const Span *span = &history->spans.items[i];
-        if (span->born <= history->last && span->freed > history->first) {
+    for (uint32_t i = 0; i < device->run->placement.spans.count; i++) {
+        const Span *span = &device->run->placement.spans.items[i];
+        if (span->born <= device->window.last && span->freed > device->window.first) {
             VEC_PUSH(arena, &by_address, (Keyed){span->segment.address, i});
         }
     }
@@ -33,7 +33,8 @@ static AddressSpace cover_segments(Arena *arena, const History *history) {
     AddressSpace space = {0};
     uint64_t covered_to = 0;
     for (size_t i = 0; i < by_address.count; i++) {
-        const Segment *segment = &history->spans.items[by_address.items[i].index].segment;
+        const Segment *segment =
+            &device->run->placement.spans.items[by_address.items[i].index].segment;
         uint64_t end = segment_end(segment);
         if (i == 0 || segment->address > covered_to) {
             VEC_PUSH(arena, &space.starts, (Keyed){segment->address, 0});
@@ -90,21 +91,22 @@ static void explain(Out *out, int64_t total) {
 
 void address_picture(const Picture *picture, const DeviceStudy *device, const Axis *axis,
                      const Bands *bands) {
-    const History *history = device->history;
+    const Run *run = device->run;
     Arena *scratch = arena_new(picture->out->arena);
-    Drawing drawing = {{.arena = scratch}, cover_segments(scratch, history), axis_sampler(axis)};
-    for (size_t i = 0; i < history->spans.count && drawing.space.total > 0; i++) {
-        const Span *span = &history->spans.items[i];
+    Drawing drawing = {{.arena = scratch}, cover_segments(scratch, device), axis_sampler(axis)};
+    for (size_t i = 0; i < device->run->placement.spans.count && drawing.space.total > 0; i++) {
+        const Span *span = &device->run->placement.spans.items[i];
         paint(&drawing, COLOR_FREE, span->segment.address, span->segment.size, span->born,
               span->freed);
     }
-    for (size_t i = 0; i < history->allocations.count && drawing.space.total > 0; i++) {
-        const Allocation *block = &history->allocations.items[i];
-        paint(&drawing, color_of_allocation(bands, i), block->address, block->size, block->born,
-              block->freed);
-        if (block->released > block->freed && block->released - 1 > block->freed) {
-            paint(&drawing, COLOR_PENDING, block->address, block->size, block->freed,
-                  block->released);
+    for (size_t i = 0; i < request_count(run) && drawing.space.total > 0; i++) {
+        const Request *request = request_at(run, i);
+        Placed block = block_of(run, i);
+        paint(&drawing, color_of_allocation(bands, i), block.address, block.size, request->born,
+              request->freed);
+        if (request->released > request->freed && request->released - 1 > request->freed) {
+            paint(&drawing, COLOR_PENDING, block.address, block.size, request->freed,
+                  request->released);
         }
     }
     svg_open(picture, PLOT_TOP + HEIGHT + AXIS_HEIGHT, "Addresses over time");

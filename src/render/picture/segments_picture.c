@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     Arena *arena;
-    const History *history;
+    const Run *run;
     const Layout *layout;
     const Bands *bands;
     Canvas canvas;
@@ -47,14 +47,15 @@ static void paint_blocks(Map *map, const LaidSegment *laid, double width) {
     double scale = width / (double)max_i64(laid->segment.size, 1);
     double limit = map->position + width;
     for (size_t i = 0; i < laid->block_count; i++) {
-        const Allocation *block = &map->history->allocations.items[laid->blocks[i]];
-        double start = map->position + (double)(block->address - laid->segment.address) * scale;
-        double end = fmin(start + (double)block->size * scale, limit);
-        if (!is_allocated_at(block, map->layout->moment)) {
+        const Request *request = request_at(map->run, laid->blocks[i]);
+        Placed block = block_of(map->run, laid->blocks[i]);
+        double start = map->position + (double)(block.address - laid->segment.address) * scale;
+        double end = fmin(start + (double)block.size * scale, limit);
+        if (!is_allocated_at(request, map->layout->moment)) {
             paint(map, COLOR_PENDING, start, end);
             continue;
         }
-        double rounding = (double)(block->size - block->requested) * scale;
+        double rounding = (double)(block.size - request->size) * scale;
         double used_end = rounding >= 0.25 ? fmax(end - rounding, start) : end;
         /* A notch tells one block from the next, where there is room for it. */
         double notch = used_end - start > 6 && used_end == end && end < limit - 0.5 ? 0.7 : 0;
@@ -148,11 +149,11 @@ static void write_totals(Map *map) {
                           size_text(usage->used).text, size_text(usage->largest_free).text));
 }
 
-void segments_picture(const Picture *picture, const History *history, const Layout *layout,
+void segments_picture(const Picture *picture, const Run *run, const Layout *layout,
                       const Bands *bands) {
     Arena *scratch = arena_new(picture->out->arena);
     Map map = {scratch,
-               history,
+               run,
                layout,
                bands,
                {.arena = scratch},

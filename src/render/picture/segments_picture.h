@@ -6,7 +6,7 @@
 #include "render/picture/svg.h"
 #include "workload/layout.h"
 
-void segments_picture(const Picture *picture, const History *history, const Layout *layout,
+void segments_picture(const Picture *picture, const Run *run, const Layout *layout,
                       const Bands *bands);
 
 #endif

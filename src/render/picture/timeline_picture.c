@@ -11,12 +11,15 @@ typedef struct {
     Out *out;
     Arena *arena;
     const TimelinePicture *timeline;
+    const DeviceStudy *device;
     double bottom;
     double top_bytes;
 } Drawing;
 
-int64_t timeline_ceiling(const History *history) {
-    return max_i64(history->peak.bytes[MEASURE_ALLOCATED], history->peak.bytes[MEASURE_RESERVED]);
+int64_t timeline_ceiling(const Holdings *holdings) {
+    const DeviceStudy *device = holdings->device;
+    return max_i64(holdings_highest(holdings, device->window).bytes,
+                   device->summary->peak.bytes[MEASURE_RESERVED]);
 }
 
 static double y_of(const Drawing *drawing, int64_t bytes) {
@@ -99,19 +102,19 @@ static void draw_stripes(const Drawing *drawing, ImageKind image) {
     /* A hairline is left between stripes that are thick enough to spare it. */
     int64_t hairline = (int64_t)(drawing->top_bytes / drawing->timeline->height / 2);
     for (size_t i = 0; i < stripes.count; i++) {
-        const Allocation *block = &axis->history->allocations.items[stripes.items[i]];
+        Holding block = holding_at(&axis->holdings, stripes.items[i]);
         Color color = color_of_allocation(drawing->timeline->bands, stripes.items[i]);
-        int64_t thickness = block->size > 4 * hairline ? block->size - hairline : block->size;
-        SampleRange alive = sampler_range(&sampler, block->born, block->freed);
+        int64_t thickness = block.size > 4 * hairline ? block.size - hairline : block.size;
+        SampleRange alive = sampler_range(&sampler, block.born, block.freed);
         for (size_t column = alive.first; column < alive.end; column++) {
             fill_column(drawing, &canvas, color, column, filled->bytes[column],
                         filled->bytes[column] + thickness);
-            filled->bytes[column] += block->size;
+            filled->bytes[column] += block.size;
         }
     }
     for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
         fill_column(drawing, &canvas, COLOR_MIXED, column, filled->bytes[column],
-                    history_allocated(axis->history, axis->samples[column]));
+                    holdings_total(&axis->holdings, axis->samples[column]));
     }
     write_canvas(drawing, &canvas, image);
 }
@@ -124,15 +127,14 @@ static void draw_reserved(const Drawing *drawing) {
 }
 
 static void draw_peak(const Drawing *drawing) {
-    const History *history = drawing->timeline->axis->history;
-    int64_t peak = history->peak.bytes[MEASURE_ALLOCATED];
-    double x = PLOT_LEFT + axis_column_of_moment(drawing->timeline->axis, history->peak_moment);
-    double y = y_of(drawing, peak);
-    const char *label = arena_printf(drawing->arena, "peak %s", size_text(peak).text);
+    Level peak = holdings_highest(&drawing->timeline->axis->holdings, drawing->device->window);
+    double x = PLOT_LEFT + axis_column_of_moment(drawing->timeline->axis, peak.moment);
+    double y = y_of(drawing, peak.bytes);
+    const char *label = arena_printf(drawing->arena, "peak %s", size_text(peak.bytes).text);
     bool fits_right = x + 12 + svg_text_width(label) < PLOT_RIGHT;
     out_format(drawing->out, "<path d=\"M%g %gl-5 -8h10z\"/>", x, y - 1);
     /* Keep the label off the reserved line. */
-    double reserved_y = y_of(drawing, max_i64(history_reserved(history, history->peak_moment), 0));
+    double reserved_y = y_of(drawing, max_i64(run_reserved(drawing->device->run, peak.moment), 0));
     double label_y = y - reserved_y > 0 && y - reserved_y < 18 ? reserved_y - 5 : y - 4;
     svg_text(drawing->out, fits_right ? x + 9 : x - 9, label_y, fits_right ? BOLD : BOLD ALIGN_END,
              label);
@@ -141,7 +143,7 @@ static void draw_peak(const Drawing *drawing) {
 /* Nested and overlapping ranges go in the lanes below. Returns the number of lanes used. With no
  * `out`, only counts them. */
 static int draw_ranges(const Drawing *drawing, Out *out) {
-    const Ranges *ranges = &drawing->timeline->device->ranges;
+    const Ranges *ranges = &drawing->device->ranges;
     const Axis *axis = drawing->timeline->axis;
     double lane_ends[RANGE_LANES] = {0};
     int lanes_used = 0;
@@ -184,22 +186,25 @@ static void draw_legend_row(const Drawing *drawing, double y, const char *name, 
 }
 
 static void draw_legend(const Drawing *drawing) {
+    static const char *const subjects[] = {"allocated", "never freed", "in segments"};
     const TimelinePicture *timeline = drawing->timeline;
-    const History *history = timeline->axis->history;
+    const Holdings *holdings = &timeline->axis->holdings;
     Out *out = drawing->out;
     double y = PLOT_TOP + 4;
     svg_text(out, SIDE_LEFT, y, FAINT,
              arena_printf(drawing->arena, "At %s",
-                          moment_name(drawing->arena, timeline->device, timeline->focus)));
-    if (history->knows[MEASURE_RESERVED]) {
+                          holdings_moment_name(drawing->arena, holdings, timeline->focus)));
+    if (drawing->device->run->knows[MEASURE_RESERVED]) {
         y += LINE_HEIGHT;
         out_format(out, "<path stroke=\"currentColor\" stroke-dasharray=\"5 2\" d=\"M%d %gh12\"/>",
                    SIDE_LEFT, y - 4.5);
-        draw_legend_row(drawing, y, "reserved", history_reserved(history, timeline->focus));
+        draw_legend_row(drawing, y, "reserved",
+                        run_reserved(drawing->device->run, timeline->focus));
     }
     y += LINE_HEIGHT;
     out_raw(out, "<g" BOLD ">");
-    draw_legend_row(drawing, y, timeline->subject, history_allocated(history, timeline->focus));
+    draw_legend_row(drawing, y, subjects[holdings->subject],
+                    holdings_total(holdings, timeline->focus));
     out_raw(out, "</g>");
     for (size_t i = timeline->bands->bands.count; i-- > 0;) {
         const Band *band = &timeline->bands->bands.items[i];
@@ -214,11 +219,12 @@ static void draw_legend(const Drawing *drawing) {
 }
 
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
-    const History *history = timeline->axis->history;
-    int64_t ceiling = max_i64(max_i64(timeline->ceiling, timeline_ceiling(history)), 1);
+    const DeviceStudy *device = timeline->axis->holdings.device;
+    int64_t ceiling =
+        max_i64(max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings)), 1);
     /* The headroom is for the peak's label. */
     Drawing drawing = {picture->out, arena_new(picture->out->arena), timeline,
-                       PLOT_TOP + timeline->height, (double)ceiling * 1.07};
+                       device,       PLOT_TOP + timeline->height,    (double)ceiling * 1.07};
     double height = drawing.bottom + AXIS_HEIGHT + draw_ranges(&drawing, NULL) * RANGE_HEIGHT;
     double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 4);
     svg_open(picture, fmax(height, legend_height), "Memory over time");
@@ -228,12 +234,12 @@ void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     } else {
         draw_bands(&drawing, picture->image);
     }
-    if (history->knows[MEASURE_RESERVED]) {
+    if (device->run->knows[MEASURE_RESERVED]) {
         draw_reserved(&drawing);
     }
     plot_x_axis(picture->out, timeline->axis, drawing.bottom);
     draw_ranges(&drawing, picture->out);
-    plot_ooms(picture->out, timeline->axis, &timeline->device->summary->ooms, drawing.bottom);
+    plot_ooms(picture->out, timeline->axis, &device->summary->ooms, drawing.bottom);
     draw_peak(&drawing);
     draw_legend(&drawing);
     svg_close(picture);

@@ -5,18 +5,16 @@
 #include "view/timeline.h"
 
 typedef struct {
-    const DeviceStudy *device;
     const Axis *axis;
     const Bands *bands;
-    Moment focus;        /* the moment that the legend's figures are for */
-    bool by_allocation;  /* a stripe for each allocation, instead of bands */
-    const char *subject; /* what the bands add up to, such as "allocated" */
-    int64_t ceiling;     /* the least that the y axis must reach */
-    int height;          /* of the plot */
+    Moment focus;       /* the moment that the legend's figures are for */
+    bool by_allocation; /* a stripe for each allocation, instead of bands */
+    int64_t ceiling;    /* the least that the y axis must reach */
+    int height;         /* of the plot */
 } TimelinePicture;
 
-/* The most that the picture of this history has to show. */
-int64_t timeline_ceiling(const History *history);
+/* The most that the picture of these holdings has to show. */
+int64_t timeline_ceiling(const Holdings *holdings);
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline);
 
 #endif

@@ -10,23 +10,23 @@
 
 enum { TIMELINE_HEIGHT = 320 };
 
+static Subject subject_of(const DeviceStudy *device, const ViewOptions *options) {
+    if (options->plots_segments && device->study->snapshot->tells.allocator) {
+        return SUBJECT_SEGMENTS;
+    }
+    return options->plots_never_freed ? SUBJECT_NEVER_FREED : SUBJECT_BLOCKS;
+}
+
 Scene scene_new(Arena *arena, const DeviceStudy *device, const ViewOptions *options) {
-    Scene scene = {.device = device, .options = options};
-    Grouping grouping = options->group_by;
-    if (options->plots_segments && device->history->has_segments) {
-        scene.device =
-            study_derived_device(arena, device, history_of_segments(arena, device->history));
-        grouping = grouping == GROUP_BY_DEFAULT ? GROUP_BY_SITE : grouping;
-    } else if (options->plots_never_freed) {
-        scene.device =
-            study_derived_device(arena, device, history_never_freed(arena, device->history));
+    Scene scene = {device, options, holdings_new(arena, device, subject_of(device, options))};
+    bool wants_peak = options->at.kind == AT_PEAK ||
+                      (options->at.kind == AT_DEFAULT && device->summary->ooms.count == 0);
+    if (wants_peak || !study_moment(device, options->at, &scene.focus)) {
+        scene.focus = holdings_highest(&scene.holdings, device->window).moment;
     }
-    if (!study_moment(scene.device, options->at, &scene.focus)) {
-        scene.focus = scene.device->history->peak_moment;
-    }
-    scene.bands = bands_new(arena, scene.device, grouping, scene.focus);
-    if (history_event_count(device->history) > 0) {
-        scene.axis = axis_new(arena, scene.device->history, true);
+    scene.bands = bands_new(arena, &scene.holdings, options->group_by, scene.focus);
+    if (device->summary->events > 0) {
+        scene.axis = axis_new(arena, &scene.holdings, true);
     }
     return scene;
 }
@@ -59,10 +59,9 @@ const char *frames_mode_name(FramesMode mode) {
 }
 
 const char *view_obstacle(const Scene *scene, View view) {
-    const History *history = scene->device->history;
     bool needs_segments =
         view == VIEW_SEGMENTS || (view == VIEW_TIMELINE && scene->options->plots_segments);
-    if (needs_segments && !history->has_segments) {
+    if (needs_segments && !scene->device->study->snapshot->tells.allocator) {
         return "Segments are not recorded in a profiler export. To see them, call " RECORD_HISTORY
                " before the run and _dump_snapshot() after it.";
     }
@@ -70,7 +69,7 @@ const char *view_obstacle(const Scene *scene, View view) {
         return NULL;
     }
     if (!scene->axis) {
-        return history_end(history) > 0
+        return scene->device->run->workload.end > 0
                    ? "This device has no events in the range that --from and --to select."
                    : "History is not recorded, so there is no timeline. To get one, "
                      "call " RECORD_HISTORY " before the run.";
@@ -96,14 +95,10 @@ Flame *scene_flame(Arena *arena, const Scene *scene, bool keeps_every_branch) {
 static void draw_timeline(const Picture *picture, const Scene *scene) {
     const ViewOptions *options = scene->options;
     TimelinePicture timeline = {
-        .device = scene->device,
         .axis = scene->axis,
         .bands = &scene->bands,
         .focus = scene->focus,
         .by_allocation = options->group_by == GROUP_BY_ALLOCATION,
-        .subject = options->plots_segments      ? "in segments"
-                   : options->plots_never_freed ? "never freed"
-                                                : "allocated",
         .height = TIMELINE_HEIGHT,
     };
     timeline_picture(picture, &timeline);
@@ -115,8 +110,8 @@ void view_picture(const Picture *picture, const Scene *scene, View view) {
     if (obstacle) {
         svg_message(picture, obstacle);
     } else if (view == VIEW_SEGMENTS) {
-        Layout layout = layout_at(scratch, scene->device->history, scene->focus);
-        segments_picture(picture, scene->device->history, &layout, &scene->bands);
+        Layout layout = layout_at(scratch, scene->device->run, scene->focus);
+        segments_picture(picture, scene->device->run, &layout, &scene->bands);
     } else if (view == VIEW_FLAMEGRAPH) {
         Legend legend = legend_of_bands(scratch, &scene->bands);
         flame_picture(picture, scene_flame(scratch, scene, false), &legend);

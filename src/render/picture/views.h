@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     const DeviceStudy *device;
     const ViewOptions *options;
+    Holdings holdings;
     Moment focus;
     Bands bands;
     const Axis *axis; /* NULL when there are no events */

@@ -19,8 +19,8 @@ static void add_measures(Table *table, const char *when, const Measures *before,
 }
 
 static bool is_elsewhere(const ComparedSide *side) {
-    return side->device && side->moment != side->device->history->peak_moment &&
-           side->moment != side->device->history->last;
+    return side->device && side->moment != side->device->peak_moment &&
+           side->moment != side->device->window.last;
 }
 
 void changed_measures_table(Out *out, const Comparison *comparison) {

@@ -1,0 +1,70 @@
+/* What a program asked of one device's allocator, and for how long. It has no addresses, so it can
+ * be placed in more than one way. */
+#ifndef SNAPVIZ_WORKLOAD_WORKLOAD_H
+#define SNAPVIZ_WORKLOAD_WORKLOAD_H
+
+#include "model/symbols.h"
+#include "workload/moment.h"
+
+/* Requests share cached memory only with others on their route. */
+typedef struct {
+    int64_t stream;
+    PoolId pool;
+} Route;
+
+enum { ROUTE_BITS = 30 };
+
+typedef struct {
+    int64_t size; /* as asked for */
+    Moment born;
+    Moment freed;    /* no longer allocated */
+    Moment released; /* no longer active */
+    StackId stack;
+    ContextId context;
+    unsigned route : ROUTE_BITS;
+    bool older : 1;     /* than the recording */
+    bool is_amount : 1; /* bytes known to be in use, but not as one block */
+} Request;
+
+typedef VEC(Request) RequestVec;
+
+/* A request that the recorded allocator refused. */
+typedef struct {
+    int64_t size; /* after rounding, which is all that the trace says */
+    Moment moment;
+    StackId stack;
+    uint32_t route;
+    bool survived; /* the program went on allocating */
+} FailedRequest;
+
+typedef struct {
+    /* Those born during the trace are in order of birth; older ones may stand anywhere. */
+    RequestVec requests;
+    VEC(Route) routes;
+    VEC(FailedRequest) failures;
+    MomentVec flushes; /* where empty_cache() is known to have been called */
+    Moment end;        /* the number of events */
+} Workload;
+
+static inline bool is_allocated_at(const Request *request, Moment moment) {
+    return request->born <= moment && moment < request->freed;
+}
+
+static inline bool is_active_at(const Request *request, Moment moment) {
+    return request->born <= moment && moment < request->released;
+}
+
+/* The event number that users know a moment by. */
+static inline Moment event_of_moment(const Workload *workload, Moment moment) {
+    return moment == workload->end ? moment - 1 : moment;
+}
+
+static inline int64_t events_within(const Workload *workload, Window window) {
+    return event_of_moment(workload, window.last) - window.first;
+}
+
+static inline Window whole_window(const Workload *workload) {
+    return (Window){START, workload->end};
+}
+
+#endif
