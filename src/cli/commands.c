@@ -29,7 +29,7 @@ static Output *open_result(Arena *arena, const Invocation *invocation) {
 }
 
 static void finish(Arena *arena, const Invocation *invocation, Output *output,
-                   const Finding *finding) {
+                   const Statement *finding) {
     if (!output_commit(output)) {
         return;
     }
@@ -43,12 +43,12 @@ static void finish(Arena *arena, const Invocation *invocation, Output *output,
     }
 }
 
-static const Finding *first_finding(const DeviceSummary *device) {
+static const Statement *first_finding(const DeviceSummary *device) {
     return device && device->findings.count > 0 ? device->findings.items : NULL;
 }
 
-static const Finding *main_finding(const Fleet *fleet) {
-    const Finding *finding = first_finding(fleet->worst ? fleet->worst->device : NULL);
+static const Statement *main_finding(const Fleet *fleet) {
+    const Statement *finding = first_finding(fleet->worst ? fleet->worst->device : NULL);
     bool is_routine = !finding || finding->kind == FINDING_PEAK;
     return fleet->has_peers && is_routine ? &fleet->finding : finding;
 }

@@ -56,7 +56,7 @@ void console_note(const char *subject, const char *text) {
     print_line((Line){stderr, STYLE_FAINT, "note: ", subject, text, NULL});
 }
 
-void console_written(const char *path, const Finding *finding) {
+void console_written(const char *path, const Statement *finding) {
     print_line((Line){stdout, STYLE_GOOD, "Wrote ", NULL, path, NULL});
     if (finding) {
         print_line((Line){stdout, STYLE_PLAIN, "", NULL, finding->text, NULL});

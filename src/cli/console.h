@@ -10,6 +10,6 @@ void console_error(const char *subject, const char *text);
 void console_warning(const char *subject, const char *text);
 void console_note(const char *subject, const char *text);
 /* Says on standard output where a page went, and what it found. `finding` may be NULL. */
-void console_written(const char *path, const Finding *finding);
+void console_written(const char *path, const Statement *finding);
 
 #endif

@@ -202,7 +202,7 @@ static bool is_at_peak(const ComparedSide *side) {
 static void write_finding(Arena *arena, Comparison *comparison) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
-    Finding *finding = &comparison->finding;
+    Statement *finding = &comparison->finding;
     const char *subject = "The allocated peak";
     if (!is_at_peak(before) || !is_at_peak(after)) {
         const ComparedSide *named = is_at_peak(after) ? before : after;

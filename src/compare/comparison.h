@@ -45,7 +45,7 @@ typedef struct {
     VEC(SettingChange) settings;
     VEC(SegmentChange) segments; /* the largest difference in bytes first */
     TextVec warnings;
-    Finding finding;
+    Statement finding;
 } Comparison;
 
 typedef struct {

@@ -103,7 +103,7 @@ static const Member *find_outlier(const Fleet *fleet, int direction) {
     return outlier;
 }
 
-static void explain_difference(Arena *arena, const Member *member, Finding *finding) {
+static void explain_difference(Arena *arena, const Member *member, Statement *finding) {
     int direction = deviation(member);
     SiteChangeVec changes =
         site_changes_between(arena, &member->median->device->sites, &member->device->sites);
@@ -114,7 +114,7 @@ static void explain_difference(Arena *arena, const Member *member, Finding *find
     }
 }
 
-static Finding compare_with_medians(Arena *arena, const Fleet *fleet) {
+static Statement compare_with_medians(Arena *arena, const Fleet *fleet) {
     int64_t gpus = 0;
     int64_t with_oom = 0;
     int64_t with_leak = 0;
@@ -128,7 +128,7 @@ static Finding compare_with_medians(Arena *arena, const Fleet *fleet) {
     }
     const Member *subject = with_oom > 0 ? fleet->worst : find_outlier(fleet, 1);
     subject = subject ? subject : find_outlier(fleet, -1);
-    Finding finding = {.kind = FINDING_OUTLIER};
+    Statement finding = {.kind = FINDING_OUTLIER};
     if (!subject) {
         finding.text = arena_printf(
             arena, "None of the %s stands out: each peak is within %d%% of the median.",

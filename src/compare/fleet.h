@@ -19,7 +19,7 @@ typedef struct {
     VEC(Member) members; /* in the order of the inputs */
     const Member *worst; /* NULL when there is no device at all */
     bool has_peers;      /* there are several GPUs */
-    Finding finding;     /* how they differ, if so */
+    Statement finding;   /* how they differ, if so */
 } Fleet;
 
 Fleet *fleet_new(Arena *arena, InputSummaryVec inputs);

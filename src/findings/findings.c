@@ -13,8 +13,8 @@ static bool leak_matters(const DeviceSummary *summary, const Growth *leak) {
     return leak->bytes_per_step >= summary->peak.bytes[MEASURE_ALLOCATED] / 100000;
 }
 
-static Finding leak_finding(Arena *arena, const Growth *leak) {
-    Finding finding = {
+static Statement leak_finding(Arena *arena, const Growth *leak) {
+    Statement finding = {
         .kind = FINDING_LEAK,
         .text = arena_printf(arena, "Memory from %s grows by %s a step and is not freed.",
                              site_phrase(arena, leak->site), size_text(leak->bytes_per_step).text),
@@ -28,13 +28,13 @@ static Finding leak_finding(Arena *arena, const Growth *leak) {
 }
 
 static void add_leaks(Arena *arena, const DeviceSummary *summary, bool that_matter,
-                      FindingVec *findings) {
+                      StatementVec *findings) {
     const GrowthVec *leaks = &summary->leaks;
     for (size_t i = 0; i < min_size(leaks->count, MOST_GROWTH_FINDINGS); i++) {
         if (leak_matters(summary, &leaks->items[i]) != that_matter) {
             continue;
         }
-        Finding finding = leak_finding(arena, &leaks->items[i]);
+        Statement finding = leak_finding(arena, &leaks->items[i]);
         if (i + 1 == MOST_GROWTH_FINDINGS && leaks->count > MOST_GROWTH_FINDINGS) {
             ADD_EVIDENCE(arena, &finding, "The JSON summary lists %s with slower growth.",
                          counted((int64_t)(leaks->count - MOST_GROWTH_FINDINGS), "more site").text);
@@ -43,10 +43,10 @@ static void add_leaks(Arena *arena, const DeviceSummary *summary, bool that_matt
     }
 }
 
-static void add_garbage(Arena *arena, const GrowthVec *garbage, FindingVec *findings) {
+static void add_garbage(Arena *arena, const GrowthVec *garbage, StatementVec *findings) {
     for (size_t i = 0; i < min_size(garbage->count, MOST_GROWTH_FINDINGS); i++) {
         const Growth *pile = &garbage->items[i];
-        Finding finding = {
+        Statement finding = {
             .kind = FINDING_GARBAGE,
             .text =
                 arena_printf(arena,
@@ -73,7 +73,7 @@ static const char *innermost_range_at(const Ranges *ranges, Moment moment) {
     return name;
 }
 
-static void explain_older_blocks(Arena *arena, const DeviceStudy *device, Finding *finding) {
+static void explain_older_blocks(Arena *arena, const DeviceStudy *device, Statement *finding) {
     const DeviceSummary *summary = device->summary;
     const char *older = site_at(device->study->attribution, SITE_OLDER).text;
     int64_t peak = summary->peak.bytes[MEASURE_ALLOCATED];
@@ -90,10 +90,10 @@ static void explain_older_blocks(Arena *arena, const DeviceStudy *device, Findin
     }
 }
 
-static Finding peak_finding(Arena *arena, const DeviceStudy *device) {
+static Statement peak_finding(Arena *arena, const DeviceStudy *device) {
     const DeviceSummary *summary = device->summary;
     int64_t peak = summary->peak.bytes[MEASURE_ALLOCATED];
-    Finding finding = {.kind = FINDING_PEAK, .text = "No memory is allocated."};
+    Statement finding = {.kind = FINDING_PEAK, .text = "No memory is allocated."};
     if (peak == 0) {
         return finding;
     }
@@ -122,14 +122,14 @@ static Finding peak_finding(Arena *arena, const DeviceStudy *device) {
     return finding;
 }
 
-static void add_idle_cache(Arena *arena, const DeviceSummary *summary, FindingVec *findings) {
+static void add_idle_cache(Arena *arena, const DeviceSummary *summary, StatementVec *findings) {
     int64_t reserved = summary->peak.bytes[MEASURE_RESERVED];
     int64_t in_use =
         max_i64(summary->peak.bytes[MEASURE_ACTIVE], summary->peak.bytes[MEASURE_ALLOCATED]);
     if (reserved == UNKNOWN || reserved - in_use < max_i64(reserved / 4, 512 * MIB)) {
         return;
     }
-    Finding finding = {
+    Statement finding = {
         .kind = FINDING_CACHE,
         .text = arena_printf(arena,
                              "The allocator reserved %s, which is %s more than was in use at any "
@@ -139,12 +139,12 @@ static void add_idle_cache(Arena *arena, const DeviceSummary *summary, FindingVe
     VEC_PUSH(arena, findings, finding);
 }
 
-static void add_steps_note(Arena *arena, const DeviceStudy *device, FindingVec *findings) {
+static void add_steps_note(Arena *arena, const DeviceStudy *device, StatementVec *findings) {
     const DeviceSummary *summary = device->summary;
     if (summary->leaks.count > 0 || summary->events == 0) {
         return;
     }
-    Finding finding = {.kind = FINDING_STEPS};
+    Statement finding = {.kind = FINDING_STEPS};
     if (summary->leaks_known) {
         finding.text = arena_printf(arena, "No leak: no site keeps growing over the %s found.",
                                     counted(summary->steps, "step").text);
@@ -159,9 +159,9 @@ static void add_steps_note(Arena *arena, const DeviceStudy *device, FindingVec *
     VEC_PUSH(arena, findings, finding);
 }
 
-FindingVec findings_for(Arena *arena, const DeviceStudy *device) {
+StatementVec findings_for(Arena *arena, const DeviceStudy *device) {
     const DeviceSummary *summary = device->summary;
-    FindingVec findings = oom_findings(arena, device);
+    StatementVec findings = oom_findings(arena, device);
     add_leaks(arena, summary, true, &findings);
     VEC_PUSH(arena, &findings, peak_finding(arena, device));
     add_leaks(arena, summary, false, &findings);

@@ -5,6 +5,6 @@
 #include "findings/study.h"
 
 /* Most important first. The device's summary must be complete but for its findings. */
-FindingVec findings_for(Arena *arena, const DeviceStudy *device);
+StatementVec findings_for(Arena *arena, const DeviceStudy *device);
 
 #endif

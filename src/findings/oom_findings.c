@@ -148,7 +148,7 @@ static void describe_holders(Incident *incident) {
     }
 }
 
-static Finding explain(Arena *arena, const DeviceStudy *device, const Group *group) {
+static Statement explain(Arena *arena, const DeviceStudy *device, const Group *group) {
     const Recording *recording = device->recording;
     const Oom *oom = group->last;
     Moment moment = (Moment)oom->event;
@@ -174,7 +174,7 @@ static Finding explain(Arena *arena, const DeviceStudy *device, const Group *gro
     return incident.finding;
 }
 
-FindingVec oom_findings(Arena *arena, const DeviceStudy *device) {
+StatementVec oom_findings(Arena *arena, const DeviceStudy *device) {
     const OomVec *ooms = &device->summary->ooms;
     Group groups[MOST_GROUPS];
     size_t group_count = 0;
@@ -197,9 +197,9 @@ FindingVec oom_findings(Arena *arena, const DeviceStudy *device) {
         groups[group].first_event = oom->event;
         groups[group].count++;
     }
-    FindingVec findings = {0};
+    StatementVec findings = {0};
     for (size_t group = 0; group < group_count; group++) {
-        Finding finding = explain(arena, device, &groups[group]);
+        Statement finding = explain(arena, device, &groups[group]);
         if (group + 1 == group_count && ungrouped > 0) {
             ADD_EVIDENCE(arena, &finding, "The JSON summary lists %s of other sites or causes.",
                          counted(ungrouped, "more OOM").text);

@@ -5,6 +5,6 @@
 #include "findings/study.h"
 
 /* The last OOM comes first, since that is the one a run dies of. */
-FindingVec oom_findings(Arena *arena, const DeviceStudy *device);
+StatementVec oom_findings(Arena *arena, const DeviceStudy *device);
 
 #endif

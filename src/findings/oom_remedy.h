@@ -13,7 +13,7 @@ typedef struct {
     Segment wanted; /* the lane that the request could be served from */
     Layout layout;
     NamedBytesVec categories;
-    Finding finding;
+    Statement finding;
 } Incident;
 
 static inline int64_t max_split_size(const Incident *incident) {

@@ -284,6 +284,8 @@ OomVec ooms_find(Arena *arena, const Recording *recording, Window window,
         Moment moment = recording->run.placement.ooms.items[i].moment;
         if (moment > window.first && moment <= window.last) {
             VEC_PUSH(arena, &ooms, judge(recording, attribution, moment));
+            VEC_LAST(&ooms).survived =
+                answer_of(recording->run.workload.failures.items[i].survived);
         }
     }
     if (ooms.count > 0 && recording->snapshot->tells.allocator) {

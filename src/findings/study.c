@@ -21,7 +21,8 @@ static void count_allocations(const DeviceStudy *device, DeviceSummary *summary)
             largest = is_first || block_of(run, i).size > block_of(run, largest).size ? i : largest;
         }
     }
-    if (summary->allocations > 0) {
+    summary->has_largest = summary->allocations > 0;
+    if (summary->has_largest) {
         const Attribution *attribution = device->study->attribution;
         Site site = site_at(attribution, site_of(attribution, request_at(run, largest)));
         summary->largest_allocation = (SiteTotal){site, block_of(run, largest).size, 1};
@@ -58,6 +59,7 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .categories_inferred = categories_are_inferred(study->snapshot),
         .ooms_known =
             events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
+        .history = HISTORY_UNKNOWN,
         .ooms = ooms_find(arena, device->recording, device->window, study->attribution),
         .ranges = device->ranges.peaks,
     };

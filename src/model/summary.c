@@ -5,16 +5,18 @@ const char *measure_name(Measure measure) {
     return names[measure];
 }
 
+const char *const verdict_names[] = {"limit", "fragmentation", "capacity", NULL};
+const char *const history_names[] = {"whole", "began_late", "wrapped", "none", NULL};
+const char *const finding_kind_names[] = {"oom",     "leak",    "outlier", "peak",
+                                          "garbage", "cache",   "steps",   "change",
+                                          "saving",  "suspect", "note",    NULL};
+
 const char *verdict_name(Verdict verdict) {
-    static const char *const names[] = {"limit", "fragmentation", "capacity", "unknown"};
-    return names[verdict];
+    return verdict == VERDICT_UNKNOWN ? "unknown" : verdict_names[verdict];
 }
 
 const char *finding_kind_name(FindingKind kind) {
-    static const char *const names[FINDING_KIND_COUNT] = {
-        "oom", "leak", "outlier", "peak", "garbage", "cache", "steps", "change",
-    };
-    return names[kind];
+    return finding_kind_names[kind == FINDING_OF_LATER_RELEASE ? FINDING_NOTE : kind];
 }
 
 int device_urgency_order(const DeviceSummary *left, const DeviceSummary *right) {

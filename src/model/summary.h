@@ -2,7 +2,7 @@
  *
  * A summary is small and refers to nothing in the snapshot, so thousands can be held at once. It is
  * also what `summary --format json` saves and later runs read back. Any figure may be UNKNOWN
- * unless noted. */
+ * unless noted. Each member has a row in summary_fields.c. */
 #ifndef SNAPVIZ_MODEL_SUMMARY_H
 #define SNAPVIZ_MODEL_SUMMARY_H
 
@@ -21,6 +21,25 @@ typedef enum {
 typedef struct {
     int64_t bytes[MEASURE_COUNT];
 } Measures;
+
+typedef enum {
+    ANSWER_UNKNOWN,
+    ANSWER_NO,
+    ANSWER_YES,
+} Answer;
+
+static inline Answer answer_of(bool truth) {
+    return truth ? ANSWER_YES : ANSWER_NO;
+}
+
+/* How much of the process's life a trace covers. */
+typedef enum {
+    HISTORY_WHOLE,
+    HISTORY_BEGAN_LATE,
+    HISTORY_WRAPPED, /* its oldest entries were overwritten */
+    HISTORY_NONE,
+    HISTORY_UNKNOWN,
+} History;
 
 /* The code that an allocation is attributed to. */
 typedef struct {
@@ -67,6 +86,7 @@ typedef struct {
     int64_t largest_free_block;
     Verdict verdict;
     VEC(Pin) pinned_by;
+    Answer survived; /* the program went on allocating */
 } Oom;
 
 typedef VEC(Oom) OomVec;
@@ -80,10 +100,15 @@ typedef struct {
 
 typedef VEC(Growth) GrowthVec;
 
+typedef enum {
+    RANGE_ANNOTATION,
+    RANGE_COMPILE_CONTEXT,
+} RangeKind;
+
 /* The allocated peak within all the ranges of one name. */
 typedef struct {
     const char *name;
-    bool is_compile_context; /* otherwise an annotation */
+    RangeKind kind;
     int64_t count;
     int64_t peak;
 } RangePeak;
@@ -99,19 +124,24 @@ typedef enum {
     FINDING_CACHE,
     FINDING_STEPS,
     FINDING_CHANGE,
-    FINDING_KIND_COUNT,
+    FINDING_SAVING,
+    FINDING_SUSPECT,
+    FINDING_NOTE,
+    FINDING_OF_LATER_RELEASE,
 } FindingKind;
 
+/* A finding, put into words. */
 typedef struct {
     FindingKind kind;
     const char *text;
     TextVec evidence;
     const char *remedy; /* may be NULL */
-} Finding;
+    TextVec sites;      /* those that the sentences name, for a page to link */
+} Statement;
 
-typedef VEC(Finding) FindingVec;
+typedef VEC(Statement) StatementVec;
 
-static inline bool finding_is_urgent(const Finding *finding) {
+static inline bool statement_is_urgent(const Statement *finding) {
     return finding->kind == FINDING_OOM || finding->kind == FINDING_LEAK;
 }
 
@@ -123,10 +153,12 @@ typedef struct {
     Measures end;
     int64_t peak_event;
     int64_t allocations;
-    SiteTotal largest_allocation; /* `count` is 0 when there is none */
-    SiteTotalVec sites;           /* at the peak, largest first */
-    NamedBytesVec categories;     /* at the peak */
+    bool has_largest;
+    SiteTotal largest_allocation;
+    SiteTotalVec sites;       /* at the peak, largest first */
+    NamedBytesVec categories; /* at the peak */
     bool categories_inferred;
+    History history;
     bool ooms_known;
     OomVec ooms;
     bool leaks_known;
@@ -134,7 +166,7 @@ typedef struct {
     GrowthVec leaks;
     GrowthVec garbage;
     RangePeakVec ranges;
-    FindingVec findings; /* most important first */
+    StatementVec findings; /* most important first */
 } DeviceSummary;
 
 typedef struct {
@@ -146,6 +178,11 @@ typedef struct {
 } InputSummary;
 
 typedef VEC(InputSummary) InputSummaryVec;
+
+/* Each ends with NULL, which is the name of the last value. */
+extern const char *const verdict_names[];
+extern const char *const history_names[];
+extern const char *const finding_kind_names[];
 
 const char *measure_name(Measure measure);
 const char *verdict_name(Verdict verdict);

@@ -1,16 +1,20 @@
 /* A summary made from a snapshot borrows its strings. A copy outlives the snapshot. */
-#include "model/summary.h"
+#include "model/summary_fields.h"
 
 #include <string.h>
 
-/* Replaces a vector's items with a copy of them. */
-#define OWN_ITEMS(arena, vec)                                                                      \
-    ((vec)->items = copy_items((arena), (vec)->items, (vec)->count, sizeof *(vec)->items),         \
-     (vec)->capacity = (vec)->count)
+static void own_record(Interner *strings, const Shape *shape, char *record);
 
-static void *copy_items(Arena *arena, const void *items, size_t count, size_t item_size) {
-    return count > 0 ? memcpy(arena_alloc(arena, count, item_size), items, count * item_size)
-                     : NULL;
+/* Replaces a vector's items with a copy of them. */
+static AnyVec own_items(Interner *strings, void *place, size_t item_size) {
+    AnyVec vec = any_vec_get(place);
+    AnyVec copy = {NULL, vec.count, vec.count};
+    if (vec.count > 0) {
+        copy.items = arena_alloc(strings->arena, vec.count, item_size);
+        memcpy(copy.items, vec.items, vec.count * item_size);
+    }
+    any_vec_set(place, copy);
+    return copy;
 }
 
 /* Strings are interned, since thousands of ranks name the same few files and sites. */
@@ -21,80 +25,77 @@ static void own_text(Interner *strings, const char **text) {
     }
 }
 
-static void own_texts(Interner *strings, TextVec *texts) {
-    OWN_ITEMS(strings->arena, texts);
-    for (size_t i = 0; i < texts->count; i++) {
-        own_text(strings, &texts->items[i]);
-    }
-}
-
 static void own_site(Interner *strings, Site *site) {
     own_text(strings, &site->text);
     own_text(strings, &site->file);
     own_text(strings, &site->function);
 }
 
-static void own_growths(Interner *strings, GrowthVec *growths) {
-    OWN_ITEMS(strings->arena, growths);
-    for (size_t i = 0; i < growths->count; i++) {
-        own_site(strings, &growths->items[i].site);
+static void own_texts(Interner *strings, TextVec *texts) {
+    own_items(strings, texts, sizeof *texts->items);
+    for (size_t i = 0; i < texts->count; i++) {
+        own_text(strings, &texts->items[i]);
     }
 }
 
-static void own_ooms(Interner *strings, OomVec *ooms) {
-    OWN_ITEMS(strings->arena, ooms);
-    for (size_t i = 0; i < ooms->count; i++) {
-        Oom *oom = &ooms->items[i];
-        own_site(strings, &oom->site);
-        OWN_ITEMS(strings->arena, &oom->pinned_by);
-        for (size_t pin = 0; pin < oom->pinned_by.count; pin++) {
-            own_site(strings, &oom->pinned_by.items[pin].site);
-        }
+static void own_amounts(Interner *strings, NamedBytesVec *amounts) {
+    own_items(strings, amounts, sizeof *amounts->items);
+    for (size_t i = 0; i < amounts->count; i++) {
+        own_text(strings, &amounts->items[i].name);
     }
 }
 
-static void own_findings(Interner *strings, FindingVec *findings) {
-    OWN_ITEMS(strings->arena, findings);
-    for (size_t i = 0; i < findings->count; i++) {
-        own_text(strings, &findings->items[i].text);
-        own_texts(strings, &findings->items[i].evidence);
-        own_text(strings, &findings->items[i].remedy);
+static void own_settings(Interner *strings, SettingVec *settings) {
+    own_items(strings, settings, sizeof *settings->items);
+    for (size_t i = 0; i < settings->count; i++) {
+        own_text(strings, &settings->items[i].name);
+        own_text(strings, &settings->items[i].value);
     }
 }
 
-static void own_device(Interner *strings, DeviceSummary *device) {
-    own_site(strings, &device->largest_allocation.site);
-    OWN_ITEMS(strings->arena, &device->sites);
-    for (size_t i = 0; i < device->sites.count; i++) {
-        own_site(strings, &device->sites.items[i].site);
+static void own_list(Interner *strings, const Shape *shape, void *place) {
+    AnyVec list = own_items(strings, place, shape->size);
+    for (size_t i = 0; i < list.count; i++) {
+        own_record(strings, shape, list.items + i * shape->size);
     }
-    OWN_ITEMS(strings->arena, &device->categories);
-    for (size_t i = 0; i < device->categories.count; i++) {
-        own_text(strings, &device->categories.items[i].name);
+}
+
+static void own_field(Interner *strings, const Field *field, void *place) {
+    switch (field->kind) {
+    case FIELD_TEXT:
+        own_text(strings, place);
+        break;
+    case FIELD_SITE:
+        own_site(strings, place);
+        break;
+    case FIELD_TEXTS:
+        own_texts(strings, place);
+        break;
+    case FIELD_AMOUNTS:
+        own_amounts(strings, place);
+        break;
+    case FIELD_SETTINGS:
+        own_settings(strings, place);
+        break;
+    case FIELD_RECORD:
+        own_record(strings, field->shape, place);
+        break;
+    case FIELD_LIST:
+        own_list(strings, field->shape, place);
+        break;
+    default:
+        break;
     }
-    OWN_ITEMS(strings->arena, &device->ranges);
-    for (size_t i = 0; i < device->ranges.count; i++) {
-        own_text(strings, &device->ranges.items[i].name);
+}
+
+static void own_record(Interner *strings, const Shape *shape, char *record) {
+    for (size_t i = 0; i < shape->field_count; i++) {
+        own_field(strings, &shape->fields[i], record + shape->fields[i].offset);
     }
-    own_ooms(strings, &device->ooms);
-    own_growths(strings, &device->leaks);
-    own_growths(strings, &device->garbage);
-    own_findings(strings, &device->findings);
 }
 
 InputSummary summary_copy(Interner *strings, const InputSummary *summary) {
     InputSummary copy = *summary;
-    own_text(strings, &copy.path);
-    own_text(strings, &copy.format);
-    own_texts(strings, &copy.warnings);
-    OWN_ITEMS(strings->arena, &copy.settings);
-    for (size_t i = 0; i < copy.settings.count; i++) {
-        own_text(strings, &copy.settings.items[i].name);
-        own_text(strings, &copy.settings.items[i].value);
-    }
-    OWN_ITEMS(strings->arena, &copy.devices);
-    for (size_t i = 0; i < copy.devices.count; i++) {
-        own_device(strings, &copy.devices.items[i]);
-    }
+    own_record(strings, &input_summary_shape, (char *)&copy);
     return copy;
 }

@@ -109,8 +109,9 @@ static void add_compile_contexts(Finder *finder) {
         if (name != 0) {
             size_t index = first_context + key_id(&names, name);
             if (index == peaks->count) {
-                VEC_PUSH(finder->arena, peaks,
-                         (RangePeak){.name = string_of(symbols, name), .is_compile_context = true});
+                VEC_PUSH(
+                    finder->arena, peaks,
+                    (RangePeak){.name = string_of(symbols, name), .kind = RANGE_COMPILE_CONTEXT});
             }
             peaks->items[index].count += name != previous;
             peaks->items[index].peak =

@@ -67,7 +67,7 @@ static MomentVec annotated_steps(Arena *arena, const Ranges *ranges) {
     for (size_t name = 0; name < COUNT_OF(step_names); name++) {
         for (uint32_t family = 0; family < ranges->peaks.count; family++) {
             const RangePeak *peak = &ranges->peaks.items[family];
-            if (peak->count >= FEWEST_STEPS && !peak->is_compile_context &&
+            if (peak->count >= FEWEST_STEPS && peak->kind == RANGE_ANNOTATION &&
                 starts_with(lower_case(arena, peak->name), step_names[name])) {
                 return steps_of_family(arena, ranges, family);
             }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "load/schema/settings.h"
+#include "model/summary_fields.h"
 
 #include <inttypes.h>
 
@@ -16,12 +17,9 @@ static _Noreturn void fail_key(const Saved *saved, const char *key, const char *
          saved->input_number, wanted);
 }
 
-static bool has_key(const Saved *saved, Value object, const char *key) {
-    return store_lookup(saved->store, object, key).kind != VALUE_NONE;
-}
+static void read_record(const Saved *saved, const Shape *shape, Value object, char *record);
 
-static int64_t optional_number(const Saved *saved, Value object, const char *key) {
-    Value value = store_lookup(saved->store, object, key);
+static int64_t read_number(const Saved *saved, const char *key, Value value) {
     if (value.kind == VALUE_NONE) {
         return UNKNOWN;
     }
@@ -31,41 +29,23 @@ static int64_t optional_number(const Saved *saved, Value object, const char *key
     return value.bits;
 }
 
-static int64_t number(const Saved *saved, Value object, const char *key) {
-    int64_t result = optional_number(saved, object, key);
-    if (result == UNKNOWN) {
-        fail_key(saved, key, "there");
-    }
-    return result;
-}
-
-static const char *optional_text(const Saved *saved, Value object, const char *key) {
-    Value value = store_lookup(saved->store, object, key);
+static const char *read_text(const Saved *saved, const char *key, Value value) {
     if (value.kind != VALUE_STRING && value.kind != VALUE_NONE) {
         fail_key(saved, key, "a string");
     }
     return store_text(saved->store, value);
 }
 
-static const char *text(const Saved *saved, Value object, const char *key) {
-    const char *result = optional_text(saved, object, key);
-    if (!result) {
-        fail_key(saved, key, "there");
-    }
-    return result;
-}
-
-static Items list(const Saved *saved, Value object, const char *key) {
-    Value value = store_lookup(saved->store, object, key);
+static Items list_items(const Saved *saved, const char *key, Value value) {
     if (value.kind != VALUE_LIST && value.kind != VALUE_NONE) {
         fail_key(saved, key, "a list");
     }
     return store_items(saved->store, value);
 }
 
-static TextVec text_list(const Saved *saved, Value object, const char *key) {
+static TextVec read_texts(const Saved *saved, const char *key, Value value) {
     TextVec texts = {0};
-    Items items = list(saved, object, key);
+    Items items = list_items(saved, key, value);
     for (size_t i = 0; i < items.count; i++) {
         if (items.items[i].kind != VALUE_STRING) {
             fail_key(saved, key, "a list of strings");
@@ -75,168 +55,131 @@ static TextVec text_list(const Saved *saved, Value object, const char *key) {
     return texts;
 }
 
-static Measures read_measures(const Saved *saved, Value device, const char *key) {
-    Value object = store_lookup(saved->store, device, key);
-    Measures measures;
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
-        measures.bytes[measure] = optional_number(saved, object, measure_name(measure));
+static int read_choice(const Saved *saved, const Field *field, Value value) {
+    const char *name = read_text(saved, field->key, value);
+    int choice = 0;
+    while (field->choices[choice] && !(name && text_equal(name, field->choices[choice]))) {
+        choice++;
     }
-    if (measures.bytes[MEASURE_ALLOCATED] == UNKNOWN) {
-        fail_key(saved, key, "a set of measures");
-    }
-    return measures;
+    return choice;
 }
 
 static Site read_site(const Saved *saved, Value object) {
+    const Store *store = saved->store;
+    int64_t line = read_number(saved, "line", store_lookup(store, object, "line"));
     return (Site){
-        .text = text(saved, object, "site"),
-        .file = optional_text(saved, object, "file"),
-        .function = optional_text(saved, object, "function"),
-        .line = (uint32_t)clamp_i64(optional_number(saved, object, "line"), 0, INT32_MAX),
+        .text = read_text(saved, "site", store_lookup(store, object, "site")),
+        .file = read_text(saved, "file", store_lookup(store, object, "file")),
+        .function = read_text(saved, "function", store_lookup(store, object, "function")),
+        .line = (uint32_t)clamp_i64(line, 0, INT32_MAX),
     };
 }
 
-static SiteTotalVec read_sites(const Saved *saved, Value device) {
-    SiteTotalVec sites = {0};
-    Items items = list(saved, device, "sites");
-    int64_t sum = 0;
-    for (size_t i = 0; i < items.count; i++) {
-        Value item = items.items[i];
-        SiteTotal total = {read_site(saved, item), number(saved, item, "bytes"),
-                           min_i64(number(saved, item, "count"), INT32_MAX)};
-        sum = add_checked(sum, total.bytes);
-        VEC_PUSH(saved->arena, &sites, total);
-    }
-    return sites;
-}
-
-static NamedBytesVec read_categories(const Saved *saved, Value device) {
-    NamedBytesVec categories = {0};
-    Value object = store_lookup(saved->store, device, "categories");
+static NamedBytesVec read_amounts(const Saved *saved, const char *key, Value object) {
+    NamedBytesVec amounts = {0};
     Items pairs = object.kind == VALUE_DICT ? store_items(saved->store, object) : (Items){0};
     int64_t sum = 0;
-    for (size_t i = 0; i + 1 < pairs.count && categories.count < MAX_CATEGORIES; i += 2) {
-        const char *name = store_text(saved->store, pairs.items[i]);
-        VEC_PUSH(saved->arena, &categories, (NamedBytes){name, number(saved, object, name)});
-        sum = add_checked(sum, VEC_LAST(&categories).bytes);
+    for (size_t i = 0; i + 1 < pairs.count && amounts.count < MAX_CATEGORIES; i += 2) {
+        NamedBytes amount = {store_text(saved->store, pairs.items[i]),
+                             read_number(saved, key, pairs.items[i + 1])};
+        if (amount.bytes < 0) {
+            fail_key(saved, key, "a set of sizes");
+        }
+        sum = add_checked(sum, amount.bytes);
+        VEC_PUSH(saved->arena, &amounts, amount);
     }
-    return categories;
+    return amounts;
 }
 
-static Oom read_oom(const Saved *saved, Value object) {
-    Oom oom = {
-        .event = number(saved, object, "event"),
-        .site = read_site(saved, object),
-        .size = number(saved, object, "size"),
-        .device_free = optional_number(saved, object, "device_free"),
-        .cached_free = optional_number(saved, object, "cached_free"),
-        .largest_free_block = optional_number(saved, object, "largest_free_block"),
-    };
-    const char *verdict = optional_text(saved, object, "verdict");
-    while (oom.verdict < VERDICT_UNKNOWN &&
-           !(verdict && text_equal(verdict, verdict_name(oom.verdict)))) {
-        oom.verdict++;
-    }
-    Items pins = list(saved, object, "pinned_by");
-    for (size_t i = 0; i < pins.count; i++) {
-        Value pin = pins.items[i];
-        VEC_PUSH(saved->arena, &oom.pinned_by,
-                 (Pin){read_site(saved, pin), number(saved, pin, "bytes"),
-                       number(saved, pin, "stranded")});
-    }
-    return oom;
-}
-
-static GrowthVec read_growths(const Saved *saved, Value device, const char *key) {
-    GrowthVec growths = {0};
-    Items items = list(saved, device, key);
+static AnyVec read_list(const Saved *saved, const Field *field, Value value) {
+    Items items = list_items(saved, field->key, value);
+    size_t size = field->shape->size;
+    AnyVec list = {items.count > 0 ? arena_alloc(saved->arena, items.count, size) : NULL,
+                   items.count, items.count};
     for (size_t i = 0; i < items.count; i++) {
-        Value item = items.items[i];
-        VEC_PUSH(saved->arena, &growths,
-                 (Growth){read_site(saved, item), number(saved, item, "bytes_per_step"),
-                          number(saved, item, "steps")});
+        read_record(saved, field->shape, items.items[i], list.items + i * size);
     }
-    return growths;
+    return list;
 }
 
-static RangePeak read_range(const Saved *saved, Value object) {
-    return (RangePeak){
-        .name = text(saved, object, "name"),
-        .is_compile_context = text_equal(text(saved, object, "kind"), "compile_context"),
-        .count = number(saved, object, "count"),
-        .peak = number(saved, object, "peak"),
-    };
+static void read_field(const Saved *saved, const Field *field, Value object, Value value,
+                       void *place) {
+    switch (field->kind) {
+    case FIELD_NUMBER:
+        *(int64_t *)place = read_number(saved, field->key, value);
+        break;
+    case FIELD_DEVICE:
+        *(int *)place = (int)min_i64(read_number(saved, field->key, value), MAX_DEVICES);
+        break;
+    case FIELD_FLAG:
+        *(bool *)place = value.kind == VALUE_BOOL && value.bits;
+        break;
+    case FIELD_ANSWER:
+        *(Answer *)place = value.kind == VALUE_BOOL ? answer_of(value.bits) : ANSWER_UNKNOWN;
+        break;
+    case FIELD_TEXT:
+        *(const char **)place = read_text(saved, field->key, value);
+        break;
+    case FIELD_CHOICE:
+        *(int *)place = read_choice(saved, field, value);
+        break;
+    case FIELD_SITE:
+        *(Site *)place = read_site(saved, object);
+        break;
+    case FIELD_TEXTS:
+        *(TextVec *)place = read_texts(saved, field->key, value);
+        break;
+    case FIELD_AMOUNTS:
+        *(NamedBytesVec *)place = read_amounts(saved, field->key, value);
+        break;
+    case FIELD_SETTINGS:
+        *(SettingVec *)place = settings_list(saved->store, value);
+        break;
+    case FIELD_RECORD:
+        if (value.kind != VALUE_NONE) {
+            read_record(saved, field->shape, value, place);
+        }
+        break;
+    case FIELD_LIST:
+        any_vec_set(place, read_list(saved, field, value));
+        break;
+    }
 }
 
-static Finding read_finding(const Saved *saved, Value object) {
-    Finding finding = {
-        .kind = FINDING_STEPS, /* a kind from a later release is shown as a plain note */
-        .text = text(saved, object, "text"),
-        .evidence = text_list(saved, object, "evidence"),
-        .remedy = optional_text(saved, object, "remedy"),
-    };
-    for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
-        if (text_equal(text(saved, object, "kind"), finding_kind_name(kind))) {
-            finding.kind = kind;
+/* A key that is missing reads as unknown, so a summary from before it was added still opens. */
+static void read_record(const Saved *saved, const Shape *shape, Value object, char *record) {
+    for (size_t i = 0; i < shape->field_count; i++) {
+        const Field *field = &shape->fields[i];
+        if (!field->key) {
+            continue;
+        }
+        Value value = store_lookup(saved->store, object, field->key);
+        if (value.kind == VALUE_NONE && field->is_required) {
+            fail_key(saved, field->key, "there");
+        }
+        if (value.kind != VALUE_NONE && field->known_at != 0) {
+            *((bool *)record + field->known_at - 1) = true;
+        }
+        read_field(saved, field, object, value, record + field->offset);
+    }
+}
+
+/* Sites get added up, so their sums must fit. */
+static void check_sums(const InputSummary *input) {
+    for (size_t i = 0; i < input->devices.count; i++) {
+        const SiteTotalVec *sites = &input->devices.items[i].sites;
+        SiteTotal sum = {0};
+        for (size_t site = 0; site < sites->count; site++) {
+            sum.bytes = add_checked(sum.bytes, max_i64(sites->items[site].bytes, 0));
+            sum.count = add_checked(sum.count, max_i64(sites->items[site].count, 0));
         }
     }
-    return finding;
-}
-
-static void read_device_lists(const Saved *saved, Value object, DeviceSummary *device) {
-    Items ooms = list(saved, object, "ooms");
-    for (size_t i = 0; i < ooms.count; i++) {
-        VEC_PUSH(saved->arena, &device->ooms, read_oom(saved, ooms.items[i]));
-    }
-    Items ranges = list(saved, object, "ranges");
-    for (size_t i = 0; i < ranges.count; i++) {
-        VEC_PUSH(saved->arena, &device->ranges, read_range(saved, ranges.items[i]));
-    }
-    Items findings = list(saved, object, "findings");
-    for (size_t i = 0; i < findings.count; i++) {
-        VEC_PUSH(saved->arena, &device->findings, read_finding(saved, findings.items[i]));
-    }
-}
-
-static DeviceSummary read_device(const Saved *saved, Value object) {
-    DeviceSummary device = {
-        .device = (int)min_i64(number(saved, object, "device"), MAX_DEVICES),
-        .events = number(saved, object, "events"),
-        .start = read_measures(saved, object, "start"),
-        .peak = read_measures(saved, object, "peak"),
-        .end = read_measures(saved, object, "end"),
-        .peak_event = number(saved, object, "peak_event"),
-        .allocations = optional_number(saved, object, "allocations"),
-        .sites = read_sites(saved, object),
-        .categories = read_categories(saved, object),
-        .categories_inferred = store_lookup(saved->store, object, "categories_inferred").bits == 1,
-        .ooms_known = has_key(saved, object, "ooms"),
-        .leaks_known = has_key(saved, object, "leaks"),
-        .steps = optional_number(saved, object, "steps"),
-        .leaks = read_growths(saved, object, "leaks"),
-        .garbage = read_growths(saved, object, "garbage"),
-    };
-    Value largest = store_lookup(saved->store, object, "largest_allocation");
-    if (largest.kind != VALUE_NONE) {
-        device.largest_allocation =
-            (SiteTotal){read_site(saved, largest), number(saved, largest, "bytes"), 1};
-    }
-    read_device_lists(saved, object, &device);
-    return device;
 }
 
 static InputSummary read_input(const Saved *saved, Value object) {
-    Store *store = saved->store;
-    InputSummary input = {
-        .path = text(saved, object, "path"),
-        .format = text(saved, object, "format"),
-        .warnings = text_list(saved, object, "warnings"),
-        .settings = settings_list(store, store_lookup(store, object, "allocator_settings")),
-    };
-    Items devices = list(saved, object, "devices");
-    for (size_t i = 0; i < devices.count; i++) {
-        VEC_PUSH(saved->arena, &input.devices, read_device(saved, devices.items[i]));
-    }
+    InputSummary input = {0};
+    read_record(saved, &input_summary_shape, object, (char *)&input);
+    check_sums(&input);
     return input;
 }
 

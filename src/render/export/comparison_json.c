@@ -1,5 +1,5 @@
 #include "render/text/comparison_text.h"
-#include "render/write/json_writer.h"
+#include "render/write/json_shapes.h"
 
 static void write_side(JsonWriter *json, const char *key, const ComparedSide *side) {
     const DeviceStudy *device = side->device;
@@ -64,6 +64,6 @@ void comparison_json(Out *out, const Comparison *comparison) {
     json_close(&json, '}');
     write_allocator_changes(&json, comparison);
     json_put_texts(&json, "warnings", &comparison->warnings);
-    json_put_finding(&json, "finding", &comparison->finding);
+    json_put_record(&json, "finding", &statement_shape, &comparison->finding);
     json_close(&json, '}');
 }

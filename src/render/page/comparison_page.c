@@ -159,7 +159,7 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
     write_lead(out, comparison);
     write_timelines(out, comparison, options);
     section_open(out, "findings", "What changed", NULL);
-    document_finding(out, &comparison->finding);
+    document_statement(out, &comparison->finding);
     section_close(out);
     if (comparison_has_sites(comparison)) {
         section_open(out, "sites", "Sites", "largest change first");

@@ -55,10 +55,10 @@ void section_close(Out *out) {
     out_raw(out, "</div></section>\n");
 }
 
-void page_headline(Out *out, const Finding *finding) {
+void page_headline(Out *out, const Statement *finding) {
     out_format(out, "<div class=\"sv-lead\" data-kind=\"%s\"><p class=\"sv-headline\">%s</p>",
                finding_kind_name(finding->kind), finding->text);
-    if (finding_is_urgent(finding) && finding->remedy) {
+    if (statement_is_urgent(finding) && finding->remedy) {
         out_format(out, "<p>%s</p>", finding->remedy);
     } else if (finding->evidence.count > 0) {
         out_format(out, "<p>%s</p>", finding->evidence.items[0]);

@@ -15,7 +15,7 @@ void section_open(Out *out, const char *name, const char *title, const char *cap
 void section_close(Out *out);
 
 /* The finding's sentence and remedy, as the first thing on the page. */
-void page_headline(Out *out, const Finding *finding);
+void page_headline(Out *out, const Statement *finding);
 
 void figures_open(Out *out);
 void figure_of_bytes(Out *out, const char *name, int64_t bytes, const char *remark);

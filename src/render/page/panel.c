@@ -27,9 +27,8 @@ static void write_lead(Out *out, const DeviceSummary *device) {
     figure_of_bytes(
         out, "Allocated at the end", device->end.bytes[MEASURE_ALLOCATED],
         shows_change ? arena_printf(arena, "%s since the start", change_text(change).text) : "");
-    figure_of_bytes(
-        out, "Largest allocation",
-        device->largest_allocation.count > 0 ? device->largest_allocation.bytes : UNKNOWN, "");
+    figure_of_bytes(out, "Largest allocation",
+                    device->has_largest ? device->largest_allocation.bytes : UNKNOWN, "");
     figure_of_text(
         out, "Events", count_text(device->events).text,
         device->allocations == UNKNOWN
@@ -47,7 +46,7 @@ static void write_warnings(Out *out, const InputSummary *input) {
 static void write_findings(Out *out, const DeviceSummary *device) {
     section_open(out, "findings", "Findings", NULL);
     for (size_t i = 0; i < device->findings.count; i++) {
-        document_finding(out, &device->findings.items[i]);
+        document_statement(out, &device->findings.items[i]);
     }
     section_close(out);
 }

@@ -182,8 +182,9 @@ static void write_panels(Out *out, const Report *report, const Fleet *fleet,
 }
 
 static void write_empty(Out *out, const Fleet *fleet) {
-    page_headline(out, &(Finding){.kind = FINDING_PEAK,
-                                  .text = "There is nothing to show: no GPU memory was recorded."});
+    page_headline(out,
+                  &(Statement){.kind = FINDING_PEAK,
+                               .text = "There is nothing to show: no GPU memory was recorded."});
     if (fleet->inputs.count > 0 && fleet->inputs.items[0].warnings.count > 0) {
         document_warning(out, fleet->inputs.items[0].warnings.items[0]);
     }

@@ -124,7 +124,7 @@ void comparison_text(Out *out, const Comparison *comparison) {
     document_title(out, arena_printf(out->arena, "GPU memory: %s → %s",
                                      side_name(out->arena, &comparison->before),
                                      side_name(out->arena, &comparison->after)));
-    document_finding(out, &comparison->finding);
+    document_statement(out, &comparison->finding);
     for (size_t i = 0; i < comparison->warnings.count; i++) {
         document_warning(out, comparison->warnings.items[i]);
     }

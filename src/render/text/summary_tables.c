@@ -79,9 +79,10 @@ void ranges_table(Out *out, const RangePeakVec *ranges, size_t limit) {
         table_count(&table, table.ends_with_remainder ? UNKNOWN : range->count);
         table_text(&table, table.ends_with_remainder
                                ? counted((int64_t)(ranges->count - limit), "other range").text
-                               : arena_printf(out->arena, "%s%s",
-                                              range->is_compile_context ? "compile context " : "",
-                                              range->name));
+                               : arena_printf(
+                                     out->arena, "%s%s",
+                                     range->kind == RANGE_COMPILE_CONTEXT ? "compile context " : "",
+                                     range->name));
     }
     table_write(&table);
 }

@@ -19,7 +19,7 @@ static void write_device(Out *out, const Member *member) {
                                      device_name(arena, device->device),
                                      counted(device->events, "event").text, allocations));
     for (size_t i = 0; i < device->findings.count; i++) {
-        document_finding(out, &device->findings.items[i]);
+        document_statement(out, &device->findings.items[i]);
     }
     measures_table(out, device);
     if (device->sites.count > 0) {
@@ -35,7 +35,7 @@ static void write_device(Out *out, const Member *member) {
         sites_table(out, &device->sites, TOP_SITES);
     }
     ranges_table(out, &device->ranges, TOP_RANGES);
-    if (device->largest_allocation.count > 0) {
+    if (device->has_largest) {
         document_note(out, arena_printf(arena, "Largest allocation: %s (%s).",
                                         size_text(device->largest_allocation.bytes).text,
                                         device->largest_allocation.site.text));
@@ -44,7 +44,7 @@ static void write_device(Out *out, const Member *member) {
 
 void summary_text(Out *out, const Fleet *fleet) {
     if (fleet->has_peers) {
-        document_finding(out, &fleet->finding);
+        document_statement(out, &fleet->finding);
     }
     if (fleet->members.count > 1) {
         fleet_table(out, fleet, SIZE_MAX);

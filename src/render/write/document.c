@@ -84,7 +84,7 @@ void document_warning(Out *out, const char *text) {
     }
 }
 
-static void write_html_finding(Out *out, const Finding *finding) {
+static void write_html_finding(Out *out, const Statement *finding) {
     out_format(out, "<div class=\"sv-finding\" data-kind=\"%s\"><p>%s</p><ul>",
                finding_kind_name(finding->kind), finding->text);
     for (size_t i = 0; i < finding->evidence.count; i++) {
@@ -96,7 +96,7 @@ static void write_html_finding(Out *out, const Finding *finding) {
     out_raw(out, "</ul></div>\n");
 }
 
-static void write_markdown_finding(Out *out, const Finding *finding) {
+static void write_markdown_finding(Out *out, const Statement *finding) {
     out_format(out, "**%s**\n\n", finding->text);
     for (size_t i = 0; i < finding->evidence.count; i++) {
         out_format(out, "- %s\n", finding->evidence.items[i]);
@@ -107,8 +107,8 @@ static void write_markdown_finding(Out *out, const Finding *finding) {
     out_raw(out, finding->evidence.count > 0 || finding->remedy ? "\n" : "");
 }
 
-static void write_terminal_finding(Out *out, const Finding *finding) {
-    bool is_bad = finding_is_urgent(finding);
+static void write_terminal_finding(Out *out, const Statement *finding) {
+    bool is_bad = statement_is_urgent(finding);
     bool is_aside = finding->kind == FINDING_STEPS;
     write_wrapped(out, is_bad ? STYLE_BAD : is_aside ? STYLE_PLAIN : STYLE_BOLD, "", finding->text);
     for (size_t i = 0; i < finding->evidence.count; i++) {
@@ -120,7 +120,7 @@ static void write_terminal_finding(Out *out, const Finding *finding) {
     out_raw(out, "\n");
 }
 
-void document_finding(Out *out, const Finding *finding) {
+void document_statement(Out *out, const Statement *finding) {
     if (out->dialect == DIALECT_HTML) {
         write_html_finding(out, finding);
     } else if (out->dialect == DIALECT_MARKDOWN) {

@@ -21,6 +21,6 @@ void document_title(Out *out, const char *text);
 void document_heading(Out *out, const char *text);
 void document_note(Out *out, const char *text);
 void document_warning(Out *out, const char *text);
-void document_finding(Out *out, const Finding *finding);
+void document_statement(Out *out, const Statement *finding);
 
 #endif

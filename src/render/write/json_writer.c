@@ -95,11 +95,7 @@ void json_put_site(JsonWriter *json, Site site) {
     json_put_text(json, "function", site.function);
 }
 
-void json_put_finding(JsonWriter *json, const char *key, const Finding *finding) {
-    json_open(json, key, '{');
-    json_put_text(json, "kind", finding_kind_name(finding->kind));
-    json_put_text(json, "text", finding->text);
-    json_put_texts(json, "evidence", &finding->evidence);
-    json_put_text(json, "remedy", finding->remedy);
-    json_close(json, '}');
+void json_put_answer(JsonWriter *json, const char *key, Answer answer) {
+    static const char *const spellings[] = {"null", "false", "true"};
+    json_put_raw(json, key, spellings[answer]);
 }

@@ -23,11 +23,11 @@ void json_close(JsonWriter *json, char closer);
 void json_put_number(JsonWriter *json, const char *key, int64_t number);
 void json_put_text(JsonWriter *json, const char *key, const char *text);
 void json_put_bool(JsonWriter *json, const char *key, bool truth);
+void json_put_answer(JsonWriter *json, const char *key, Answer answer);
 void json_put_raw(JsonWriter *json, const char *key, const char *spelled);
 void json_put_texts(JsonWriter *json, const char *key, const TextVec *texts);
 void json_put_measures(JsonWriter *json, const char *key, const Measures *measures);
 /* The keys site, file, line and function. */
 void json_put_site(JsonWriter *json, Site site);
-void json_put_finding(JsonWriter *json, const char *key, const Finding *finding);
 
 #endif

@@ -1,0 +1,126 @@
+#include "model/summary_fields.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(Verdict) == sizeof(int), "choices are read and written as ints");
+
+#define AT(Type, member) .offset = offsetof(Type, member)
+#define KNOWN_IF(Type, member) .known_at = (offsetof(Type, member) + 1)
+#define REQUIRED .is_required = true
+#define SHAPE(Type, fields, fits_a_line)                                                           \
+    { fields, COUNT_OF(fields), sizeof(Type), fits_a_line }
+
+static const Field measures_fields[] = {
+    {"allocated", FIELD_NUMBER, AT(Measures, bytes[MEASURE_ALLOCATED]), REQUIRED},
+    {"active", FIELD_NUMBER, AT(Measures, bytes[MEASURE_ACTIVE])},
+    {"requested", FIELD_NUMBER, AT(Measures, bytes[MEASURE_REQUESTED])},
+    {"reserved", FIELD_NUMBER, AT(Measures, bytes[MEASURE_RESERVED])},
+};
+static const Shape measures = SHAPE(Measures, measures_fields, true);
+
+static const Field largest_fields[] = {
+    {"site", FIELD_SITE, AT(SiteTotal, site), REQUIRED},
+    {"bytes", FIELD_NUMBER, AT(SiteTotal, bytes), REQUIRED},
+};
+static const Shape largest = SHAPE(SiteTotal, largest_fields, true);
+
+static const Field site_total_fields[] = {
+    {"site", FIELD_SITE, AT(SiteTotal, site), REQUIRED},
+    {"bytes", FIELD_NUMBER, AT(SiteTotal, bytes), REQUIRED},
+    {"count", FIELD_NUMBER, AT(SiteTotal, count), REQUIRED},
+};
+static const Shape site_total = SHAPE(SiteTotal, site_total_fields, true);
+
+static const Field pin_fields[] = {
+    {"site", FIELD_SITE, AT(Pin, site), REQUIRED},
+    {"bytes", FIELD_NUMBER, AT(Pin, bytes), REQUIRED},
+    {"stranded", FIELD_NUMBER, AT(Pin, stranded), REQUIRED},
+};
+static const Shape pin = SHAPE(Pin, pin_fields, true);
+
+static const Field oom_fields[] = {
+    {"event", FIELD_NUMBER, AT(Oom, event), REQUIRED},
+    {"site", FIELD_SITE, AT(Oom, site), REQUIRED},
+    {"size", FIELD_NUMBER, AT(Oom, size), REQUIRED},
+    {"device_free", FIELD_NUMBER, AT(Oom, device_free)},
+    {"cached_free", FIELD_NUMBER, AT(Oom, cached_free)},
+    {"largest_free_block", FIELD_NUMBER, AT(Oom, largest_free_block)},
+    {"verdict", FIELD_CHOICE, AT(Oom, verdict), .choices = verdict_names},
+    {"pinned_by", FIELD_LIST, AT(Oom, pinned_by), .shape = &pin},
+    {"survived", FIELD_ANSWER, AT(Oom, survived)},
+};
+static const Shape oom = SHAPE(Oom, oom_fields, true);
+
+static const Field growth_fields[] = {
+    {"site", FIELD_SITE, AT(Growth, site), REQUIRED},
+    {"bytes_per_step", FIELD_NUMBER, AT(Growth, bytes_per_step), REQUIRED},
+    {"steps", FIELD_NUMBER, AT(Growth, steps), REQUIRED},
+};
+static const Shape growth = SHAPE(Growth, growth_fields, true);
+
+static const char *const range_kinds[] = {"annotation", "compile_context", NULL};
+static const Field range_fields[] = {
+    {"name", FIELD_TEXT, AT(RangePeak, name), REQUIRED},
+    {"kind", FIELD_CHOICE, AT(RangePeak, kind), .choices = range_kinds},
+    {"count", FIELD_NUMBER, AT(RangePeak, count), REQUIRED},
+    {"peak", FIELD_NUMBER, AT(RangePeak, peak), REQUIRED},
+};
+static const Shape range = SHAPE(RangePeak, range_fields, true);
+
+static const Field statement_fields[] = {
+    {"kind", FIELD_CHOICE, AT(Statement, kind), .choices = finding_kind_names},
+    {"text", FIELD_TEXT, AT(Statement, text), REQUIRED},
+    {"evidence", FIELD_TEXTS, AT(Statement, evidence)},
+    {"remedy", FIELD_TEXT, AT(Statement, remedy)},
+    {NULL, FIELD_TEXTS, AT(Statement, sites)},
+};
+const Shape statement_shape = SHAPE(Statement, statement_fields, false);
+
+#define DEVICE(member) AT(DeviceSummary, member)
+#define IF_DEVICE(member) KNOWN_IF(DeviceSummary, member)
+
+static const Field device_fields[] = {
+    {"device", FIELD_DEVICE, DEVICE(device), REQUIRED},
+    {"events", FIELD_NUMBER, DEVICE(events), REQUIRED},
+    {"start", FIELD_RECORD, DEVICE(start), REQUIRED, .shape = &measures},
+    {"peak", FIELD_RECORD, DEVICE(peak), REQUIRED, .shape = &measures},
+    {"end", FIELD_RECORD, DEVICE(end), REQUIRED, .shape = &measures},
+    {"peak_event", FIELD_NUMBER, DEVICE(peak_event), REQUIRED},
+    {"allocations", FIELD_NUMBER, DEVICE(allocations)},
+    {"largest_allocation", FIELD_RECORD, DEVICE(largest_allocation), IF_DEVICE(has_largest),
+     .shape = &largest},
+    {"sites", FIELD_LIST, DEVICE(sites), .shape = &site_total},
+    {"categories", FIELD_AMOUNTS, DEVICE(categories)},
+    {"categories_inferred", FIELD_FLAG, DEVICE(categories_inferred)},
+    {"history", FIELD_CHOICE, DEVICE(history), .choices = history_names},
+    {"ooms", FIELD_LIST, DEVICE(ooms), IF_DEVICE(ooms_known), .shape = &oom},
+    {"steps", FIELD_NUMBER, DEVICE(steps)},
+    {"leaks", FIELD_LIST, DEVICE(leaks), IF_DEVICE(leaks_known), .shape = &growth},
+    {"garbage", FIELD_LIST, DEVICE(garbage), IF_DEVICE(leaks_known), .shape = &growth},
+    {"ranges", FIELD_LIST, DEVICE(ranges), .shape = &range},
+    {"findings", FIELD_LIST, DEVICE(findings), .shape = &statement_shape},
+};
+static const Shape device = SHAPE(DeviceSummary, device_fields, false);
+
+static const Field input_fields[] = {
+    {"path", FIELD_TEXT, AT(InputSummary, path), REQUIRED},
+    {"format", FIELD_TEXT, AT(InputSummary, format), REQUIRED},
+    {"warnings", FIELD_TEXTS, AT(InputSummary, warnings)},
+    {"allocator_settings", FIELD_SETTINGS, AT(InputSummary, settings)},
+    {"devices", FIELD_LIST, AT(InputSummary, devices), .shape = &device},
+};
+const Shape input_summary_shape = SHAPE(InputSummary, input_fields, false);
+
+AnyVec any_vec_get(const void *place) {
+    AnyVec vec;
+    memcpy(&vec, place, sizeof vec);
+    return vec;
+}
+
+void any_vec_set(void *place, AnyVec vec) {
+    memcpy(place, &vec, sizeof vec);
+}
+
+bool field_is_known(const Field *field, const void *record) {
+    return field->known_at == 0 || *((const bool *)record + field->known_at - 1);
+}
