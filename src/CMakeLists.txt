@@ -8,11 +8,14 @@ function(embed name is_script)
     VERBATIM)
 endfunction()
 
-# main.js goes last, since it is the only script that does anything when loaded.
-file(GLOB scripts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/web" CONFIGURE_DEPENDS web/*.js)
-list(REMOVE_ITEM scripts main.js)
-embed(page_script ON ${scripts} main.js)
-embed(page_style OFF page.css controls.css)
+# In order of file name. main.js goes last, since it is the only script that does anything when loaded.
+file(GLOB scripts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/web" CONFIGURE_DEPENDS web/*/*.js)
+list(REMOVE_ITEM scripts shell/main.js)
+list(TRANSFORM scripts REPLACE "^(.+)/(.+)$" "\\2 \\1/\\2")
+list(SORT scripts)
+list(TRANSFORM scripts REPLACE "^[^ ]+ " "")
+embed(page_script ON ${scripts} shell/main.js)
+embed(page_style OFF shell/page.css shell/controls.css)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS base/*.c model/*.c load/*.c workload/*.c
   allocator/*.c replay/*.c program/*.c changes/*.c findings/*.c compare/*.c view/*.c render/*.c

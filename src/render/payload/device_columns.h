@@ -1,4 +1,4 @@
-/* The columns of a device's payload. src/web/model.js says what each one means. */
+/* The columns of a device's payload. src/web/model/model.js says what each one means. */
 #ifndef SNAPVIZ_RENDER_PAYLOAD_DEVICE_COLUMNS_H
 #define SNAPVIZ_RENDER_PAYLOAD_DEVICE_COLUMNS_H
 

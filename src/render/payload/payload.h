@@ -1,4 +1,4 @@
-/* The data that a page's script reads; src/web/payload.js is the other end.
+/* The data that a page's script reads; src/web/model/payload.js is the other end.
  *
  * It is a line of JSON followed by columns of integers, deflated and then written in base64. The
  * JSON's "columns" lists each as [name, count, is_delta]. An integer is a zigzag varint, and in a

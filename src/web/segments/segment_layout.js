@@ -1,8 +1,8 @@
 /* Which blocks are in which segments at one stop. */
 
-import { addressDistance } from "./queries.js";
+import { addressDistance } from "../model/queries.js";
 
-/** @typedef {import("./model.js").Model} Model */
+/** @typedef {import("../model/model.js").Model} Model */
 
 /**
  * @typedef {{ span: number, size: number, blocks: number[], free: number,

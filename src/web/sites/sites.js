@@ -1,9 +1,9 @@
 /* The table of the sites that hold most at the cursor. */
 
-import { button, element, part, toolsOf } from "./dom.js";
-import { counted, countText, percentText } from "./format.js";
-import { MERGED_NAME } from "./queries.js";
-import { applySort, bytesCell, emptyTable, makeSortable, numberCell } from "./tables.js";
+import { button, element, part, toolsOf } from "../widgets/dom.js";
+import { counted, countText, percentText } from "../widgets/format.js";
+import { MERGED_NAME } from "../model/queries.js";
+import { applySort, bytesCell, emptyTable, makeSortable, numberCell } from "../widgets/tables.js";
 
 /** @typedef {{ name: string, bytes: number, count: number, matched: number }} SiteRow */
 
@@ -11,7 +11,7 @@ const FEW_SITES = 15;
 const MANY_SITES = 500;
 
 /**
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  * @returns {SiteRow[]}
  */
 function siteRows({ model, holdings }) {
@@ -59,7 +59,7 @@ function remainderOf(rows) {
 
 /**
  * @param {HTMLElement} section
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  */
 export function sitesView(section, session) {
   const table = emptyTable([">Size", ">Share", ">Blocks", "Site"]);

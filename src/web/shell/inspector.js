@@ -1,10 +1,10 @@
 /* The card of a pinned allocation. */
 
-import { bindKeys, button, element } from "./dom.js";
-import { countText, durationText, exactText, sizeText } from "./format.js";
-import { addressText, bandsOf, siteOfBlock, stackLabels } from "./queries.js";
+import { bindKeys, button, element } from "../widgets/dom.js";
+import { countText, durationText, exactText, sizeText } from "../widgets/format.js";
+import { addressText, bandsOf, siteOfBlock, stackLabels } from "../model/queries.js";
 
-/** @typedef {import("./model.js").Model} Model */
+/** @typedef {import("../model/model.js").Model} Model */
 
 /**
  * @param {Model} model

@@ -1,6 +1,6 @@
 /* Saves a section's picture as it stands, in the current theme. */
 
-import { button, element, part, toolsOf } from "./dom.js";
+import { button, element, part, toolsOf } from "../widgets/dom.js";
 
 const PNG_SCALE = 2;
 

@@ -1,9 +1,9 @@
 /* The timeline's x axis: where each stop lies, and which stop each pixel column shows. */
 
-import { clamp } from "./dom.js";
-import { lowerBound } from "./queries.js";
+import { clamp } from "../widgets/dom.js";
+import { lowerBound } from "../model/queries.js";
 
-/** @typedef {import("./model.js").Model} Model */
+/** @typedef {import("../model/model.js").Model} Model */
 
 /** The start and the end have no duration, so they get this share of the trace's. */
 const TIME_MARGIN = 0.008;

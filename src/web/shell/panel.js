@@ -1,20 +1,20 @@
 /* Brings one panel to life: a device's linked views, or a comparison's flamegraph. */
 
-import { addressesView } from "./addresses.js";
-import { changesFlame } from "./changes_flame.js";
+import { addressesView } from "../addresses/addresses.js";
+import { changesFlame } from "../flame/changes_flame.js";
 import { cursorBar } from "./cursor_bar.js";
-import { deviceFlame } from "./device_flame.js";
-import { element, part, parts } from "./dom.js";
-import { blockFinder, eventsView } from "./events.js";
+import { deviceFlame } from "../flame/device_flame.js";
+import { element, part, parts } from "../widgets/dom.js";
+import { blockFinder, eventsView } from "../events/events.js";
 import { inspector } from "./inspector.js";
-import { buildModel } from "./model.js";
-import { readPayload } from "./payload.js";
-import { stopName } from "./queries.js";
+import { buildModel } from "../model/model.js";
+import { readPayload } from "../model/payload.js";
+import { stopName } from "../model/queries.js";
 import { addSaveButtons } from "./save.js";
-import { segmentsView } from "./segments.js";
+import { segmentsView } from "../segments/segments.js";
 import { Session } from "./session.js";
-import { sitesView } from "./sites.js";
-import { TimelineView } from "./timeline.js";
+import { sitesView } from "../sites/sites.js";
+import { TimelineView } from "../timeline/timeline.js";
 
 /** @typedef {import("./store.js").Store<any>} AnyStore */
 

@@ -1,15 +1,15 @@
 /* The interactive timeline: its controls, and what the pointer and the keys do. */
 
-import { bindKeys, button, chooser, clamp, element, part, toolsOf } from "./dom.js";
-import { Figure } from "./figure.js";
-import { counted, durationText, sizeText } from "./format.js";
-import { siteOfBlock, stopName } from "./queries.js";
-import { AXES, GROUPINGS } from "./session.js";
+import { bindKeys, button, chooser, clamp, element, part, toolsOf } from "../widgets/dom.js";
+import { Figure } from "../widgets/figure.js";
+import { counted, durationText, sizeText } from "../widgets/format.js";
+import { siteOfBlock, stopName } from "../model/queries.js";
+import { AXES, GROUPINGS } from "../shell/session.js";
 import { TimelineAxis } from "./timeline_axis.js";
 import { overviewStrip } from "./timeline_overview.js";
 import { PLOT, TimelinePlot } from "./timeline_plot.js";
 
-/** @typedef {import("./figure.js").Point} Point */
+/** @typedef {import("../widgets/figure.js").Point} Point */
 
 const TIMELINE_HELP =
   "Drag to zoom, Shift-drag to pan, click to move the cursor and pin an allocation. " +
@@ -19,7 +19,7 @@ const SHORTEST_DRAG = 5;
 export class TimelineView {
   /**
    * @param {HTMLElement} section
-   * @param {import("./session.js").Session} session
+   * @param {import("../shell/session.js").Session} session
    * @param {(stop: number) => number} blockOfStop
    */
   constructor(section, session, blockOfStop) {

@@ -1,7 +1,7 @@
 /* One device's model together with the reader's state, which is all that its views need. */
 
-import { holdingsAt, stopOfEvent } from "./queries.js";
-import { matchBlocks } from "./search.js";
+import { holdingsAt, stopOfEvent } from "../model/queries.js";
+import { matchBlocks } from "../model/search.js";
 import { Store } from "./store.js";
 
 export const GROUPINGS = ["category", "site", "stream", "pool", "allocation"];
@@ -25,7 +25,7 @@ export const AXES = ["time", "events"];
 
 export class Session {
   /**
-   * @param {import("./model.js").Model} model
+   * @param {import("../model/model.js").Model} model
    * @param {URLSearchParams} linked
    */
   constructor(model, linked) {

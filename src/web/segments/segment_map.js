@@ -1,9 +1,9 @@
 /* Draws the segments at the cursor, laid out as src/render/picture/segments_picture.c does. */
 
-import { counted, sizeText } from "./format.js";
-import { addressDistance, bandsOf, bandTotals, roundingOf } from "./queries.js";
-import { ALIGN_END, BOLD, DIMMED, FAINT } from "./svg.js";
-import { fitText, legendRows, px, svgPicture, svgText, textWidth } from "./svg.js";
+import { counted, sizeText } from "../widgets/format.js";
+import { addressDistance, bandsOf, bandTotals, roundingOf } from "../model/queries.js";
+import { ALIGN_END, BOLD, DIMMED, FAINT } from "../widgets/svg.js";
+import { fitText, legendRows, px, svgPicture, svgText, textWidth } from "../widgets/svg.js";
 
 /**
  * @typedef {import("./segment_layout.js").Lane} Lane
@@ -19,7 +19,7 @@ const FREE_OPACITY = 0.2;
 
 export class SegmentMap {
   /**
-   * @param {import("./session.js").Session} session
+   * @param {import("../shell/session.js").Session} session
    * @param {Lane[]} lanes
    * @param {number} width
    */
@@ -190,7 +190,7 @@ export class SegmentMap {
 
   /**
    * The segment at a point, and the block there or -1.
-   * @param {import("./figure.js").Point} point
+   * @param {import("../widgets/figure.js").Point} point
    */
   find({ x, y }) {
     const lane = this.lanes.filter(({ top }) => top <= y).pop();

@@ -1,12 +1,12 @@
 /* Puts the cursor on the address picture, which C has drawn, and lets a click move it. */
 
-import { part } from "./dom.js";
-import { px, svgLine } from "./svg.js";
-import { TimelineAxis } from "./timeline_axis.js";
+import { part } from "../widgets/dom.js";
+import { px, svgLine } from "../widgets/svg.js";
+import { TimelineAxis } from "../timeline/timeline_axis.js";
 
 /**
  * @param {HTMLElement} section
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  */
 export function addressesView(section, session) {
   const image = part(section, "image");

@@ -1,14 +1,14 @@
 /* The strip under the timeline: the whole trace, with the zoomed range as a window to drag. */
 
-import { element } from "./dom.js";
-import { ALIGN_END, FAINT, svgPicture, svgRect, svgText } from "./svg.js";
+import { element } from "../widgets/dom.js";
+import { ALIGN_END, FAINT, svgPicture, svgRect, svgText } from "../widgets/svg.js";
 import { TimelineAxis } from "./timeline_axis.js";
 import { PLOT } from "./timeline_plot.js";
 
 const STRIP_HEIGHT = 30;
 
 /**
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  * @param {() => import("./timeline_plot.js").TimelinePlot} currentPlot
  */
 export function overviewStrip(session, currentPlot) {

@@ -1,14 +1,14 @@
 /* The differential flamegraph, from the data of src/render/payload/comparison_payload.c. */
 
-import { element, toolsOf } from "./dom.js";
+import { element, toolsOf } from "../widgets/dom.js";
 import { FlameView } from "./flame.js";
-import { changeText } from "./format.js";
-import { FRAME_MODES } from "./session.js";
-import { Store } from "./store.js";
+import { changeText } from "../widgets/format.js";
+import { FRAME_MODES } from "../shell/session.js";
+import { Store } from "../shell/store.js";
 
 /**
  * The columns hold totals that include descendants; an entry is what a node has of its own.
- * @param {import("./payload.js").Payload} payload
+ * @param {import("../model/payload.js").Payload} payload
  * @param {{ frames: string, q: string }} state
  */
 function changeEntries({ header, columns }, { frames, q }) {
@@ -48,7 +48,7 @@ function changeFigure(added, freed) {
 
 /**
  * @param {HTMLElement} section
- * @param {import("./payload.js").Payload} payload
+ * @param {import("../model/payload.js").Payload} payload
  * @param {URLSearchParams} linked
  */
 export function changesFlame(section, payload, linked) {

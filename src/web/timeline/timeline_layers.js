@@ -1,8 +1,8 @@
 /* What the timeline stacks up, from the bottom: bands, and within them single allocations. */
 
-import { bandsOf, lowerBound, MERGED_NAME } from "./queries.js";
+import { bandsOf, lowerBound, MERGED_NAME } from "../model/queries.js";
 
-/** @typedef {import("./session.js").Session} Session */
+/** @typedef {import("../shell/session.js").Session} Session */
 
 /**
  * @typedef {object} Layer

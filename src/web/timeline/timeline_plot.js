@@ -1,11 +1,20 @@
 /* Draws the timeline for one range. The cursor and the legend, which change more often, are a
    separate piece of markup. */
 
-import { clamp } from "./dom.js";
-import { counted, countText, durationText, sizeText, tickText } from "./format.js";
-import { bandTotals, stopName, totalAt } from "./queries.js";
-import { ALIGN_END, ALIGN_MIDDLE, BOLD, DIMMED, FAINT, LINE_HEIGHT } from "./svg.js";
-import { fitText, px, svgLine, svgPicture, svgRect, svgText, swatch, textWidth } from "./svg.js";
+import { clamp } from "../widgets/dom.js";
+import { counted, countText, durationText, sizeText, tickText } from "../widgets/format.js";
+import { bandTotals, stopName, totalAt } from "../model/queries.js";
+import { ALIGN_END, ALIGN_MIDDLE, BOLD, DIMMED, FAINT, LINE_HEIGHT } from "../widgets/svg.js";
+import {
+  fitText,
+  px,
+  svgLine,
+  svgPicture,
+  svgRect,
+  svgText,
+  swatch,
+  textWidth,
+} from "../widgets/svg.js";
 import { TimelineAxis } from "./timeline_axis.js";
 import { Layers } from "./timeline_layers.js";
 
@@ -25,7 +34,7 @@ function roundStep(rough) {
 
 export class TimelinePlot {
   /**
-   * @param {import("./session.js").Session} session
+   * @param {import("../shell/session.js").Session} session
    * @param {number} width
    */
   constructor(session, width) {

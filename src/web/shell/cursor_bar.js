@@ -1,8 +1,8 @@
 /* The controls that all views of a device share: the cursor and the search. */
 
-import { button, element } from "./dom.js";
-import { counted, durationText, percentText, sizeText } from "./format.js";
-import { stopName, stopOfEvent, totalAt } from "./queries.js";
+import { button, element } from "../widgets/dom.js";
+import { counted, durationText, percentText, sizeText } from "../widgets/format.js";
+import { stopName, stopOfEvent, totalAt } from "../model/queries.js";
 
 /** @typedef {import("./session.js").Session} Session */
 

@@ -1,6 +1,6 @@
 /* Questions that several views ask of the model. */
 
-import { countText } from "./format.js";
+import { countText } from "../widgets/format.js";
 
 /** @typedef {import("./model.js").Model} Model */
 

@@ -1,13 +1,13 @@
 /* The interactive segment map. */
 
-import { bindKeys, element } from "./dom.js";
-import { Figure } from "./figure.js";
-import { counted, sizeText } from "./format.js";
-import { addressText, roundingOf, siteOfBlock } from "./queries.js";
+import { bindKeys, element } from "../widgets/dom.js";
+import { Figure } from "../widgets/figure.js";
+import { counted, sizeText } from "../widgets/format.js";
+import { addressText, roundingOf, siteOfBlock } from "../model/queries.js";
 import { lanesAt, orderByAddress } from "./segment_layout.js";
 import { SegmentMap } from "./segment_map.js";
 
-/** @typedef {import("./session.js").Session} Session */
+/** @typedef {import("../shell/session.js").Session} Session */
 
 /**
  * @param {Session} session

@@ -1,19 +1,27 @@
 /* The interactive flamegraph, for one device and for a comparison alike. */
 
-import { bindKeys, button, chooser, toolsOf } from "./dom.js";
-import { Figure } from "./figure.js";
+import { bindKeys, button, chooser, toolsOf } from "../widgets/dom.js";
+import { Figure } from "../widgets/figure.js";
 import { FlameNode } from "./flame_tree.js";
-import { countText, percentText, sizeText } from "./format.js";
-import { FRAME_MODES } from "./session.js";
-import { ALIGN_END, fitText, legendRows, svgPicture, svgRect, svgText, textWidth } from "./svg.js";
+import { countText, percentText, sizeText } from "../widgets/format.js";
+import { FRAME_MODES } from "../shell/session.js";
+import {
+  ALIGN_END,
+  fitText,
+  legendRows,
+  svgPicture,
+  svgRect,
+  svgText,
+  textWidth,
+} from "../widgets/svg.js";
 
 /**
  * @typedef {object} FlameSource
  * @property {string} rootName
- * @property {import("./model.js").Colors} colors
+ * @property {import("../model/model.js").Colors} colors
  * @property {(label: number) => string} labelText
  * @property {() => import("./flame_tree.js").FlameEntry[]} entries
- * @property {() => import("./svg.js").LegendItem[]} legend
+ * @property {() => import("../widgets/svg.js").LegendItem[]} legend
  * @property {(node: FlameNode) => string} figure
  */
 
@@ -153,14 +161,14 @@ export class FlameView {
     this.figure.hideTip();
   }
 
-  /** @param {import("./figure.js").Point} point */
+  /** @param {import("../widgets/figure.js").Point} point */
   boxAt({ x, y }) {
     return this.boxes.find((b) => x >= b.x && x < b.x + b.width && y >= b.y && y < b.y + FLAME_ROW);
   }
 
   /**
    * @param {FlameBox} box
-   * @param {import("./figure.js").Point} point
+   * @param {import("../widgets/figure.js").Point} point
    */
   describe(box, point) {
     const share = percentText(box.rest ?? box.node.bytes, this.boxes[0].node.bytes);

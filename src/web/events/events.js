@@ -1,12 +1,12 @@
 /* The event list. Only the rows in view exist, and the scroll bar maps onto all of them, since a
    browser cannot make an element tall enough for a million rows. */
 
-import { bindKeys, clamp, element, part } from "./dom.js";
-import { counted, countText, durationText } from "./format.js";
-import { addressText, lowerBound, totalAt } from "./queries.js";
-import { bytesCell, emptyTable, numberCell } from "./tables.js";
+import { bindKeys, clamp, element, part } from "../widgets/dom.js";
+import { counted, countText, durationText } from "../widgets/format.js";
+import { addressText, lowerBound, totalAt } from "../model/queries.js";
+import { bytesCell, emptyTable, numberCell } from "../widgets/tables.js";
 
-/** @typedef {import("./model.js").Model} Model */
+/** @typedef {import("../model/model.js").Model} Model */
 
 const ROWS_IN_VIEW = 12;
 const EVENT_ROW_HEIGHT = 27;
@@ -45,7 +45,7 @@ function eventDetails({ extras, blocks, kinds }, stop, block) {
 }
 
 /**
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  * @param {number} stop
  * @param {number} block
  */
@@ -69,7 +69,7 @@ function eventRow({ model, matches, stop: cursor }, stop, block) {
 }
 
 /**
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  * @param {(stop: number) => number} blockOfStop
  */
 export function eventsView(session, blockOfStop) {

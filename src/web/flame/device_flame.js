@@ -1,12 +1,12 @@
 /* The flamegraph of what is allocated at the cursor. */
 
 import { FlameView } from "./flame.js";
-import { sizeText } from "./format.js";
-import { bandsOf, bandTotals, MERGED_NAME, stackLabels } from "./queries.js";
+import { sizeText } from "../widgets/format.js";
+import { bandsOf, bandTotals, MERGED_NAME, stackLabels } from "../model/queries.js";
 
 const MERGED_LABEL = -2;
 
-/** @param {import("./session.js").Session} session */
+/** @param {import("../shell/session.js").Session} session */
 function flameEntries({ model, holdings, state }) {
   const { bands, ofKind } = bandsOf(model, state.by);
   const entries = holdings.kinds.map((kind) => {
@@ -22,7 +22,7 @@ function flameEntries({ model, holdings, state }) {
 
 /**
  * @param {HTMLElement} section
- * @param {import("./session.js").Session} session
+ * @param {import("../shell/session.js").Session} session
  */
 export function deviceFlame(section, session) {
   const { model, store, state } = session;

@@ -1,8 +1,8 @@
 /* Starts the page or fragment that this script stands in, and touches nothing outside it. */
 
-import { button, chooser, parts, toolsOf } from "./dom.js";
+import { button, chooser, parts, toolsOf } from "../widgets/dom.js";
 import { startPanel } from "./panel.js";
-import { makeSortable } from "./tables.js";
+import { makeSortable } from "../widgets/tables.js";
 
 /** Browsers refuse to rewrite the address many times a second. */
 const LINK_DELAY_MS = 200;
