@@ -1,21 +1,15 @@
-function(embed name is_script)
-  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/web/" OUTPUT_VARIABLE sources)
-  list(JOIN sources "|" joined)
+set(web "${CMAKE_CURRENT_SOURCE_DIR}/web")
+file(GLOB web_files CONFIGURE_DEPENDS web/*/*.js web/*/*.css)
+
+function(embed name what)
   add_custom_command(OUTPUT ${name}.c
-    COMMAND "${CMAKE_COMMAND}" -DNAME=${name} "-DSOURCES=${joined}" -DOUTPUT=${name}.c
-            -DIS_SCRIPT=${is_script} -P "${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake"
-    DEPENDS ${sources} web/embed.cmake
+    COMMAND "${CMAKE_COMMAND}" -DNAME=${name} "${what}" -DOUTPUT=${name}.c -P "${web}/embed.cmake"
+    DEPENDS ${web_files} web/embed.cmake
     VERBATIM)
 endfunction()
 
-# In order of file name. main.js goes last, since it is the only script that does anything when loaded.
-file(GLOB scripts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/web" CONFIGURE_DEPENDS web/*/*.js)
-list(REMOVE_ITEM scripts shell/main.js)
-list(TRANSFORM scripts REPLACE "^(.+)/(.+)$" "\\2 \\1/\\2")
-list(SORT scripts)
-list(TRANSFORM scripts REPLACE "^[^ ]+ " "")
-embed(page_script ON ${scripts} shell/main.js)
-embed(page_style OFF shell/page.css shell/controls.css)
+embed(page_script "-DSCRIPT=${web}/shell/main.js")
+embed(page_style "-DSOURCES=${web}/shell/page.css|${web}/shell/controls.css")
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS base/*.c model/*.c load/*.c workload/*.c
   allocator/*.c replay/*.c program/*.c changes/*.c findings/*.c compare/*.c view/*.c render/*.c
