@@ -76,6 +76,15 @@ bool text_equal(const char *left, const char *right) {
     return strcmp(left, right) == 0;
 }
 
+bool texts_hold(const TextVec *texts, const char *text) {
+    for (size_t i = 0; i < texts->count; i++) {
+        if (text_equal(texts->items[i], text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

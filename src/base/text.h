@@ -37,6 +37,7 @@ static inline bool is_digit(int character) {
 bool parse_hex(const char *text, size_t digits, uint32_t *value);
 
 bool text_equal(const char *left, const char *right);
+bool texts_hold(const TextVec *texts, const char *text);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 char *lower_case(Arena *arena, const char *text);

@@ -49,6 +49,9 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
     *summary = (DeviceSummary){
         .device = device->recording->device->number,
         .events = events_within(&run->workload, device->window),
+        .first_event = device->window.first + 1,
+        .total_events = run->workload.end,
+        .undercounts = answer_of(device->recording->gaps.start_is_lower_bound),
         .start = run_measures(run, device->window.first),
         .peak = run_peaks(run, device->window),
         .end = run_measures(run, device->window.last),
@@ -57,6 +60,8 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .categories = category_totals(arena, run, device->categories, &study->user_categories,
                                       device->peak_moment),
         .categories_inferred = categories_are_inferred(study->snapshot),
+        .user_categories = user_categories_in_use(arena, &study->user_categories,
+                                                  study->user_category_of_stack, &run->workload),
         .ooms_known =
             events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
         .history = HISTORY_UNKNOWN,

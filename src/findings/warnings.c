@@ -61,7 +61,10 @@ static void warn_about_recording(Warnings *warnings, const Snapshot *snapshot) {
                            ? "the snapshot is empty: nothing had been allocated on a GPU"
                            : "the profile has no memory events; record with profile_memory=True");
     } else if (!snapshot->tells.allocator) {
-        return;
+        if (VEC_LAST(&snapshot->devices).number == HOST_DEVICE) {
+            warn(warnings, "the profile logs only host memory, so it says nothing of any GPU's; "
+                           "for that, call " RECORD_HISTORY " before the run");
+        }
     } else if (longest_trace == 0) {
         warn(warnings, "no history was recorded, so only the final state is known and the true "
                        "peak may be higher; call " RECORD_HISTORY " before the run");
@@ -74,9 +77,21 @@ static void warn_about_recording(Warnings *warnings, const Snapshot *snapshot) {
     }
 }
 
+static void warn_about_categories(Warnings *warnings, const Study *study) {
+    TextVec unused =
+        user_categories_unused(warnings->arena, &study->user_categories, &study->summary);
+    for (size_t i = 0; i < unused.count; i++) {
+        warn(warnings, arena_printf(warnings->arena,
+                                    "--category %s matches no block; its expression is tried on "
+                                    "each frame's path:line:function, after any earlier ones",
+                                    unused.items[i]));
+    }
+}
+
 TextVec warnings_for(Arena *arena, const Study *study) {
     Warnings warnings = {arena, .prefix = ""};
     warn_about_recording(&warnings, study->snapshot);
+    warn_about_categories(&warnings, study);
     for (size_t i = 0; i < study->devices.count; i++) {
         const Recording *recording = study->devices.items[i].recording;
         if (study->snapshot->devices.count > 1) {

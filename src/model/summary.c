@@ -19,10 +19,19 @@ const char *finding_kind_name(FindingKind kind) {
     return finding_kind_names[kind == FINDING_OF_LATER_RELEASE ? FINDING_NOTE : kind];
 }
 
+const Oom *device_crash(const DeviceSummary *device) {
+    for (size_t i = device->ooms.count; i-- > 0;) {
+        if (device->ooms.items[i].survived != ANSWER_YES) {
+            return &device->ooms.items[i];
+        }
+    }
+    return NULL;
+}
+
 int device_urgency_order(const DeviceSummary *left, const DeviceSummary *right) {
     int order = ORDER(left->device == HOST_DEVICE, right->device == HOST_DEVICE);
     if (order == 0) {
-        order = ORDER(right->ooms.count > 0, left->ooms.count > 0);
+        order = ORDER(device_crash(right) != NULL, device_crash(left) != NULL);
     }
     if (order == 0) {
         order = ORDER(right->peak.bytes[MEASURE_ALLOCATED], left->peak.bytes[MEASURE_ALLOCATED]);

@@ -87,6 +87,7 @@ typedef struct {
     Verdict verdict;
     VEC(Pin) pinned_by;
     Answer survived; /* the program went on allocating */
+    bool is_probe;   /* known to be a library trying a workspace size, as cuDNN does */
 } Oom;
 
 typedef VEC(Oom) OomVec;
@@ -147,7 +148,10 @@ static inline bool statement_is_urgent(const Statement *finding) {
 
 typedef struct {
     int device;
-    int64_t events;
+    int64_t events;       /* those studied, which --from and --to may limit */
+    int64_t first_event;  /* of those */
+    int64_t total_events; /* in the recording */
+    Answer undercounts;   /* memory from before the recording is missing from every figure */
     Measures start;
     Measures peak;
     Measures end;
@@ -158,6 +162,7 @@ typedef struct {
     SiteTotalVec sites;       /* at the peak, largest first */
     NamedBytesVec categories; /* at the peak */
     bool categories_inferred;
+    TextVec user_categories; /* those named by --category that any block falls into */
     History history;
     bool ooms_known;
     OomVec ooms;
@@ -191,7 +196,10 @@ const char *finding_kind_name(FindingKind kind);
 /* A copy that lives wholly in `strings` and its arena. */
 InputSummary summary_copy(Interner *strings, const InputSummary *summary);
 
-/* Negative when `left` needs attention before `right`: an OOM first, then the higher allocated
+/* The last OOM that the program is not known to have survived, or NULL. */
+const Oom *device_crash(const DeviceSummary *device);
+
+/* Negative when `left` needs attention before `right`: a crash first, then the higher allocated
  * peak, and the host last. */
 int device_urgency_order(const DeviceSummary *left, const DeviceSummary *right);
 

@@ -48,6 +48,7 @@ static const Field oom_fields[] = {
     {"verdict", FIELD_CHOICE, AT(Oom, verdict), .choices = verdict_names},
     {"pinned_by", FIELD_LIST, AT(Oom, pinned_by), .shape = &pin},
     {"survived", FIELD_ANSWER, AT(Oom, survived)},
+    {"probe", FIELD_FLAG, AT(Oom, is_probe)},
 };
 static const Shape oom = SHAPE(Oom, oom_fields, true);
 
@@ -82,6 +83,9 @@ const Shape statement_shape = SHAPE(Statement, statement_fields, false);
 static const Field device_fields[] = {
     {"device", FIELD_DEVICE, DEVICE(device), REQUIRED},
     {"events", FIELD_NUMBER, DEVICE(events), REQUIRED},
+    {"first_event", FIELD_NUMBER, DEVICE(first_event)},
+    {"total_events", FIELD_NUMBER, DEVICE(total_events)},
+    {"undercounts", FIELD_ANSWER, DEVICE(undercounts)},
     {"start", FIELD_RECORD, DEVICE(start), REQUIRED, .shape = &measures},
     {"peak", FIELD_RECORD, DEVICE(peak), REQUIRED, .shape = &measures},
     {"end", FIELD_RECORD, DEVICE(end), REQUIRED, .shape = &measures},
@@ -92,6 +96,7 @@ static const Field device_fields[] = {
     {"sites", FIELD_LIST, DEVICE(sites), .shape = &site_total},
     {"categories", FIELD_AMOUNTS, DEVICE(categories)},
     {"categories_inferred", FIELD_FLAG, DEVICE(categories_inferred)},
+    {"user_categories", FIELD_TEXTS, DEVICE(user_categories)},
     {"history", FIELD_CHOICE, DEVICE(history), .choices = history_names},
     {"ooms", FIELD_LIST, DEVICE(ooms), IF_DEVICE(ooms_known), .shape = &oom},
     {"steps", FIELD_NUMBER, DEVICE(steps)},

@@ -107,3 +107,34 @@ uint8_t *user_categories_match(Arena *arena, const UserCategories *categories,
     arena_free(scratch);
     return of_stack;
 }
+
+TextVec user_categories_in_use(Arena *arena, const UserCategories *categories,
+                               const uint8_t *of_stack, const Workload *workload) {
+    bool is_used[NO_USER_CATEGORY + 1] = {false};
+    for (size_t i = 0; i < workload->requests.count && categories->rules.count > 0; i++) {
+        is_used[of_stack[workload->requests.items[i].stack]] = true;
+    }
+    TextVec names = {0};
+    for (size_t category = 0; category < MAX_CATEGORIES; category++) {
+        if (is_used[category]) {
+            VEC_PUSH(arena, &names, category_name_in(categories, category));
+        }
+    }
+    return names;
+}
+
+TextVec user_categories_unused(Arena *arena, const UserCategories *categories,
+                               const InputSummary *summary) {
+    TextVec names = {0};
+    for (size_t rule = 0; rule < categories->rules.count; rule++) {
+        const char *name = category_name_in(categories, categories->rules.items[rule].category);
+        bool is_used = false;
+        for (size_t i = 0; i < summary->devices.count; i++) {
+            is_used |= texts_hold(&summary->devices.items[i].user_categories, name);
+        }
+        if (!is_used && !texts_hold(&names, name)) {
+            VEC_PUSH(arena, &names, name);
+        }
+    }
+    return names;
+}

@@ -2,7 +2,8 @@
 #ifndef SNAPVIZ_PROGRAM_USER_CATEGORIES_H
 #define SNAPVIZ_PROGRAM_USER_CATEGORIES_H
 
-#include "model/symbols.h"
+#include "model/summary.h"
+#include "workload/workload.h"
 
 typedef struct {
     const char *pattern; /* a POSIX extended regular expression */
@@ -23,5 +24,11 @@ const char *category_name_in(const UserCategories *categories, size_t category);
 /* The category of each stack, or NO_USER_CATEGORY. */
 uint8_t *user_categories_match(Arena *arena, const UserCategories *categories,
                                const Symbols *symbols);
+/* The names of the categories that the rules put any of a workload's requests into. */
+TextVec user_categories_in_use(Arena *arena, const UserCategories *categories,
+                               const uint8_t *of_stack, const Workload *workload);
+/* The names that the rules define, but that no device of the summary uses. */
+TextVec user_categories_unused(Arena *arena, const UserCategories *categories,
+                               const InputSummary *summary);
 
 #endif

@@ -37,7 +37,8 @@ const char *grouping_name(Grouping grouping) {
 Grouping default_grouping(const DeviceStudy *device) {
     bool has_no_sites = !device->study->snapshot->tells.sites;
     bool explains = categories_explain_most(&device->summary->categories);
-    return explains || has_no_sites ? GROUP_BY_CATEGORY : GROUP_BY_SITE;
+    bool is_asked_for = device->summary->user_categories.count > 0;
+    return explains || has_no_sites || is_asked_for ? GROUP_BY_CATEGORY : GROUP_BY_SITE;
 }
 
 Color category_color(size_t category) {

@@ -46,7 +46,7 @@ typedef struct {
 } Bands;
 
 const char *grouping_name(Grouping grouping);
-/* Categories when they explain most of the peak, else sites. */
+/* Categories when they explain most of the peak or include the user's own, else sites. */
 Grouping default_grouping(const DeviceStudy *device);
 Bands bands_new(Arena *arena, const Holdings *holdings, Grouping grouping, Moment focus);
 Color category_color(size_t category);

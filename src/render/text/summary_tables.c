@@ -1,6 +1,7 @@
 #include "render/text/summary_tables.h"
 
 #include "base/ranking.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "findings/prose.h"
 #include "render/write/table.h"
@@ -52,7 +53,10 @@ void categories_table(Out *out, const DeviceSummary *device) {
     Table table = TABLE(out, titles);
     int64_t sizes[MAX_CATEGORIES] = {0};
     for (size_t i = 0; i < device->categories.count; i++) {
-        sizes[i] = device->categories.items[i].bytes;
+        /* The user's own get a row even when they are empty. */
+        const NamedBytes *category = &device->categories.items[i];
+        sizes[i] = category->bytes > 0 ? category->bytes + 1
+                                       : texts_hold(&device->user_categories, category->name);
     }
     IndexVec largest = rank_largest(out->arena, sizes, device->categories.count, MAX_CATEGORIES);
     for (size_t i = 0; i < largest.count; i++) {

@@ -28,7 +28,7 @@ static void write_device(Out *out, const Member *member) {
                                   : arena_printf(arena, "At the peak (event %s)",
                                                  count_text(device->peak_event).text));
     }
-    if (categories_explain_most(&device->categories)) {
+    if (categories_explain_most(&device->categories) || device->user_categories.count > 0) {
         categories_table(out, device);
     }
     if (device->allocations != UNKNOWN) {
