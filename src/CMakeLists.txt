@@ -18,10 +18,19 @@ add_library(snapviz_core OBJECT ${core_sources} page_script.c page_style.c)
 target_include_directories(snapviz_core PUBLIC . ../include)
 target_link_libraries(snapviz_core PUBLIC cjson_library ZLIB::ZLIB PNG::PNG Threads::Threads m)
 
+file(GLOB_RECURSE recorder RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/record" CONFIGURE_DEPENDS record/*.py)
+list(JOIN recorder "|" recorder_names)
+list(TRANSFORM recorder PREPEND record/)
+add_custom_command(OUTPUT recorder_files.c
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/record" "-DNAMES=${recorder_names}"
+          -DOUTPUT=recorder_files.c -P "${CMAKE_CURRENT_SOURCE_DIR}/record/embed.cmake"
+  DEPENDS ${recorder} record/embed.cmake
+  VERBATIM)
+
 # The program carries the core itself, so that it is one file.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "manual_main\\.c$")
-add_executable(snapviz ${cli_sources})
+add_executable(snapviz ${cli_sources} recorder_files.c)
 target_link_libraries(snapviz PRIVATE snapviz_core)
 set_target_properties(snapviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 

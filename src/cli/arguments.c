@@ -84,9 +84,23 @@ static void refuse_near_miss(Arena *arena, const char *word) {
     }
 }
 
+/* `snapviz record` meant a file or folder of that name before it was a command. */
+static bool is_path_named_record(const Splitter *splitter, const char *word) {
+    for (char **later = splitter->next; later < splitter->end; later++) {
+        if (text_equal(*later, "--")) {
+            return false;
+        }
+    }
+    return text_equal(word, command_specs[COMMAND_RECORD].name) && access(word, F_OK) == 0;
+}
+
 static void take_word(Splitter *splitter, const char *word) {
     Arguments *arguments = splitter->arguments;
-    if (arguments->command_word || arguments->operands.count > 0) {
+    if (arguments->command == COMMAND_RECORD) {
+        fail(STATUS_USAGE, "put -- before the command to run: snapviz record -- %s ...", word);
+    }
+    if (arguments->command_word || arguments->operands.count > 0 ||
+        is_path_named_record(splitter, word)) {
         VEC_PUSH(splitter->arena, &arguments->operands, word);
         return;
     }

@@ -13,8 +13,9 @@ static void print_overview(FILE *stream) {
         "\nAn INPUT is a memory snapshot, a profiler export, a saved summary, a folder of\n"
         "them, or - for standard input. `snapviz COMMAND --help` lists the options.\n\nExamples:\n",
         stream);
-    fprintf(stream, "  %s\n  %s\n  %s\n", command_specs[COMMAND_REPORT].examples[0],
-            command_specs[COMMAND_SUMMARY].examples[0], command_specs[COMMAND_CHECK].examples[0]);
+    fprintf(stream, "  %s\n  %s\n  %s\n  %s\n", command_specs[COMMAND_RECORD].examples[0],
+            command_specs[COMMAND_REPORT].examples[0], command_specs[COMMAND_SUMMARY].examples[0],
+            command_specs[COMMAND_CHECK].examples[0]);
     fprintf(stream, "\n%s\n", exit_statuses);
 }
 
@@ -22,7 +23,8 @@ static void print_option(FILE *stream, Command command, Option option) {
     const OptionSpec *spec = &option_specs[option];
     int width = spec->letter ? fprintf(stream, "  -%c, ", spec->letter) : fprintf(stream, "  ");
     width += fprintf(stream, "--%s %s", spec->name, spec->value ? spec->value : "");
-    fprintf(stream, "%*s%s", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "", spec->help);
+    fprintf(stream, "%*s%s", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "",
+            option_help(command, option));
     const char *choices = option_choices(command, option);
     fprintf(stream, "%s%s\n", choices ? ": " : "", choices ? choices : "");
 }
@@ -33,8 +35,9 @@ void help_print(FILE *stream, Command command) {
         return;
     }
     const CommandSpec *spec = &command_specs[command];
-    fprintf(stream, "Usage: snapviz %s %s [OPTIONS]\n%c%s.", spec->name, spec->operands,
-            spec->summary[0] - 'a' + 'A', spec->summary + 1);
+    fprintf(stream, "Usage: snapviz %s %s%s\n%c%s.", spec->name, spec->operands,
+            command == COMMAND_RECORD ? "" : " [OPTIONS]", spec->summary[0] - 'a' + 'A',
+            spec->summary + 1);
     if (*spec->aliases) {
         fprintf(stream, " Also answers to %s.", spec->aliases);
     }

@@ -48,8 +48,7 @@ static int path_order(const void *left, const void *right) {
     return natural_order(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* Hidden entries are passed over. Returns false if the folder cannot be opened. */
-static bool list_folder(Arena *arena, const char *path, TextVec *entries) {
+bool list_folder(Arena *arena, const char *path, TextVec *entries) {
     Arena *scratch = arena_new(arena);
     DIR **folder = arena_resource(scratch, sizeof(DIR *), close_folder);
     *folder = opendir(path);

@@ -15,6 +15,8 @@ typedef VEC(InputFile) InputFileVec;
 
 /* Folders are searched recursively, and the whole list is put in natural order. */
 InputFileVec inputs_find(Arena *arena, const TextVec *operands);
+/* In natural order, without hidden entries. Returns false if the folder cannot be opened. */
+bool list_folder(Arena *arena, const char *path, TextVec *entries);
 InputFile input_named(const char *path);
 bool is_regular_file(const char *path);
 /* Whether a file that failed to load is just something else lying in a folder. */

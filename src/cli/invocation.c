@@ -11,6 +11,8 @@
 
 /* Each job holds a whole file, so more by default could run a shared node out of memory. */
 enum { MOST_DEFAULT_JOBS = 8 };
+/* Few enough to be written in the 30 s between the SIGTERM and the SIGKILL of Slurm or torchrun. */
+enum { DEFAULT_MAX_ENTRIES = 500000 };
 
 typedef struct {
     Arena *arena;
@@ -68,6 +70,9 @@ static void check_shape(const Arguments *arguments) {
             fail(STATUS_USAGE, "--%s does not apply to `%s`; see snapviz %s --help",
                  option_specs[option].name, spec->name, spec->name);
         }
+    }
+    if (arguments->command == COMMAND_RECORD) {
+        return;
     }
     size_t count = arguments->operands.count;
     if (count == 0 || (spec->operand_count != ANY_NUMBER && count != (size_t)spec->operand_count)) {
@@ -233,6 +238,27 @@ static void read_output(const Parser *parser) {
     }
 }
 
+static void read_record(const Parser *parser) {
+    Invocation *invocation = parser->invocation;
+    if (invocation->inputs.count == 0) {
+        fail(STATUS_USAGE, "`record` needs a command to run: snapviz record -- python train.py");
+    }
+    const char *folder = argument(parser->arguments, OPTION_OUTPUT);
+    if (folder && (!*folder || text_equal(folder, "-"))) {
+        fail_value(parser, OPTION_OUTPUT, "a folder");
+    }
+    invocation->output = folder ? folder : "snapviz-recording";
+    invocation->record = (RecordOptions){
+        .max_entries = integer(parser, OPTION_MAX_ENTRIES, 1, DEFAULT_MAX_ENTRIES),
+        .steps = integer(parser, OPTION_STEPS, 1, 0),
+        .python_stacks_only = choice(parser, OPTION_STACKS, 0) != 0,
+        .then_exit = flag(parser, OPTION_THEN_EXIT),
+    };
+    if (invocation->record.then_exit && invocation->record.steps == 0) {
+        fail(STATUS_USAGE, "--then-exit goes with --steps N");
+    }
+}
+
 static int64_t default_jobs(void) {
 #ifdef _SC_NPROCESSORS_ONLN
     return clamp_i64(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_DEFAULT_JOBS);
@@ -250,6 +276,10 @@ Invocation *invocation_new(Arena *arena, const Arguments *arguments) {
     invocation->command = arguments->command;
     invocation->inputs = arguments->operands;
     invocation->quiet = flag(&parser, OPTION_QUIET);
+    if (invocation->command == COMMAND_RECORD) {
+        read_record(&parser);
+        return invocation;
+    }
     invocation->jobs = (int)min_i64(integer(&parser, OPTION_JOBS, 1, default_jobs()), MAX_JOBS);
     invocation->load.max_input =
         flag(&parser, OPTION_MAX_INPUT) ? max_i64(size(&parser, OPTION_MAX_INPUT, 0), 1) : 0;

@@ -19,13 +19,21 @@ typedef enum {
 } Format;
 
 typedef struct {
+    int64_t max_entries;
+    int64_t steps; /* 0 for no limit */
+    bool python_stacks_only;
+    bool then_exit;
+} RecordOptions;
+
+typedef struct {
     Command command;
-    TextVec inputs;
-    const char *output; /* "-" for standard output */
+    TextVec inputs;     /* for `record`, the words of the command to run */
+    const char *output; /* "-" for standard output; for `record`, a folder */
     Format format;
     LoadOptions load;
     StudyOptions study;
     ViewOptions view;
+    RecordOptions record;
     GateRules rules;      /* its baseline is not loaded yet */
     const char *baseline; /* may be NULL */
     int jobs;

@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "cli/record.h"
 
 #include <snapviz/snapviz.h>
 
@@ -27,7 +28,11 @@ static void run(void *context) {
         help_print(stderr, COMMAND_COUNT);
         program->status = STATUS_USAGE;
     } else {
-        command_run(program->arena, invocation_new(program->arena, arguments), &program->status);
+        const Invocation *invocation = invocation_new(program->arena, arguments);
+        if (invocation->command == COMMAND_RECORD) {
+            record_run(program->arena, invocation);
+        }
+        command_run(program->arena, invocation, &program->status);
     }
 }
 

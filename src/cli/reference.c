@@ -5,6 +5,7 @@
 #define FOR(command) (1U << COMMAND_##command)
 #define FOR_PAGES (FOR(REPORT) | FOR(TIMELINE) | FOR(SEGMENTS) | FOR(FLAMEGRAPH) | FOR(COMPARE))
 #define FOR_ALL ((1U << COMMAND_COUNT) - 1)
+#define FOR_READERS (FOR_ALL & ~FOR(RECORD))
 
 const char program_summary[] = "show what holds GPU memory in a PyTorch run, and why";
 
@@ -81,23 +82,32 @@ const CommandSpec command_specs[COMMAND_COUNT] = {
                        "text",
                        {"snapviz check snapshot.pickle --max-peak 40GiB --no-oom --no-leak",
                         "snapviz check snapshot.pickle --baseline baseline.json --max-growth 5%"}},
+    [COMMAND_RECORD] = {"record",
+                        "",
+                        "[OPTIONS] -- COMMAND...",
+                        ANY_NUMBER,
+                        "run a Python command unchanged; leave snapshots and a report",
+                        "html",
+                        {"snapviz record -- python train.py",
+                         "snapviz record -o memory --steps 6 --then-exit -- torchrun train.py"}},
 };
 
 const OptionSpec option_specs[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "PATH", NULL, FOR_ALL,
                        "where to write; - is standard output"},
     [OPTION_FORMAT] = {"format", 0, "FORMAT", "html|svg|text|markdown|json|csv|folded",
-                       FOR_ALL & ~FOR(EXPORT), "what to write"},
-    [OPTION_DEVICE] = {"device", 'd', "N", NULL, FOR_ALL, "only this device; -1 is host memory"},
+                       FOR_READERS & ~FOR(EXPORT), "what to write"},
+    [OPTION_DEVICE] = {"device", 'd', "N", NULL, FOR_READERS,
+                       "only this device; -1 is host memory"},
     [OPTION_AT] = {"at", 0, "MOMENT", "peak|start|end|oom", FOR_PAGES,
                    "the moment, or an event number"},
-    [OPTION_FROM] = {"from", 0, "N", NULL, FOR_ALL, "leave out the events before N"},
-    [OPTION_TO] = {"to", 0, "N", NULL, FOR_ALL, "leave out the events after N"},
+    [OPTION_FROM] = {"from", 0, "N", NULL, FOR_READERS, "leave out the events before N"},
+    [OPTION_TO] = {"to", 0, "N", NULL, FOR_READERS, "leave out the events after N"},
     [OPTION_GROUP_BY] = {"group-by", 0, "KEY", "category|site|stream|pool|allocation|segment",
                          FOR_PAGES, "the bands"},
     [OPTION_FRAMES] = {"frames", 0, "WHICH", "user|python|all", FOR_PAGES,
                        "the frames that stacks show"},
-    [OPTION_CATEGORY] = {"category", 0, "NAME=REGEX", NULL, FOR_ALL,
+    [OPTION_CATEGORY] = {"category", 0, "NAME=REGEX", NULL, FOR_READERS,
                          "your own category, matched against frames"},
     [OPTION_SEGMENTS] = {"segments", 's', NULL, NULL, FOR(TIMELINE),
                          "plot reserved memory instead"},
@@ -121,9 +131,15 @@ const OptionSpec option_specs[OPTION_COUNT] = {
     [OPTION_NO_LEAK] = {"no-leak", 0, NULL, NULL, FOR(CHECK), "fail on a leak"},
     [OPTION_STRICT] = {"strict", 0, NULL, NULL, FOR(CHECK),
                        "fail on a rule that the input cannot answer"},
-    [OPTION_MAX_INPUT] = {"max-input", 0, "SIZE", NULL, FOR_ALL,
+    [OPTION_MAX_ENTRIES] = {"max-entries", 0, "N", NULL, FOR(RECORD),
+                            "keep a device's last N events (default 500000)"},
+    [OPTION_STACKS] = {"stacks", 0, "WHICH", "all|python", FOR(RECORD), "the frames to record"},
+    [OPTION_STEPS] = {"steps", 0, "N", NULL, FOR(RECORD), "stop recording after N optimizer steps"},
+    [OPTION_THEN_EXIT] = {"then-exit", 0, NULL, NULL, FOR(RECORD),
+                          "with --steps, also end the program there"},
+    [OPTION_MAX_INPUT] = {"max-input", 0, "SIZE", NULL, FOR_READERS,
                           "the largest input, unpacked (default 64GiB)"},
-    [OPTION_JOBS] = {"jobs", 'j', "N", NULL, FOR_ALL,
+    [OPTION_JOBS] = {"jobs", 'j', "N", NULL, FOR_READERS,
                      "threads to use (default: the cores, up to 8)"},
     [OPTION_QUIET] = {"quiet", 'q', NULL, NULL, FOR_ALL, "print no warnings, notes or progress"},
     [OPTION_HELP] = {"help", 'h', NULL, NULL, FOR_ALL, "show help"},
@@ -132,6 +148,13 @@ const OptionSpec option_specs[OPTION_COUNT] = {
 
 bool command_takes(Command command, Option option) {
     return (option_specs[option].commands >> command & 1) != 0;
+}
+
+const char *option_help(Command command, Option option) {
+    if (command == COMMAND_RECORD && option == OPTION_OUTPUT) {
+        return "the folder to write in (default snapviz-recording)";
+    }
+    return option_specs[option].help;
 }
 
 const char *option_choices(Command command, Option option) {

@@ -15,6 +15,7 @@ typedef enum {
     COMMAND_EVENTS,
     COMMAND_EXPORT,
     COMMAND_CHECK,
+    COMMAND_RECORD,
     COMMAND_COUNT,
 } Command;
 
@@ -54,6 +55,10 @@ typedef enum {
     OPTION_NO_OOM,
     OPTION_NO_LEAK,
     OPTION_STRICT,
+    OPTION_MAX_ENTRIES,
+    OPTION_STACKS,
+    OPTION_STEPS,
+    OPTION_THEN_EXIT,
     OPTION_MAX_INPUT,
     OPTION_JOBS,
     OPTION_QUIET,
@@ -77,6 +82,7 @@ extern const char program_summary[];
 extern const char exit_statuses[];
 
 bool command_takes(Command command, Option option);
+const char *option_help(Command command, Option option);
 /* The option's choices for this command, or NULL. COMMAND_COUNT stands for any. */
 const char *option_choices(Command command, Option option);
 /* The position of `word` in a list, or -1. */

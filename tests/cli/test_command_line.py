@@ -18,6 +18,7 @@ COMMANDS = [
     "events",
     "export",
     "check",
+    "record",
 ]
 
 

@@ -1,0 +1,62 @@
+"""One process's files in the output folder. src/cli/record_folder.c knows them by their ending."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import pickle
+from typing import Any
+
+ENDING = ".snapviz.pickle"
+# The newest that every version of PyTorch's viewer reads.
+PICKLE_PROTOCOL = 4
+
+
+def _actions(snapshot: dict[str, Any]) -> set[str]:
+    return {event["action"] for trace in snapshot["device_traces"] for event in trace}
+
+
+class Files:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._stem: str | None = None
+        self._shows_oom = False
+
+    def write(self, snapshot: dict[str, Any], rank: int) -> None:
+        """Replaces the last snapshot, which is kept beside it if only that one shows an OOM."""
+        actions = _actions(snapshot)
+        if self._shows_oom and "oom" not in actions:
+            self._keep_oom(went_on="alloc" in actions)
+        part = self._write_part(snapshot)
+        self._stem = self._stem or self._claim(rank)
+        os.replace(part, self._stem + ENDING)
+        self._shows_oom = "oom" in actions
+
+    def _keep_oom(self, went_on: bool) -> None:
+        with contextlib.suppress(FileNotFoundError), open(f"{self._stem}{ENDING}", "rb") as file:
+            snapshot = pickle.load(file)
+            snapshot["snapviz"]["went_on"] = went_on
+            os.replace(self._write_part(snapshot), f"{self._stem}-oom{ENDING}")
+
+    def _write_part(self, snapshot: dict[str, Any]) -> str:
+        # Hidden, so that what a SIGKILL leaves of it is not taken for a damaged snapshot.
+        os.makedirs(self._folder, exist_ok=True)
+        path = os.path.join(self._folder, f".{os.uname().nodename}-{os.getpid()}.part")
+        try:
+            with open(path, "wb") as file:
+                pickle.dump(snapshot, file, PICKLE_PROTOCOL)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                os.unlink(path)
+            raise
+        return path
+
+    def _claim(self, rank: int) -> str:
+        """A restarted worker, or a child that uses the GPU too, has the rank of another process."""
+        stem = first = os.path.join(self._folder, f"rank{rank}")
+        for number in itertools.count(2):
+            with contextlib.suppress(FileExistsError), open(stem + ENDING, "xb"):
+                break
+            stem = f"{first}-{number}"
+        return stem

@@ -1,0 +1,77 @@
+"""What keeps the recorder out of the program's way."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_said: set[str] = set()
+
+
+def say(text: str) -> None:
+    """Once for each text. It goes past sys.stderr, which the program may have captured."""
+    if text not in _said:
+        _said.add(text)
+        with contextlib.suppress(OSError):
+            os.write(2, f"snapviz: {text}\n".encode(errors="replace"))
+
+
+@contextlib.contextmanager
+def guarded(task: str) -> Iterator[None]:
+    """Turns a failure into one line of warning."""
+    try:
+        yield
+    except Exception as error:
+        reason = str(error).partition("\n")[0]
+        say(f"warning: cannot {task}: {type(error).__name__}: {reason}")
+
+
+def before_calls(owner: object, name: str, action: Callable[..., object]) -> None:
+    """Has `action` see each call of a function first, if this version has such a function."""
+    original = getattr(owner, name, None)
+    if original is None:
+        return
+
+    @functools.wraps(original)
+    def watched(*args: Any, **kwargs: Any) -> Any:
+        with guarded(f"follow {name}"):
+            action(*args, **kwargs)
+        return original(*args, **kwargs)
+
+    setattr(owner, name, watched)
+
+
+def start_thread(target: Callable[[], None]) -> None:
+    threading.Thread(target=target, name="snapviz", daemon=True).start()
+
+
+class Worker:
+    """Runs jobs one at a time, on a thread of its own.
+
+    There no signal handler or KeyboardInterrupt breaks into a job, and neither torch.compile nor a
+    tensor mode of the program's sees it.
+    """
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], None], threading.Lock]]
+        self._jobs = queue.SimpleQueue()
+        start_thread(self._serve)
+
+    def run(self, job: Callable[[], None]) -> None:
+        """Returns when the job is done. A signal handler may call this, whatever it interrupted."""
+        pending = threading.Lock()
+        pending.acquire()
+        self._jobs.put((job, pending))
+        pending.acquire()
+
+    def _serve(self) -> None:
+        while True:
+            job, pending = self._jobs.get()
+            with guarded("record"):
+                job()
+            pending.release()

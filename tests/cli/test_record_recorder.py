@@ -1,0 +1,192 @@
+"""The recorder inside the program: when it writes, what it adds, and that it does no harm."""
+
+import signal
+
+from recording import MIB, RecordTest
+
+CATCH_OOM = """
+def catch_oom():
+    try:
+        Tensor(2000)
+    except torch.OutOfMemoryError:
+        pass
+"""
+TRAIN = """
+def train(steps):
+    weight = Tensor(10)
+    optimizers = [torch.optim.Optimizer([weight]), torch.optim.Optimizer([])]
+    for step in range(steps):
+        weight.grad = Tensor(12)
+        for optimizer in optimizers:
+            optimizer.step()
+        print(step)
+    return optimizers
+"""
+WAIT = "print(flush=True); sys.stdin.read()"
+
+
+class OutOfMemory(RecordTest):
+    def test_the_file_is_there_before_anything_is_unwound(self):
+        self.record(f"{CATCH_OOM}x = Tensor(600); catch_oom(); os.kill(os.getpid(), 9)", status=-9)
+        device = self.device(self.path())
+        self.assertEqual((self.reason(), device["end"]["allocated"]), ("oom", 600 * MIB))
+        self.assertEqual([oom["size"] for oom in device["ooms"]], [2000 * MIB])
+
+    def test_caught_ooms_cause_few_snapshots_and_do_not_end_the_recording(self):
+        program = "for _ in range(2000): catch_oom()\nTensor(8); print(torch.allocator.snapshots)"
+        self.assertLessEqual(int(self.record(CATCH_OOM + program).stdout), 4)
+        self.assertEqual(self.files(), ["rank0.snapviz.pickle", "report.html"])
+        self.assertEqual((len(self.device(self.path())["ooms"]), self.peak()), (2000, 8))
+
+    def test_a_later_snapshot_shows_that_the_program_went_on(self):
+        hurry = "sys.modules['_snapviz_recorder.recorder'].LONGEST_OOM_PAUSE_S"
+        self.start(self.python(f"{CATCH_OOM}{hurry} = 0.5; catch_oom(); Tensor(8); {WAIT}"))
+        self.wait_for(lambda: self.reason() == "after_oom" and self.peak() == 8)
+
+    def test_an_oom_that_has_left_the_history_is_kept_beside_it(self):
+        program = "x = Tensor(600); catch_oom(); del x\nfor _ in range(50): Tensor(8)"
+        self.record(CATCH_OOM + program, "--max-entries", "20")
+        self.assertEqual((self.peak(), self.peak("rank0-oom")), (8, 600))
+        self.assertIs(self.snapshot("rank0-oom")["snapviz"]["went_on"], True)
+        self.call("check", "out", "--no-oom", status=1)
+
+
+class Signals(RecordTest):
+    def assert_dies_with_a_snapshot(self, program):
+        process = self.start(self.python(program))
+        process.terminate()
+        self.assertEqual(process.wait(timeout=60), -signal.SIGTERM)
+        self.assertEqual(self.files(), ["rank0.snapviz.pickle", "report.html"])
+        self.assertEqual((self.reason(), self.peak()), ("sigterm", 2))
+
+    def test_sigterm(self):
+        self.assert_dies_with_a_snapshot(f"x = Tensor(2); {WAIT}")
+
+    def test_sigterm_while_the_main_thread_is_stuck_outside_python(self):
+        self.assert_dies_with_a_snapshot("""
+            import asyncio, ctypes
+            x = Tensor(2)
+            async def borrow_the_wakeup_fd():
+                asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, print)
+            asyncio.run(borrow_the_wakeup_fd())
+            libc, mutex = ctypes.CDLL(None), ctypes.create_string_buffer(128)
+            libc.pthread_mutex_lock(mutex)
+            print(flush=True)
+            libc.pthread_mutex_lock(mutex)
+            """)
+
+    def test_sigterm_when_another_thread_started_cuda(self):
+        self.assert_dies_with_a_snapshot(f"""
+            import concurrent.futures
+            x = concurrent.futures.ThreadPoolExecutor().submit(Tensor, 2).result()
+            {WAIT}
+            """)
+
+    def test_a_handler_that_restores_the_default(self):
+        self.assert_dies_with_a_snapshot(f"""
+            def tidy_up(number, frame):
+                signal.signal(number, previous)
+                signal.raise_signal(number)
+            previous = signal.signal(signal.SIGTERM, tidy_up)
+            x = Tensor(2)
+            {WAIT}
+            """)
+
+    def test_the_program_sees_and_keeps_its_own_handler(self):
+        done = self.record("""
+            x = Tensor(2)
+            assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+            assert signal.signal(signal.SIGTERM, print) is signal.SIG_DFL
+            assert signal.getsignal(signal.SIGTERM) is print
+            signal.raise_signal(signal.SIGTERM)
+            print(os.path.exists("out/rank0.snapviz.pickle"))
+            """)
+        self.assertRegex(done.stdout, rb"^15 <frame.*\nTrue\n$")
+
+    def test_forked_workers_neither_write_nor_take_the_parent_with_them(self):
+        self.record("""
+            x = Tensor(2)
+            for number in range(20):
+                child = os.fork()
+                if child == 0:
+                    time.sleep(60) if number else os._exit(0)
+                os.kill(child, signal.SIGTERM if number else 0)
+                assert os.waitpid(child, 0)[1] == (signal.SIGTERM if number else 0)
+            time.sleep(1.5)
+            """)
+        self.assertEqual(self.files(), ["rank0.snapviz.pickle", "report.html"])
+
+
+class Endings(RecordTest):
+    def test_an_exception_an_interrupt_and_os_exit(self):
+        endings = {"1 / 0": 1, "signal.raise_signal(2)": -signal.SIGINT, "os._exit(5)": 5}
+        for ending, status in endings.items():
+            with self.subTest(ending):
+                self.record(f"x = Tensor(2); {ending}", status=status)
+                self.assertEqual((self.reason(), self.peak()), ("exit", 2))
+
+    def test_steps_stop_the_recording_and_then_exit_the_program(self):
+        program = f"{TRAIN}train(5); Tensor(500); print(torch.allocator.trace)"
+        for words, printed in (([], "0 1 2 3 4 None"), (["--then-exit"], "0 1")):
+            done = self.record(program, "--steps", "3", *words)
+            self.assertEqual(done.stdout.decode().split(), printed.split())
+            allocations = self.device(self.path())["allocations"]
+            self.assertEqual((self.reason(), allocations), ("steps", 5))
+
+    def test_failures_of_the_recorder_are_one_line_each(self):
+        faults = {
+            "cannot record": "torch._C._cuda_record_memory_history = None",
+            "cannot write a snapshot": "torch.cuda.memory._snapshot = lambda: 1 / 0",
+            "File too large": "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))",
+        }
+        for text, fault in faults.items():
+            with self.subTest(text):
+                done = self.record(f"{CATCH_OOM}{fault}\nTensor(2); catch_oom(); print(1)", "-q")
+                self.assertEqual((done.stdout, self.files()), (b"1\n", []))
+                self.assertRegex(done.stderr.decode(), f"^snapviz: warning: .*{text}.*\n$")
+
+    def test_a_program_that_records_for_itself_gets_its_own_history(self):
+        program = """
+            torch.cuda.memory._record_memory_history(enabled=None)
+            x = Tensor(2)
+            assert len(torch.allocator.trace) == 2
+            torch.cuda.memory._record_memory_history(max_entries=77)
+            assert (len(torch.allocator.trace), torch.allocator.trace.maxlen) == (0, 77)
+            Tensor(8)
+            torch.cuda.memory._record_memory_history(enabled=None)
+            assert torch.allocator.trace is None
+            """
+        self.assertIn(b"records for itself", self.record(program).stderr)
+        self.assertEqual((self.reason(), self.peak()), ("turned_off", 10))
+
+
+class Facts(RecordTest):
+    def test_the_peak_survives_a_reset_and_idle_devices_are_left_out(self):
+        self.record(f"{CATCH_OOM}Tensor(64); catch_oom(); torch.cuda.reset_peak_memory_stats()")
+        (facts,) = self.snapshot()["snapviz"]["devices"]
+        self.assertEqual((facts["peak_allocated"], facts["ooms"]), (64 * MIB, 1))
+        self.assertEqual(len(self.summary(self.path())["devices"]), 1)
+
+    def test_the_blocks_of_a_living_optimizer(self):
+        self.record(f"{TRAIN}optimizers = train(2)")
+        snapshot = self.snapshot()
+        sizes = {each["address"]: each["total_size"] // MIB for each in snapshot["segments"]}
+        held = snapshot["snapviz"]["devices"][0]["held"]
+        self.assertEqual(
+            {category: [sizes[address] for address in held[category]] for category in held},
+            {"parameter": [10], "gradient": [12], "optimizer_state": [20]},
+        )
+
+    def test_the_blocks_of_an_optimizer_that_is_gone_are_told_from_later_tenants(self):
+        self.record(f"{TRAIN}Tensor(10); train(2); time.sleep(0.01); later = Tensor(10)")
+        snapshot = self.snapshot()
+        trace = snapshot["device_traces"][0]
+        allocations = [number for number, event in enumerate(trace) if event["action"] == "alloc"]
+        held = snapshot["snapviz"]["devices"][0]["held_earlier"]
+        self.assertEqual(
+            {
+                category: [allocations.index(born) for _, born in held[category]]
+                for category in held
+            },
+            {"parameter": [1], "gradient": [4], "optimizer_state": [3]},
+        )
