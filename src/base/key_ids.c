@@ -1,6 +1,7 @@
 #include "base/key_ids.h"
 
 #include "base/hash.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
@@ -37,8 +38,12 @@ uint32_t key_id(KeyIds *ids, uint64_t key) {
     return *slot - 1;
 }
 
+uint32_t key_lookup(const KeyIds *ids, uint64_t key) {
+    return ids->slot_count > 0 ? *find_slot(ids, key) - 1 : NO_INDEX;
+}
+
 bool key_is_known(const KeyIds *ids, uint64_t key) {
-    return ids->slot_count > 0 && *find_slot(ids, key) != 0;
+    return key_lookup(ids, key) != NO_INDEX;
 }
 
 KeyedVec keys_in_order(Arena *arena, const KeyIds *ids) {

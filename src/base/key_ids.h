@@ -16,6 +16,8 @@ typedef struct {
 } KeyIds;
 
 uint32_t key_id(KeyIds *ids, uint64_t key);
+/* NO_INDEX for a key that has no id. */
+uint32_t key_lookup(const KeyIds *ids, uint64_t key);
 bool key_is_known(const KeyIds *ids, uint64_t key);
 /* Each key with its id, in order of key. */
 KeyedVec keys_in_order(Arena *arena, const KeyIds *ids);

@@ -179,13 +179,21 @@ bool parse_size(const char *text, int64_t *bytes) {
     return true;
 }
 
-bool parse_percent(const char *text, double *percent) {
+static bool parse_with_suffix(const char *text, const char *suffix, double *value) {
     Decimal number;
-    if (!read_decimal(&text, &number) || !text_equal(text, "%")) {
+    if (!read_decimal(&text, &number) || !text_equal(text, suffix)) {
         return false;
     }
-    *percent = (double)number.whole + (double)number.fraction / (double)number.fraction_scale;
+    *value = (double)number.whole + (double)number.fraction / (double)number.fraction_scale;
     return true;
+}
+
+bool parse_percent(const char *text, double *percent) {
+    return parse_with_suffix(text, "%", percent);
+}
+
+bool parse_decimal(const char *text, double *value) {
+    return parse_with_suffix(text, "", value);
 }
 
 bool parse_integer(const char *text, int64_t *value) {

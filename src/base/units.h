@@ -35,6 +35,8 @@ ShortText duration_text(int64_t microseconds);
 bool parse_size(const char *text, int64_t *bytes);
 /* Takes "5%" or "2.5%". */
 bool parse_percent(const char *text, double *percent);
+/* Takes "0.5" or "2", and no sign. */
+bool parse_decimal(const char *text, double *value);
 bool parse_integer(const char *text, int64_t *value);
 
 #endif

@@ -193,8 +193,8 @@ static void sweep_span(Sweep *sweep, const Span *span) {
     arena_free(scratch);
 }
 
-static Verdict verdict_of(const Oom *oom) {
-    if (oom->device_free != UNKNOWN && oom->device_free >= segment_size_for(oom->size)) {
+static Verdict verdict_of(const Settings *settings, const Oom *oom) {
+    if (oom->device_free != UNKNOWN && oom->device_free >= segment_size_for(settings, oom->size)) {
         return VERDICT_LIMIT;
     }
     if (oom->cached_free != UNKNOWN &&
@@ -219,7 +219,7 @@ static Oom judge(const Recording *recording, const Attribution *attribution, Mom
     if (reserved != UNKNOWN) {
         oom.cached_free = max_i64(reserved - run_totals(&recording->run, moment).active, 0);
     }
-    oom.verdict = verdict_of(&oom);
+    oom.verdict = verdict_of(&recording->settings, &oom);
     return oom;
 }
 

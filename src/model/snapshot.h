@@ -125,6 +125,7 @@ typedef struct {
     int64_t max_split_size;                       /* 0 for no limit */
     int64_t roundup_divisions[ROUNDUP_INTERVALS]; /* for sizes from 2^i MiB; 0 when off */
     bool expandable_segments;
+    const char *conf; /* the last PYTORCH_CUDA_ALLOC_CONF string; may be NULL */
 } AllocatorRules;
 
 typedef enum {

@@ -33,6 +33,7 @@ static void replay_snapshot(Replay *replay) {
     /* Pinned memory is traced with its final sizes, and a profile has no rounding. */
     if (is_allocator && recording->device->number != HOST_DEVICE) {
         replay_block_sizes(replay, &addresses);
+        replay_flushes(replay);
     }
 }
 
@@ -40,6 +41,7 @@ Recording *recording_replay(Arena *arena, const Snapshot *snapshot, const Device
     Recording *recording = NEW(arena, Recording);
     recording->snapshot = snapshot;
     recording->device = device;
+    recording->settings = settings_recorded(arena, snapshot, device);
     recording->owners = NEW_ARRAY(arena, uint32_t, device->events.count);
     recording->run.workload.end = (Moment)device->events.count;
     recording->run.knows[MEASURE_ALLOCATED] = true;

@@ -3,6 +3,7 @@
 #ifndef SNAPVIZ_REPLAY_RECORDING_H
 #define SNAPVIZ_REPLAY_RECORDING_H
 
+#include "allocator/settings.h"
 #include "workload/run.h"
 
 /* What the replay had to work around. */
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     const Snapshot *snapshot;
     const Device *device;
+    Settings settings;
     Run run;
     uint32_t *owners; /* by event: its request, or NO_INDEX */
     bool has_addresses;

@@ -8,8 +8,7 @@
 
 typedef struct {
     Replay *replay;
-    const AllocatorRules *rules;
-    int64_t padding;
+    const Settings *settings;
     bool has_private_pools;
 
     const Addresses *addresses;
@@ -120,11 +119,14 @@ static void size_block(Sizing *sizing, uint32_t rank) {
     uint64_t address = sizing->address_at[rank];
     uint32_t next = index_set_after(&sizing->blocks, rank);
     int64_t hole = distance(address, next == NO_INDEX ? UINT64_MAX : sizing->address_at[next]);
-    int64_t size = rounded_size(sizing->rules, request->size + sizing->padding);
+    int64_t size = rounded_size(sizing->settings, request->size);
     uint64_t end = size > LARGEST_SMALL_BLOCK ? end_of_ordinary_segment(sizing, rank) : 0;
     if (end != 0) {
         hole = min_i64(hole, distance(address, end));
-        size = large_block_size(sizing->rules, size, hole);
+        /* The allocator would have passed over such a hole, so the block did not take it all. */
+        bool is_passed_over =
+            size >= sizing->settings->max_split_size && is_kept_from(sizing->settings, size, hole);
+        size = is_passed_over ? size : block_size_in(sizing->settings, size, hole);
     }
     block_at(sizing, rank)->size = max_i64(min_i64(size, hole), request->size);
 }
@@ -212,9 +214,9 @@ static void place_older_blocks(Sizing *sizing) {
 
 void replay_block_sizes(Replay *replay, Addresses *addresses) {
     const Recording *recording = replay->recording;
-    const AllocatorRules *rules = &recording->snapshot->rules;
-    Sizing sizing = {replay, rules, request_padding(rules, recording->device),
-                     .addresses = addresses};
+    Settings ordinary = recording->settings;
+    ordinary.expandable_segments = false; /* only the blocks of ordinary segments need the rules */
+    Sizing sizing = {replay, &ordinary, .addresses = addresses};
     rank_addresses(&sizing, addresses);
     sizing.span_edges = span_edges(replay->scratch, &replay->placement->spans);
     update_segments(&sizing, START);

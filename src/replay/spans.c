@@ -1,8 +1,7 @@
 /* Walks the trace backwards. A span is made when its end is met, and gets its birth later. */
 #include "allocator/rules.h"
 #include "replay/stages.h"
-
-#include <string.h>
+#include "workload/span_map.h"
 
 typedef struct {
     uint32_t span;    /* the one that exists at this address now, or NO_INDEX */
@@ -15,7 +14,8 @@ typedef struct {
     Recording *recording;
     KeyIds addresses;
     VEC(FixedPlace) places; /* ordinary segments, by address id */
-    IndexVec runs;          /* the spans of expandable segments that exist now, by address */
+    SpanMap runs;           /* expandable ones */
+    KeyIds small_pages;
 } Undoing;
 
 static Span *span_at(const Undoing *undoing, uint32_t index) {
@@ -41,7 +41,11 @@ static Segment segment_from(const Undoing *undoing, const Event *event) {
     const Context *context = context_of(&undoing->recording->snapshot->symbols, event->context);
     bool expandable = event->action == ACTION_SEGMENT_MAP || event->action == ACTION_SEGMENT_UNMAP;
     /* Entries do not name the pool, but its segments and pages have sizes of their own. */
-    bool small = expandable ? event->size % LARGE_PAGE != 0 : event->size == SMALL_SEGMENT;
+    bool small = event->size == SMALL_SEGMENT;
+    if (expandable) {
+        small = event->size % page_size(&undoing->recording->settings, false) != 0 ||
+                key_is_known(&undoing->small_pages, event->address);
+    }
     return (Segment){event->address, event->size, context->stream,
                      context->pool,  small,       expandable};
 }
@@ -65,116 +69,49 @@ static void undo_segment_free(Undoing *undoing, const Event *event, Moment momen
     place->span = add_span(undoing, segment_from(undoing, event), moment);
 }
 
-static const Segment *run_at(const Undoing *undoing, size_t position) {
-    return &span_at(undoing, undoing->runs.items[position])->segment;
-}
-
-/* The position of the first run that ends after `address`. */
-static size_t find_run(const Undoing *undoing, uint64_t address) {
-    size_t low = 0;
-    size_t high = undoing->runs.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (segment_end(run_at(undoing, middle)) <= address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-static void insert_run(Undoing *undoing, size_t position, Segment segment, Moment freed) {
-    IndexVec *runs = &undoing->runs;
-    VEC_RESERVE(undoing->scratch, runs, 1);
-    memmove(&runs->items[position + 1], &runs->items[position],
-            (runs->count++ - position) * sizeof *runs->items);
-    runs->items[position] = add_span(undoing, segment, freed);
-}
-
-/* Returns the run's shape, which dates from `moment`. */
-static Segment remove_run(Undoing *undoing, size_t position, Moment moment) {
-    IndexVec *runs = &undoing->runs;
-    Span *span = span_at(undoing, runs->items[position]);
-    span->born = moment;
-    memmove(&runs->items[position], &runs->items[position + 1],
-            (--runs->count - position) * sizeof *runs->items);
-    return span->segment;
-}
-
-static Segment part_of(Segment whole, uint64_t from, uint64_t to) {
-    whole.address = from;
-    whole.size = (int64_t)(to - from);
-    return whole;
-}
-
-/* Takes the event's range out of the runs, and returns how much of it they held. */
-static int64_t cut_range(Undoing *undoing, const Event *event, Moment moment) {
-    uint64_t from = event->address;
-    uint64_t to = from + (uint64_t)event->size;
-    int64_t cut = 0;
-    size_t position = find_run(undoing, from);
-    while (position < undoing->runs.count && run_at(undoing, position)->address < to) {
-        Segment run = remove_run(undoing, position, moment);
-        cut += run.size;
-        if (run.address < from) {
-            insert_run(undoing, position, part_of(run, run.address, from), moment);
-            cut -= run_at(undoing, position++)->size;
-        }
-        if (segment_end(&run) > to) {
-            insert_run(undoing, position, part_of(run, to, segment_end(&run)), moment);
-            cut -= run_at(undoing, position++)->size;
-        }
-    }
-    return cut;
-}
-
 static void undo_map(Undoing *undoing, const Event *event, Moment moment) {
-    undoing->recording->gaps.contradictions += cut_range(undoing, event, moment) != event->size;
-}
-
-static bool joins(const Segment *lower, const Segment *upper) {
-    return segment_end(lower) == upper->address && lower->stream == upper->stream &&
-           lower->size + upper->size <= MAX_SIZE;
+    int64_t cut = span_map_cut(&undoing->runs, event->address, event->size, moment);
+    undoing->recording->gaps.contradictions += cut != event->size;
 }
 
 static void undo_unmap(Undoing *undoing, const Event *event, Moment moment) {
-    undoing->recording->gaps.contradictions += cut_range(undoing, event, moment) != 0;
-    Segment whole = segment_from(undoing, event);
-    size_t position = find_run(undoing, whole.address);
-    /* A neighbour knows its pool for certain, so the joined run takes after it. */
-    if (position < undoing->runs.count && joins(&whole, run_at(undoing, position))) {
-        Segment upper = remove_run(undoing, position, moment);
-        whole = part_of(upper, whole.address, segment_end(&upper));
-    }
-    if (position > 0 && joins(run_at(undoing, position - 1), &whole)) {
-        Segment lower = remove_run(undoing, --position, moment);
-        whole = part_of(lower, lower.address, segment_end(&whole));
-    }
-    insert_run(undoing, position, whole, moment);
+    int64_t cut = span_map_cut(&undoing->runs, event->address, event->size, moment);
+    undoing->recording->gaps.contradictions += cut != 0;
+    span_map_add(&undoing->runs, segment_from(undoing, event), moment);
 }
 
 static void start_from_final_segments(Undoing *undoing) {
     const Device *device = undoing->recording->device;
-    KeyedVec runs = {0};
     for (size_t i = 0; i < device->segments.count; i++) {
         Segment segment = device->segments.items[i];
-        uint32_t span = add_span(undoing, segment, NEVER);
         if (segment.expandable) {
-            VEC_PUSH(undoing->scratch, &runs, (Keyed){segment.address, span});
+            span_map_put(&undoing->runs, segment, NEVER);
         } else {
-            fixed_place(undoing, segment.address)->span = span;
+            fixed_place(undoing, segment.address)->span = add_span(undoing, segment, NEVER);
         }
     }
-    keyed_sort(undoing->scratch, &runs);
-    for (size_t i = 0; i < runs.count; i++) {
-        VEC_PUSH(undoing->scratch, &undoing->runs, runs.items[i].index);
+}
+
+/* The small pool maps its pages one by one, but may unmap as many at once as make a large page. */
+static void find_small_pages(Undoing *undoing, const MomentVec *events) {
+    for (size_t i = 0; i < events->count; i++) {
+        Event event = recorded_event(undoing->recording, events->items[i]);
+        if (event.action == ACTION_SEGMENT_MAP && event.size == SMALL_SEGMENT) {
+            key_id(&undoing->small_pages, event.address);
+        }
     }
 }
 
 void replay_spans(Replay *replay) {
     Arena *scratch = arena_new(replay->scratch);
-    Undoing undoing = {replay->arena, scratch, replay->recording, .addresses = {.arena = scratch}};
+    SpanVec *spans = &replay->placement->spans;
+    Undoing undoing = {replay->arena,
+                       scratch,
+                       replay->recording,
+                       .addresses = {.arena = scratch},
+                       .runs = {replay->arena, spans, true, {.arena = scratch}},
+                       .small_pages = {.arena = scratch}};
+    find_small_pages(&undoing, &replay->other_events);
     start_from_final_segments(&undoing);
     for (size_t i = replay->other_events.count; i-- > 0;) {
         Moment moment = replay->other_events.items[i];
@@ -188,6 +125,9 @@ void replay_spans(Replay *replay) {
         } else if (event.action == ACTION_SEGMENT_UNMAP && event.size > 0) {
             undo_unmap(&undoing, &event, moment);
         }
+    }
+    for (size_t i = 0; i < spans->count; i++) {
+        replay_route(replay, (Route){spans->items[i].segment.stream, spans->items[i].segment.pool});
     }
     arena_free(scratch);
 }

@@ -37,13 +37,21 @@ typedef struct {
     bool survived; /* the program went on allocating */
 } FailedRequest;
 
+/* A call of empty_cache() that the trace shows, or the end of a private pool. */
+typedef struct {
+    Moment moment;
+    PoolId pool;
+} Flush;
+
+typedef VEC(Flush) FlushVec;
+
 typedef struct {
     /* Those born during the trace are in order of birth; older ones may stand anywhere. */
     RequestVec requests;
     VEC(Route) routes;
     VEC(FailedRequest) failures;
-    MomentVec flushes; /* where empty_cache() is known to have been called */
-    Moment end;        /* the number of events */
+    FlushVec flushes;
+    Moment end; /* the number of events */
 } Workload;
 
 static inline bool is_allocated_at(const Request *request, Moment moment) {

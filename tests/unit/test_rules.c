@@ -63,12 +63,12 @@ static void native_frames_get_telling_names(void **state) {
 
 static void settings_change_block_sizes(void **state) {
     (void)state;
-    AllocatorRules rules = {0};
+    Settings rules = settings_parse(*state, "");
     assert_int_equal(rounded_size(&rules, 1), 512);
-    assert_int_equal(large_block_size(&rules, 19 * MIB, 20 * MIB), 20 * MIB);
-    assert_int_equal(large_block_size(&rules, 19 * MIB - 512, 20 * MIB), 19 * MIB - 512);
-    rules = (AllocatorRules){.max_split_size = 32 * MIB, .roundup_divisions = {4, 0, 2}};
-    assert_int_equal(large_block_size(&rules, 40 * MIB, 50 * MIB), 50 * MIB);
+    assert_int_equal(block_size_in(&rules, 19 * MIB, 20 * MIB), 20 * MIB);
+    assert_int_equal(block_size_in(&rules, 19 * MIB - 512, 20 * MIB), 19 * MIB - 512);
+    rules = settings_parse(*state, "max_split_size_mb:32,roundup_power2_divisions:[1:4,4:2]");
+    assert_int_equal(block_size_in(&rules, 40 * MIB, 50 * MIB), 50 * MIB);
     assert_int_equal(rounded_size(&rules, 1200), 1536);
     assert_int_equal(rounded_size(&rules, MIB + 1), MIB + MIB / 4);
     assert_int_equal(rounded_size(&rules, 2 * MIB + 1), 2 * MIB + 512);

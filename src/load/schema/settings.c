@@ -43,6 +43,7 @@ AllocatorRules settings_rules(const Store *store, Value dict) {
     AllocatorRules rules = {
         .max_split_size = positive_setting(store, dict, "max_split_size"),
         .expandable_segments = positive_setting(store, dict, "expandable_segments") != 0,
+        .conf = store_text(store, store_lookup(store, dict, "PYTORCH_CUDA_ALLOC_CONF")),
     };
     Value divisions = store_lookup(store, dict, "roundup_power2_divisions");
     for (int i = 0; i < ROUNDUP_INTERVALS; i++) {
