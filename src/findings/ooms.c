@@ -285,7 +285,8 @@ OomVec ooms_find(Arena *arena, const Recording *recording, Window window,
         if (moment > window.first && moment <= window.last) {
             VEC_PUSH(arena, &ooms, judge(recording, attribution, moment));
             VEC_LAST(&ooms).survived =
-                answer_of(recording->run.workload.failures.items[i].survived);
+                answer_of(recording->run.workload.failures.items[i].survived ||
+                          recording->snapshot->recorder.went_on);
         }
     }
     if (ooms.count > 0 && recording->snapshot->tells.allocator) {

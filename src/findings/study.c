@@ -56,6 +56,8 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .peak = run_peaks(run, device->window),
         .end = run_measures(run, device->window.last),
         .peak_event = event_of_moment(&run->workload, device->peak_moment),
+        .has_facts = device->recording->device->has_facts,
+        .facts = device->recording->device->facts,
         .sites = site_totals(arena, study->attribution, run, device->peak_moment),
         .categories = category_totals(arena, run, device->categories, &study->user_categories,
                                       device->peak_moment),
@@ -102,8 +104,10 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
     study->user_categories = options->categories;
     study->user_category_of_stack =
         user_categories_match(arena, &options->categories, &snapshot->symbols);
-    study->summary =
-        (InputSummary){.path = path, .format = snapshot->format, .settings = snapshot->settings};
+    study->summary = (InputSummary){.path = path,
+                                    .format = snapshot->format,
+                                    .torch_version = snapshot->recorder.torch_version,
+                                    .settings = snapshot->settings};
     /* Reserved in full, since each DeviceStudy points at its summary. */
     VEC_RESERVE(arena, &study->summary.devices, snapshot->devices.count);
     for (size_t i = 0; i < snapshot->devices.count; i++) {

@@ -50,6 +50,31 @@ static void warn_about_gaps(Warnings *warnings, const Recording *recording) {
     }
 }
 
+/* Holds the trace against the allocator's own counts, which `snapviz record` adds. */
+static void warn_about_facts(Warnings *warnings, const Recording *recording) {
+    Arena *arena = warnings->arena;
+    const Device *device = recording->device;
+    const Run *run = &recording->run;
+    int64_t max_entries = recording->snapshot->recorder.max_entries;
+    const char *advice = max_entries > 0 && (int64_t)device->events.count >= max_entries
+                             ? "; the history wrapped, so record with a larger --max-entries"
+                             : "";
+    int64_t peak = run_peaks(run, (Window){START, run->workload.end}).bytes[MEASURE_ALLOCATED];
+    if (device->facts.peak_allocated > peak) {
+        warn(warnings,
+             arena_printf(arena,
+                          "PyTorch counted a peak of %s, which is %s above the peak in the history "
+                          "and in these figures%s",
+                          size_text(device->facts.peak_allocated).text,
+                          size_text(device->facts.peak_allocated - peak).text, advice));
+    }
+    int64_t lost_ooms = device->facts.ooms - (int64_t)run->workload.failures.count;
+    if (device->facts.ooms != UNKNOWN && lost_ooms > 0) {
+        warn(warnings, arena_printf(arena, "PyTorch counted %s that the history does not hold%s",
+                                    counted(lost_ooms, "OOM").text, advice));
+    }
+}
+
 static void warn_about_recording(Warnings *warnings, const Snapshot *snapshot) {
     size_t longest_trace = 0;
     for (size_t i = 0; i < snapshot->devices.count; i++) {
@@ -92,6 +117,10 @@ TextVec warnings_for(Arena *arena, const Study *study) {
     Warnings warnings = {arena, .prefix = ""};
     warn_about_recording(&warnings, study->snapshot);
     warn_about_categories(&warnings, study);
+    if (study->snapshot->recorder.written_at_oom && !study->snapshot->recorder.went_on) {
+        warn(&warnings, "this was written at the moment of an out-of-memory error, so it does not "
+                        "show whether the program caught it");
+    }
     for (size_t i = 0; i < study->devices.count; i++) {
         const Recording *recording = study->devices.items[i].recording;
         if (study->snapshot->devices.count > 1) {
@@ -99,6 +128,9 @@ TextVec warnings_for(Arena *arena, const Study *study) {
                 arena_printf(arena, "on %s, ", device_name(arena, recording->device->number));
         }
         warn_about_gaps(&warnings, recording);
+        if (recording->device->has_facts) {
+            warn_about_facts(&warnings, recording);
+        }
     }
     return warnings.texts;
 }

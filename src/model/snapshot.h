@@ -82,12 +82,31 @@ typedef struct {
     Category category;
 } HeldBlock;
 
+/* The same for an optimizer that was gone by the end, so that the address may have been reused. */
+typedef struct {
+    HeldBlock block;
+    int32_t born; /* the event that allocated it, or -1 if it is older than the trace */
+} EarlierBlock;
+
+/* What PyTorch told `snapviz record` of one device. The counts cover the life of the process, and
+ * not only the trace. Any may be UNKNOWN. */
+typedef struct {
+    const char *name; /* may be NULL */
+    int64_t total_memory;
+    int64_t peak_allocated;
+    int64_t peak_reserved;
+    int64_t ooms;
+} DeviceFacts;
+
 typedef struct {
     int number;
     EventVec events;
     VEC(Segment) segments; /* at the end */
     VEC(Block) blocks;     /* at the end */
     VEC(HeldBlock) held;   /* only `snapviz record` knows these */
+    VEC(EarlierBlock) held_earlier;
+    bool has_facts;
+    DeviceFacts facts;
     /* Profiler exports describe the start instead of the end. */
     EventVec preexisting;
     VEC(LoggedTotals) logged; /* empty, or one for each event */
@@ -145,6 +164,14 @@ typedef struct {
     bool ooms;
 } Abilities;
 
+/* All zero unless `snapviz record` wrote the file. */
+typedef struct {
+    const char *torch_version;
+    int64_t max_entries; /* if not 0, recording began before the first allocation */
+    bool written_at_oom;
+    bool went_on; /* the program is known to have allocated after the file's last event */
+} RecorderFacts;
+
 typedef struct {
     Arena *arena;
     Origin origin;
@@ -155,6 +182,7 @@ typedef struct {
     VEC(Annotation) annotations;
     SettingVec settings;
     AllocatorRules rules;
+    RecorderFacts recorder;
 } Snapshot;
 
 Snapshot *snapshot_new(Arena *arena);

@@ -156,6 +156,8 @@ typedef struct {
     Measures peak;
     Measures end;
     int64_t peak_event;
+    bool has_facts;
+    DeviceFacts facts;
     int64_t allocations;
     bool has_largest;
     SiteTotal largest_allocation;
@@ -177,6 +179,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *format;
+    const char *torch_version; /* may be NULL */
     TextVec warnings;
     SettingVec settings;
     VEC(DeviceSummary) devices;

@@ -18,6 +18,15 @@ static const Field measures_fields[] = {
 };
 static const Shape measures = SHAPE(Measures, measures_fields, true);
 
+static const Field facts_fields[] = {
+    {"device_name", FIELD_TEXT, AT(DeviceFacts, name)},
+    {"total_memory", FIELD_NUMBER, AT(DeviceFacts, total_memory)},
+    {"peak_allocated", FIELD_NUMBER, AT(DeviceFacts, peak_allocated)},
+    {"peak_reserved", FIELD_NUMBER, AT(DeviceFacts, peak_reserved)},
+    {"ooms", FIELD_NUMBER, AT(DeviceFacts, ooms)},
+};
+static const Shape facts = SHAPE(DeviceFacts, facts_fields, true);
+
 static const Field largest_fields[] = {
     {"site", FIELD_SITE, AT(SiteTotal, site), REQUIRED},
     {"bytes", FIELD_NUMBER, AT(SiteTotal, bytes), REQUIRED},
@@ -90,6 +99,7 @@ static const Field device_fields[] = {
     {"peak", FIELD_RECORD, DEVICE(peak), REQUIRED, .shape = &measures},
     {"end", FIELD_RECORD, DEVICE(end), REQUIRED, .shape = &measures},
     {"peak_event", FIELD_NUMBER, DEVICE(peak_event), REQUIRED},
+    {"facts", FIELD_RECORD, DEVICE(facts), IF_DEVICE(has_facts), .shape = &facts},
     {"allocations", FIELD_NUMBER, DEVICE(allocations)},
     {"largest_allocation", FIELD_RECORD, DEVICE(largest_allocation), IF_DEVICE(has_largest),
      .shape = &largest},
@@ -110,6 +120,7 @@ static const Shape device = SHAPE(DeviceSummary, device_fields, false);
 static const Field input_fields[] = {
     {"path", FIELD_TEXT, AT(InputSummary, path), REQUIRED},
     {"format", FIELD_TEXT, AT(InputSummary, format), REQUIRED},
+    {"torch_version", FIELD_TEXT, AT(InputSummary, torch_version)},
     {"warnings", FIELD_TEXTS, AT(InputSummary, warnings)},
     {"allocator_settings", FIELD_SETTINGS, AT(InputSummary, settings)},
     {"devices", FIELD_LIST, AT(InputSummary, devices), .shape = &device},

@@ -31,6 +31,7 @@ class OutOfMemory(RecordTest):
         device = self.device(self.path())
         self.assertEqual((self.reason(), device["end"]["allocated"]), ("oom", 600 * MIB))
         self.assertEqual([oom["size"] for oom in device["ooms"]], [2000 * MIB])
+        self.assertIn("whether the program caught it", self.summary(self.path())["warnings"][0])
 
     def test_caught_ooms_cause_few_snapshots_and_do_not_end_the_recording(self):
         program = "for _ in range(2000): catch_oom()\nTensor(8); print(torch.allocator.snapshots)"
@@ -47,7 +48,8 @@ class OutOfMemory(RecordTest):
         program = "x = Tensor(600); catch_oom(); del x\nfor _ in range(50): Tensor(8)"
         self.record(CATCH_OOM + program, "--max-entries", "20")
         self.assertEqual((self.peak(), self.peak("rank0-oom")), (8, 600))
-        self.assertIs(self.snapshot("rank0-oom")["snapviz"]["went_on"], True)
+        self.assertIs(self.device(self.path("rank0-oom"))["ooms"][0]["survived"], True)
+        self.assertEqual(len(self.summary(self.path())["warnings"]), 2)
         self.call("check", "out", "--no-oom", status=1)
 
 

@@ -1,6 +1,7 @@
 #include "load/schema/schema.h"
 
 #include "load/schema/fields.h"
+#include "load/schema/recorder_key.h"
 #include "load/schema/records.h"
 #include "load/schema/settings.h"
 
@@ -190,6 +191,7 @@ void schema_read_snapshot(Store *store, Value root) {
     place_device_traces(&schema, &fields);
     place_trace(&schema, field_value(&fields, KEY_HOST_TRACES), HOST_DEVICE, "host_traces");
     place_annotations(&schema, field_value(&fields, KEY_EXTERNAL_ANNOTATIONS));
+    recorder_key_read(store, field_value(&fields, KEY_SNAPVIZ));
 
     Value settings = field_value(&fields, KEY_ALLOCATOR_SETTINGS);
     schema.snapshot->settings = settings_list(store, settings);

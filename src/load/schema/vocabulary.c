@@ -7,6 +7,7 @@ static const char *const words[WORD_FIRST_ACTION] = {
     [KEY_TRACES] = "traces",
     [KEY_ALLOCATOR_SETTINGS] = "allocator_settings",
     [KEY_EXTERNAL_ANNOTATIONS] = "external_annotations",
+    [KEY_SNAPVIZ] = "snapviz",
     [KEY_HOST_SEGMENTS] = "host_segments",
     [KEY_HOST_TRACES] = "host_traces",
     [KEY_ACTION] = "action",

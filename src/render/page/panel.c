@@ -5,6 +5,7 @@
 #include "render/page/page.h"
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
+#include "render/text/headroom.h"
 #include "render/text/summary_tables.h"
 #include "render/write/document.h"
 #include "workload/layout.h"
@@ -22,6 +23,11 @@ static void write_lead(Out *out, const DeviceSummary *device) {
                         ? ""
                         : arena_printf(arena, "at event %s", count_text(device->peak_event).text));
     figure_of_bytes(out, "Peak reserved", device->peak.bytes[MEASURE_RESERVED], "");
+    Headroom headroom = headroom_of(arena, device);
+    if (headroom.bytes != UNKNOWN) {
+        figure_of_text(out, "Headroom", headroom.ran_out ? "none" : size_text(headroom.bytes).text,
+                       arena_printf(arena, "of %s", headroom.device));
+    }
     int64_t change = device->end.bytes[MEASURE_ALLOCATED] - device->start.bytes[MEASURE_ALLOCATED];
     bool shows_change = change != 0 && device->start.bytes[MEASURE_ALLOCATED] > 0;
     figure_of_bytes(
@@ -59,6 +65,10 @@ static void write_details(Out *out, const InputSummary *input, const DeviceSumma
                   "Allocated is torch.cuda.memory_allocated(). Active adds blocks that are freed "
                   "but still in use by another stream. Requested is active before rounding. "
                   "Reserved is what PyTorch holds from the device.");
+    const char *headroom = headroom_sentence(out->arena, input, device);
+    if (headroom) {
+        document_note(out, headroom);
+    }
     section_close(out);
     section_open(out, "categories", "Categories", "at the peak");
     categories_table(out, device);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "findings/prose.h"
+#include "render/text/headroom.h"
 #include "render/text/summary_tables.h"
 #include "render/write/document.h"
 
@@ -22,6 +23,10 @@ static void write_device(Out *out, const Member *member) {
         document_statement(out, &device->findings.items[i]);
     }
     measures_table(out, device);
+    const char *headroom = headroom_sentence(arena, member->input, device);
+    if (headroom) {
+        document_note(out, headroom);
+    }
     if (device->sites.count > 0) {
         document_heading(out, device->peak_event < 0
                                   ? "At the peak"

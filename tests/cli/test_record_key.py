@@ -1,0 +1,63 @@
+"""What `snapviz record` adds to a snapshot is stored data, which every later release reads.
+
+fixtures/recorded-version-1.pickle is from PyTorch 2.10 on a stand-in driver. Never remake it.
+"""
+
+import pickle
+
+from harness import FIXTURES, ProgramTest
+
+FIXTURE = FIXTURES / "recorded-version-1.pickle"
+MIB = 1 << 20
+FACTS = {
+    "device_name": "Stand-in sm_80",
+    "total_memory": 1024 * MIB,
+    "peak_allocated": 20 * MIB,
+    "peak_reserved": 22 * MIB,
+    "ooms": 0,
+}
+
+
+def edited(device=None, **changes):
+    snapshot = pickle.loads(FIXTURE.read_bytes())
+    snapshot["snapviz"]["devices"][0].update(device or {})
+    snapshot["snapviz"].update(changes)
+    return snapshot
+
+
+class RecorderKey(ProgramTest):
+    def test_version_1_as_a_pickle_as_json_and_through_a_saved_summary(self):
+        self.call("summary", FIXTURE, "-o", "saved.json")
+        for path in (FIXTURE, self.save(edited(), "input.json"), self.folder / "saved.json"):
+            summary = self.summary(path)
+            self.assertEqual((summary["torch_version"], summary["warnings"]), ("2.10.0", []))
+            self.assertEqual(summary["devices"][0]["facts"], FACTS)
+            self.assertEqual(summary["devices"][0]["peak"]["allocated"], FACTS["peak_allocated"])
+
+    def test_a_later_version_is_read_as_far_as_it_is_known(self):
+        later = edited({"clock": {"name": "x", "line": 1}}, version=7, segments_by_rank=[[1]])
+        self.assertEqual(self.device(later)["facts"], FACTS)
+
+    def test_what_is_missing_or_misshapen_is_unknown(self):
+        odd = {"total_memory": "large", "device_name": 3, "ooms": -1, "peak_reserved": None}
+        odd.update(held=[1], held_earlier={"parameter": [[1, 1 << 40], [], 5], "gradient": {1: 2}})
+        unknown = dict.fromkeys(FACTS) | {"peak_allocated": FACTS["peak_allocated"]}
+        self.assertEqual(self.device(edited(odd))["facts"], unknown)
+        self.assertNotIn("Headroom", self.text("summary", "input.pickle"))
+        plain = [edited(devices=None), edited({"device": 9}), edited() | {"snapviz": "mine"}]
+        for snapshot in plain:
+            self.assertEqual([each["facts"] for each in self.summary(snapshot)["devices"]], [None])
+
+    def test_the_headroom_is_above_the_reserved_peak_of_the_whole_run(self):
+        path = self.save(edited({"peak_reserved": 124 * MIB, "device_name": "<b>"}))
+        self.assertIn("900 MiB of 1.00 GiB on <b>", " ".join(self.text("summary", path).split()))
+        page = self.text("report", path, "--static", "-o", "-")
+        self.assertRegex(page, r"Headroom.{0,80}900.{0,80}of 1.00 GiB on &lt;b&gt;")
+
+    def test_what_the_history_has_lost_is_said(self):
+        events = len(edited()["device_traces"][0])
+        wrapped = edited({"peak_allocated": 30 * MIB, "ooms": 2}, max_entries=events)
+        peak, ooms = self.summary(wrapped)["warnings"]
+        self.assertRegex(peak, "a peak of 30.0 MiB, which is 10.0 MiB above .* --max-entries")
+        self.assertIn("2 OOMs that the history does not hold", ooms)
+        self.assertEqual(self.summary(FIXTURE, "--to", "3")["warnings"], [])
