@@ -58,11 +58,17 @@ SNAPVIZ_API snapviz_recording *snapviz_load(const char *path, snapviz_error *err
 /* Accepts NULL. */
 SNAPVIZ_API void snapviz_free(snapviz_recording *recording);
 
-/* Devices are addressed by an index below this count, in order of their numbers. */
+/* Devices are addressed by an index below this count, in order of their numbers. A file with
+ * several snapshots gives the devices of each in turn. */
 SNAPVIZ_API size_t snapviz_device_count(const snapviz_recording *recording);
 
 /* The number that PyTorch knows the device by; -1 is host memory. */
 SNAPVIZ_API int64_t snapviz_device_number(const snapviz_recording *recording, size_t index);
+
+/* The path that was loaded, followed by the place of the device's snapshot if the file holds
+ * several: "ranks.pickle[3]". It lasts as long as the recording. NULL if there is no such device.
+ */
+SNAPVIZ_API const char *snapviz_device_path(const snapviz_recording *recording, size_t index);
 
 SNAPVIZ_API int64_t snapviz_event_count(const snapviz_recording *recording, size_t index);
 

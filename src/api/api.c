@@ -10,7 +10,8 @@
 
 struct snapviz_recording {
     Arena *arena;
-    const Study *study;
+    VEC(const Study *) studies;
+    const Fleet *fleet;
 };
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     Sink sink;
     FILE *stream;
-    const Study *study;
+    const snapviz_recording *recording;
     snapviz_output output;
     Arena *arena;
 } Rendering;
@@ -48,13 +49,20 @@ static void load(void *context) {
     }
     Arena *arena = loading->arena = arena_new(NULL);
     Loaded loaded = load_file(arena, loading->path, (LoadOptions){0});
-    if (!loaded.snapshot) {
+    if (loaded.summaries.count > 0) {
         fail(STATUS_BAD_INPUT, "is a saved summary, not a recording");
     }
-    const Study *study = study_new(arena, loaded.snapshot, arena_copy_text(arena, loading->path),
-                                   &DEFAULT_STUDY_OPTIONS);
-    loading->recording = NEW(arena, snapviz_recording);
-    *loading->recording = (snapviz_recording){arena, study};
+    snapviz_recording *recording = NEW(arena, snapviz_recording);
+    InputSummaryVec summaries = {0};
+    for (size_t i = 0; i < loaded.snapshots.count; i++) {
+        const Snapshot *snapshot = loaded.snapshots.items[i];
+        const Study *study = study_new(arena, snapshot, snapshot->path, &DEFAULT_STUDY_OPTIONS);
+        VEC_PUSH(arena, &recording->studies, study);
+        VEC_PUSH(arena, &summaries, study->summary);
+    }
+    recording->arena = arena;
+    recording->fleet = fleet_new(arena, summaries);
+    loading->recording = recording;
 }
 
 snapviz_recording *snapviz_load(const char *path, snapviz_error *error) {
@@ -71,17 +79,21 @@ void snapviz_free(snapviz_recording *recording) {
 }
 
 size_t snapviz_device_count(const snapviz_recording *recording) {
-    return recording ? recording->study->devices.count : 0;
+    return recording ? recording->fleet->members.count : 0;
 }
 
 static const DeviceSummary *device_at(const snapviz_recording *recording, size_t index) {
-    return index < snapviz_device_count(recording) ? recording->study->devices.items[index].summary
+    return index < snapviz_device_count(recording) ? recording->fleet->members.items[index].device
                                                    : NULL;
 }
 
 int64_t snapviz_device_number(const snapviz_recording *recording, size_t index) {
     const DeviceSummary *device = device_at(recording, index);
     return device ? device->device : SNAPVIZ_UNKNOWN;
+}
+
+const char *snapviz_device_path(const snapviz_recording *recording, size_t index) {
+    return device_at(recording, index) ? recording->fleet->members.items[index].input->path : NULL;
 }
 
 int64_t snapviz_event_count(const snapviz_recording *recording, size_t index) {
@@ -106,10 +118,20 @@ static void write_to_stream(Sink *sink, const char *bytes, size_t length) {
     }
 }
 
+static void write_report(Out *out, const snapviz_recording *recording) {
+    ViewOptions options = DEFAULT_VIEW_OPTIONS;
+    Report *report = report_new(out->arena, &options, 1);
+    size_t count = recording->studies.count;
+    for (size_t i = 0; i < count; i++) {
+        report_offer(report, out->arena, recording->studies.items[i], (StudyPlace){0, i, count});
+    }
+    report_write(out, report, recording->fleet, &(size_t){0}, &(TextVec){0});
+}
+
 static void render(void *context) {
     static const Dialect dialects[] = {DIALECT_HTML, DIALECT_TERMINAL, DIALECT_JSON};
     Rendering *rendering = context;
-    if (!rendering->study || !rendering->stream ||
+    if (!rendering->recording || !rendering->stream ||
         (unsigned)rendering->output >= COUNT_OF(dialects)) {
         fail(STATUS_USAGE, "a NULL argument, or an unknown kind of output");
     }
@@ -118,19 +140,18 @@ static void render(void *context) {
                .dialect = dialects[rendering->output],
                .sink = &rendering->sink};
     if (rendering->output == SNAPVIZ_REPORT_HTML) {
-        report_of_study(&out, rendering->study, &DEFAULT_VIEW_OPTIONS);
+        write_report(&out, rendering->recording);
     } else if (rendering->output == SNAPVIZ_SUMMARY_JSON) {
-        summary_json(&out, fleet_of_one(out.arena, &rendering->study->summary));
+        summary_json(&out, rendering->recording->fleet);
     } else {
-        summary_text(&out, fleet_of_one(out.arena, &rendering->study->summary));
+        summary_text(&out, rendering->recording->fleet);
     }
     out_flush(&out);
 }
 
 snapviz_status snapviz_render(const snapviz_recording *recording, snapviz_output output,
                               FILE *stream, snapviz_error *error) {
-    Rendering rendering = {
-        {write_to_stream}, stream, recording ? recording->study : NULL, output, NULL};
+    Rendering rendering = {{write_to_stream}, stream, recording, output, NULL};
     snapviz_status status = run(render, &rendering, error);
     arena_free(rendering.arena);
     return status;

@@ -24,6 +24,7 @@ typedef enum {
 typedef enum {
     REFUSAL_DAMAGED,
     REFUSAL_UNRECOGNISED, /* its bytes could be anything */
+    REFUSAL_PACKED,       /* so could the contents of this archive or compressed file */
     REFUSAL_UNRELATED,    /* it is a sound file of some other kind */
 } Refusal;
 

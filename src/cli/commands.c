@@ -54,9 +54,9 @@ static const Statement *main_finding(const Fleet *fleet) {
 }
 
 /* Returns false if there is nothing to report on. */
-static bool take_survey(Arena *arena, const Invocation *invocation, const TextVec *operands,
-                        Survey *survey, Status *status) {
-    *survey = survey_files(arena, invocation, operands, invocation->command == COMMAND_REPORT);
+static bool take_survey(Arena *arena, const Invocation *invocation, SurveySide side, Survey *survey,
+                        Status *status) {
+    *survey = survey_files(arena, invocation, side);
     if (survey->problems.count > 0) {
         *status = STATUS_BAD_INPUT;
     }
@@ -65,7 +65,7 @@ static bool take_survey(Arena *arena, const Invocation *invocation, const TextVe
 
 static void run_overview(Arena *arena, const Invocation *invocation, Status *status) {
     Survey survey;
-    if (!take_survey(arena, invocation, &invocation->inputs, &survey, status)) {
+    if (!take_survey(arena, invocation, SURVEY_INPUTS, &survey, status)) {
         return;
     }
     Output *output = open_result(arena, invocation);
@@ -84,13 +84,12 @@ static void run_check(Arena *arena, const Invocation *invocation, Status *status
     GateRules rules = invocation->rules;
     Survey survey;
     if (invocation->baseline) {
-        const char *path = invocation->baseline;
-        if (!take_survey(arena, invocation, &(TextVec){&path, 1, 1}, &survey, status)) {
+        if (!take_survey(arena, invocation, SURVEY_BASELINE, &survey, status)) {
             return;
         }
         rules.baseline = survey.fleet;
     }
-    if (!take_survey(arena, invocation, &invocation->inputs, &survey, status)) {
+    if (!take_survey(arena, invocation, SURVEY_INPUTS, &survey, status)) {
         return;
     }
     RuleResultVec results = gate_check(arena, survey.fleet, &rules);
@@ -191,6 +190,7 @@ void command_run(Arena *arena, const Invocation *invocation, Status *status) {
     for (size_t i = 0; i < invocation->inputs.count; i++) {
         output_protect(invocation->output, invocation->inputs.items[i]);
     }
+    output_protect_recording(invocation->output, command == COMMAND_EXPORT);
     if (command == COMMAND_SUMMARY ||
         (command == COMMAND_REPORT && invocation->format == FORMAT_HTML)) {
         run_overview(arena, invocation, status);

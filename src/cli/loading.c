@@ -12,6 +12,7 @@ typedef struct {
     LoadOptions load;
     Arena **arenas;
     const Study **studies;
+    size_t *snapshot_counts;
 } Batch;
 
 typedef struct {
@@ -87,18 +88,50 @@ void check_study(Arena *arena, const Invocation *invocation, const Study *study)
     }
 }
 
+static bool is_worse(const Study *study, const Study *other) {
+    const DeviceStudy *device = study_worst_device(study);
+    const DeviceStudy *rival = study_worst_device(other);
+    return device && (!rival || device_urgency_order(device->summary, rival->summary) < 0);
+}
+
+static const Study *study_worst(const Loaded *loaded, const StudyOptions *options) {
+    const Study *worst = NULL;
+    for (size_t i = 0; i < loaded->snapshots.count; i++) {
+        const Snapshot *snapshot = loaded->snapshots.items[i];
+        const Study *study = study_new(snapshot->arena, snapshot, snapshot->path, options);
+        const Study *other = worst;
+        if (!worst || is_worse(study, worst)) {
+            worst = study;
+        } else {
+            other = study;
+        }
+        arena_free(other ? other->snapshot->arena : NULL);
+    }
+    return worst;
+}
+
 static void study_input(void *context) {
     const Task *task = context;
     Batch *batch = task->batch;
-    Arena *arena = batch->arenas[task->index];
     const char *path = batch->invocation->inputs.items[task->index];
-    Loaded loaded = load_file(arena, path, batch->load);
-    if (!loaded.snapshot) {
+    Loaded loaded = load_file(batch->arenas[task->index], path, batch->load);
+    if (loaded.summaries.count > 0) {
         fail(STATUS_BAD_INPUT, "is a saved summary, which only `summary`, `check` and `report` "
                                "read; pass the snapshot");
     }
-    batch->studies[task->index] =
-        study_new(arena, loaded.snapshot, path, &batch->invocation->study);
+    batch->snapshot_counts[task->index] = loaded.snapshots.count;
+    batch->studies[task->index] = study_worst(&loaded, &batch->invocation->study);
+}
+
+static void note_choice(Arena *arena, const Batch *batch, size_t index) {
+    if (batch->snapshot_counts[index] > 1 && !batch->invocation->quiet) {
+        console_note(input_name(batch->invocation->inputs.items[index]),
+                     arena_printf(arena,
+                                  "holds %zu snapshots; showing the worst, %s. `snapviz summary` "
+                                  "names them all, and each name serves as a FILE",
+                                  batch->snapshot_counts[index],
+                                  batch->studies[index]->summary.path));
+    }
 }
 
 static void run_task(void *context, size_t index) {
@@ -113,7 +146,8 @@ static void run_task(void *context, size_t index) {
 const Study **study_inputs(Arena *arena, const Invocation *invocation) {
     size_t count = invocation->inputs.count;
     Batch batch = {invocation, .arenas = NEW_ARRAY(arena, Arena *, count),
-                   .studies = NEW_ARRAY(arena, const Study *, count)};
+                   .studies = NEW_ARRAY(arena, const Study *, count),
+                   .snapshot_counts = NEW_ARRAY(arena, size_t, count)};
     InputFileVec files = {0};
     for (size_t i = 0; i < count; i++) {
         batch.arenas[i] = arena_new(arena); /* each thread keeps to its own */
@@ -127,6 +161,7 @@ const Study **study_inputs(Arena *arena, const Invocation *invocation) {
         check_study(arena, invocation, batch.studies[i]);
     }
     for (size_t i = 0; i < count; i++) {
+        note_choice(arena, &batch, i);
         print_warnings(invocation, &batch.studies[i]->summary);
     }
     return batch.studies;

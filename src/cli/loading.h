@@ -8,7 +8,8 @@
 /* Starts the progress bar too, which lasts as long as `arena`. */
 LoadOptions load_options_for(Arena *arena, const Invocation *invocation, const InputFileVec *files);
 
-/* Studies each of the invocation's inputs, side by side, and prints their warnings. */
+/* Studies each of the invocation's inputs, side by side, and prints their warnings. Of several
+ * snapshots in one file it takes the worst, and says so. */
 const Study **study_inputs(Arena *arena, const Invocation *invocation);
 
 /* Fails with STATUS_USAGE if the study lacks the device or the events asked for. */

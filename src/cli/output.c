@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/console.h"
+#include "cli/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -76,18 +77,30 @@ void output_flush_stdout(void) {
     }
 }
 
-static bool is_same_file(const struct stat *left, const struct stat *right) {
-    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+static bool is_regular(const char *path, int standard_stream, struct stat *status) {
+    return (text_equal(path, "-") ? fstat(standard_stream, status) : stat(path, status)) == 0 &&
+           S_ISREG(status->st_mode);
+}
+
+bool output_is(const char *output, const char *path) {
+    struct stat target;
+    struct stat source;
+    return is_regular(output, STDOUT_FILENO, &target) && is_regular(path, STDIN_FILENO, &source) &&
+           target.st_dev == source.st_dev && target.st_ino == source.st_ino;
 }
 
 void output_protect(const char *output, const char *input) {
-    struct stat target;
-    struct stat source;
-    bool has_source =
-        (text_equal(input, "-") ? fstat(STDIN_FILENO, &source) : stat(input, &source)) == 0;
-    if (!text_equal(output, "-") && has_source && stat(output, &target) == 0 &&
-        S_ISREG(target.st_mode) && is_same_file(&target, &source)) {
+    if (!text_equal(output, "-") && output_is(output, input)) {
         fail(STATUS_USAGE, "%s: is also an input, and will not be overwritten; choose another -o",
+             output);
+    }
+}
+
+void output_protect_recording(const char *output, bool is_export) {
+    Content content = is_regular_file(output) ? load_probe(output) : CONTENT_OTHER;
+    if (content == CONTENT_RECORDING || (content == CONTENT_AMOUNTS && !is_export)) {
+        fail(STATUS_USAGE,
+             "%s: holds a recording, and will not be overwritten; is the name after -o missing?",
              output);
     }
 }

@@ -9,6 +9,10 @@ typedef struct Output Output;
 
 /* Fails with STATUS_USAGE if writing to `output` would replace `input`. */
 void output_protect(const char *output, const char *input);
+/* The same if it would replace any recording. An export may replace a profiler timeline. */
+void output_protect_recording(const char *output, bool is_export);
+/* Whether `output`, which may be "-", goes into the regular file at `path`. */
+bool output_is(const char *output, const char *path);
 
 /* "-" is standard output. Unless it is committed, a file vanishes with the arena. */
 Output *output_open(Arena *arena, const char *path, Dialect dialect);

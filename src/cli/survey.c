@@ -4,20 +4,17 @@
 #include "cli/console.h"
 #include "cli/loading.h"
 #include "cli/output.h"
+#include "cli/repeats.h"
 
 enum { MOST_SITES_OF_MANY = 1000 };
-
-typedef struct {
-    InputSummaryVec summaries;
-    Error *error; /* NULL if it was read */
-} FileResult;
 
 typedef struct {
     const Invocation *invocation;
     LoadOptions load;
     InputFileVec files;
     Report *report;
-    FileResult *results;
+    FileSummaries *found; /* by file */
+    Error **errors;       /* by file; NULL if it was read */
     pthread_mutex_t *lock;
     Interner strings; /* guarded by the lock, and so is its arena */
 } Surveyor;
@@ -26,24 +23,46 @@ typedef struct {
     Surveyor *surveyor;
     size_t index;
     Arena *arena;
-    InputSummaryVec summaries;
+    Loaded loaded;
     Error error;
 } Task;
 
-static void keep_summaries(void *context) {
+typedef struct {
+    const Task *task;
+    size_t position; /* among the file's summaries */
+    InputSummary summary;
+} Result;
+
+static size_t summary_count(const Task *task) {
+    return task->loaded.snapshots.count + task->loaded.summaries.count;
+}
+
+static bool is_only_input(const Task *task) {
+    return task->surveyor->files.count == 1 && summary_count(task) == 1;
+}
+
+static void make_room(void *context) {
     const Task *task = context;
-    Surveyor *surveyor = task->surveyor;
-    for (size_t i = 0; i < task->summaries.count; i++) {
-        VEC_PUSH(surveyor->strings.arena, &surveyor->results[task->index].summaries,
-                 summary_copy(&surveyor->strings, &task->summaries.items[i]));
-    }
+    size_t count = summary_count(task);
+    task->surveyor->found[task->index] = (FileSummaries){
+        .summaries = {NEW_ARRAY(task->surveyor->strings.arena, InputSummary, count), count, count},
+        .recording_count = task->loaded.snapshots.count,
+    };
+}
+
+static void copy_result(void *context) {
+    const Result *result = context;
+    Surveyor *surveyor = result->task->surveyor;
+    surveyor->found[result->task->index].summaries.items[result->position] =
+        summary_copy(&surveyor->strings, &result->summary);
 }
 
 static void keep_error(void *context) {
     const Task *task = context;
-    FileResult *result = &task->surveyor->results[task->index];
-    result->error = NEW(task->surveyor->strings.arena, Error);
-    *result->error = task->error;
+    Surveyor *surveyor = task->surveyor;
+    surveyor->found[task->index] = (FileSummaries){0};
+    surveyor->errors[task->index] = NEW(surveyor->strings.arena, Error);
+    *surveyor->errors[task->index] = task->error;
 }
 
 static void keep_only_device(InputSummary *summary, int number) {
@@ -70,36 +89,57 @@ static void fold_lesser_sites(InputSummary *summary) {
     }
 }
 
+static void keep_result(Result result) {
+    const Invocation *invocation = result.task->surveyor->invocation;
+    keep_only_device(&result.summary, invocation->study.device);
+    if (!is_only_input(result.task) && invocation->format != FORMAT_JSON) {
+        fold_lesser_sites(&result.summary);
+    }
+    with_lock(result.task->surveyor->lock, copy_result, &result);
+}
+
+static void study_snapshot(void *context, size_t position) {
+    const Task *task = context;
+    const Surveyor *surveyor = task->surveyor;
+    const Invocation *invocation = surveyor->invocation;
+    const Snapshot *snapshot = task->loaded.snapshots.items[position];
+    Arena *arena = arena_new(snapshot->arena);
+    const Study *study = study_new(arena, snapshot, snapshot->path, &invocation->study);
+    if (is_only_input(task)) {
+        check_study(arena, invocation, study);
+    } else {
+        check_range(invocation, study);
+    }
+    if (surveyor->report) {
+        report_offer(surveyor->report, arena, study,
+                     (StudyPlace){task->index, position, task->loaded.snapshots.count});
+    }
+    keep_result((Result){task, position, study->summary});
+    arena_free(arena);
+}
+
 static void study_file(void *context) {
     Task *task = context;
-    Surveyor *surveyor = task->surveyor;
+    const Surveyor *surveyor = task->surveyor;
     const Invocation *invocation = surveyor->invocation;
-    const char *path = surveyor->files.items[task->index].path;
+    const InputFile *file = &surveyor->files.items[task->index];
+    const Loaded *loaded = &task->loaded;
     task->arena = arena_new(NULL);
-    Loaded loaded = load_file(task->arena, path, surveyor->load);
-    task->summaries = loaded.summaries;
-    if (loaded.snapshot) {
-        const Study *study = study_new(task->arena, loaded.snapshot, path, &invocation->study);
-        if (surveyor->files.count == 1) {
-            check_study(task->arena, invocation, study);
-        } else {
-            check_range(invocation, study);
-        }
-        VEC_PUSH(task->arena, &task->summaries, study->summary);
-        if (surveyor->report) {
-            report_offer(surveyor->report, task->arena, study, task->index);
-        }
-    } else if (invocation->study.range.from > 0 || invocation->study.range.to != INT64_MAX) {
+    task->loaded = load_file(task->arena, file->path, surveyor->load);
+    if (is_lookalike(file, loaded)) {
+        refuse(REFUSAL_UNRELATED, "not a memory recording");
+    }
+    if (loaded->summaries.count > 0 &&
+        (invocation->study.range.from > 0 || invocation->study.range.to != INT64_MAX)) {
         fail(STATUS_USAGE, "%s: --from and --to need a recording, not a saved summary",
-             input_name(path));
+             input_name(file->path));
     }
-    for (size_t i = 0; i < task->summaries.count; i++) {
-        keep_only_device(&task->summaries.items[i], invocation->study.device);
-        if (surveyor->files.count > 1 && invocation->format != FORMAT_JSON) {
-            fold_lesser_sites(&task->summaries.items[i]);
-        }
+    with_lock(surveyor->lock, make_room, task);
+    int spare_jobs = (int)((size_t)invocation->jobs / surveyor->files.count);
+    parallel_for(loaded->snapshots.count, spare_jobs, study_snapshot, task);
+    for (size_t i = 0; i < loaded->summaries.count; i++) {
+        keep_result((Result){task, loaded->snapshots.count + i, loaded->summaries.items[i]});
     }
-    with_lock(surveyor->lock, keep_summaries, task);
 }
 
 static void run_task(void *context, size_t index) {
@@ -114,40 +154,64 @@ static void run_task(void *context, size_t index) {
     }
 }
 
-static void gather_result(Arena *arena, const Surveyor *surveyor, size_t index, Survey *survey,
-                          InputSummaryVec *inputs) {
-    const Invocation *invocation = surveyor->invocation;
-    const InputFile *file = &surveyor->files.items[index];
-    const FileResult *result = &surveyor->results[index];
-    survey->first_inputs[index] = result->error ? SIZE_MAX : inputs->count;
-    if (result->error && is_bystander(file, result->error)) {
-        if (!invocation->quiet) {
-            console_note(file->path, "skipped, since it is not a memory recording");
-        }
-        return;
-    }
-    output_protect(invocation->output, file->path);
-    if (result->error) {
-        console_error(input_name(file->path), result->error->message);
-        VEC_PUSH(arena, &survey->problems,
-                 arena_printf(arena, "%s could not be read: %s", input_name(file->path),
-                              result->error->message));
-        return;
-    }
-    for (size_t i = 0; i < result->summaries.count; i++) {
-        print_warnings(invocation, &result->summaries.items[i]);
-        VEC_PUSH(arena, inputs, result->summaries.items[i]);
+static void note(const Invocation *invocation, const InputFile *file, const char *text) {
+    if (!invocation->quiet && !output_is(invocation->output, file->path)) {
+        console_note(file->path, text);
     }
 }
 
-Survey survey_files(Arena *arena, const Invocation *invocation, const TextVec *operands,
-                    bool wants_report) {
-    InputFileVec files = inputs_find(arena, operands);
+static void gather_error(Arena *arena, const Invocation *invocation, const InputFile *file,
+                         const Error *error, Survey *survey) {
+    /* The shell has made the file that output is redirected to, and it is still empty. */
+    bool is_new_output =
+        file->depth > 0 && file->size == 0 && output_is(invocation->output, file->path);
+    if (is_new_output || is_bystander(file, error)) {
+        note(invocation, file,
+             error->refusal == REFUSAL_PACKED
+                 ? arena_printf(arena, "skipped, since it is %s", error->message)
+                 : "skipped, since it is not a memory recording");
+        return;
+    }
+    output_protect(invocation->output, file->path);
+    console_error(input_name(file->path), error->message);
+    VEC_PUSH(
+        arena, &survey->problems,
+        arena_printf(arena, "%s could not be read: %s", input_name(file->path), error->message));
+}
+
+static void gather_summaries(Arena *arena, const Invocation *invocation, const InputFile *file,
+                             const FileSummaries *found, InputSummaryVec *inputs) {
+    if (found->summaries.count == 0) {
+        note(invocation, file, "skipped, since it is a summary of other inputs");
+        return;
+    }
+    output_protect(invocation->output, file->path);
+    if (found->repeat_count > 0) {
+        note(invocation, file,
+             arena_printf(arena, "skipped %zu of its %zu summaries, which repeat other inputs",
+                          found->repeat_count, found->repeat_count + found->summaries.count));
+    }
+    for (size_t i = 0; i < found->summaries.count; i++) {
+        print_warnings(invocation, &found->summaries.items[i]);
+        VEC_PUSH(arena, inputs, found->summaries.items[i]);
+    }
+}
+
+static _Noreturn void fail_empty(const char *operand, bool has_lost_files) {
+    fail(STATUS_BAD_INPUT,
+         has_lost_files ? "%s: nothing is left to check, since the baseline is never its own input"
+                        : "%s: holds no memory snapshot, profile or summary",
+         operand);
+}
+
+static Survey survey_of(Arena *arena, const Invocation *invocation, InputFileVec files) {
+    bool wants_report = invocation->command == COMMAND_REPORT;
     Surveyor surveyor = {
         .invocation = invocation,
         .files = files,
         .report = wants_report ? report_new(arena, &invocation->view, files.count) : NULL,
-        .results = NEW_ARRAY(arena, FileResult, files.count),
+        .found = NEW_ARRAY(arena, FileSummaries, files.count),
+        .errors = NEW_ARRAY(arena, Error *, files.count),
         .lock = lock_new(arena),
         .strings = {.arena = arena_new(arena)},
     };
@@ -155,20 +219,40 @@ Survey survey_files(Arena *arena, const Invocation *invocation, const TextVec *o
     surveyor.load = load_options_for(while_loading, invocation, &files);
     parallel_for(files.count, invocation->jobs, run_task, &surveyor);
     arena_free(while_loading);
+    drop_repeats(arena, &files, surveyor.found);
 
     Survey survey = {.report = surveyor.report,
                      .first_inputs = NEW_ARRAY(arena, size_t, files.count)};
     InputSummaryVec inputs = {0};
     for (size_t i = 0; i < files.count; i++) {
-        gather_result(arena, &surveyor, i, &survey, &inputs);
-    }
-    if (inputs.count == 0 && survey.problems.count == 0) {
-        fail(STATUS_BAD_INPUT, "%s: holds no memory snapshot, profile or summary",
-             operands->items[0]);
+        survey.first_inputs[i] = surveyor.errors[i] ? SIZE_MAX : inputs.count;
+        if (surveyor.errors[i]) {
+            gather_error(arena, invocation, &files.items[i], surveyor.errors[i], &survey);
+        } else {
+            gather_summaries(arena, invocation, &files.items[i], &surveyor.found[i], &inputs);
+        }
     }
     survey.fleet = fleet_new(arena, inputs);
     if (inputs.count > 0 && !survey.fleet->worst && invocation->study.device != ANY_DEVICE) {
         fail(STATUS_USAGE, "no input has a device %d", invocation->study.device);
+    }
+    return survey;
+}
+
+Survey survey_files(Arena *arena, const Invocation *invocation, SurveySide side) {
+    const char *baseline_path = invocation->baseline;
+    InputFileVec inputs = inputs_find(arena, &invocation->inputs);
+    InputFileVec baseline =
+        inputs_find(arena, &(TextVec){&baseline_path, baseline_path != NULL, 1});
+    InputFileVec lost = inputs_part_from_baseline(arena, &inputs, &baseline);
+    bool is_baseline = side == SURVEY_BASELINE;
+    Survey survey = survey_of(arena, invocation, is_baseline ? baseline : inputs);
+    if (survey.fleet->inputs.count == 0 && survey.problems.count == 0) {
+        fail_empty(is_baseline ? baseline_path : invocation->inputs.items[0],
+                   !is_baseline && lost.count > 0);
+    }
+    for (size_t i = 0; i < lost.count && !is_baseline; i++) {
+        note(invocation, &lost.items[i], "not checked, since it is the baseline");
     }
     return survey;
 }

@@ -8,13 +8,15 @@
 
 typedef struct {
     const Fleet *fleet;
-    const Report *report; /* if one was asked for */
+    const Report *report; /* for `report` alone */
     size_t *first_inputs; /* by file: where its summaries start in the fleet */
     TextVec problems;     /* files that could not be read; they have been reported */
 } Survey;
 
-/* Prints warnings and errors. The fleet has no inputs if no file could be read. */
-Survey survey_files(Arena *arena, const Invocation *invocation, const TextVec *operands,
-                    bool wants_report);
+typedef enum { SURVEY_INPUTS, SURVEY_BASELINE } SurveySide;
+
+/* No file is on both sides. Prints warnings and errors. The fleet has no inputs if no file could be
+ * read. */
+Survey survey_files(Arena *arena, const Invocation *invocation, SurveySide side);
 
 #endif

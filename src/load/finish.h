@@ -4,7 +4,8 @@
 
 #include "model/snapshot.h"
 
-/* Checks the model, and says what it can tell. It is read-only afterwards. */
+/* Checks the bounds that snapshot.h promises and all later arithmetic relies on, whichever reader
+ * made the model, and says what it can tell. It is read-only afterwards. */
 void snapshot_finish(Snapshot *snapshot);
 
 #endif

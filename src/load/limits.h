@@ -8,6 +8,7 @@
 
 enum {
     MAX_NESTING = 200,
+    MAX_SNAPSHOTS = 1 << 14, /* in one file */
     MAX_RECORD_SIZE = 64 << 20,
     /* The most that one cache of already seen bytes may hold before it starts over. */
     MAX_CACHE_SIZE = 12 << 20,

@@ -1,82 +1,36 @@
 #include "load/load.h"
 
-#include "load/bytes/zip.h"
-#include "load/finish.h"
+#include "base/text.h"
 #include "load/json/json_document.h"
 #include "load/json/json_splitter.h"
 #include "load/limits.h"
+#include "load/names.h"
 #include "load/pickle/pickle.h"
-#include "load/schema/schema.h"
+#include "load/wrappings.h"
+
+#include <unistd.h>
 
 enum {
     DEFAULT_CHUNK_SIZE = 256 << 10,
-    MOST_WRAPPINGS = 8,
     /* In torch.save's form from before ZIP, this many pickles precede the data. */
     LEGACY_SAVE_PREAMBLE = 3,
+    /* A pickle has not shown its first key before this byte. */
+    FIRST_TELLING_BYTE = 14,
+    SNIFF_DISTANCE = 4096,
 };
 
 typedef struct {
     Arena *arena;
-    LoadOptions options;
-    Reader *reader;
-    Reader *checksummed;   /* the outermost decompressed stream, if any */
-    const char *container; /* names the format when the pickle is inside something */
-} Stream;
-
-static void decode_with(Stream *stream, Source *source) {
-    stream->reader =
-        reader_new(stream->arena, source, stream->options.chunk_size, stream->options.max_input);
-}
-
-static bool consume(Reader *reader, const char *prefix) {
-    return reader_starts_with(reader, prefix) && reader_skip(reader, strlen(prefix));
-}
-
-/* JSON starts with ASCII, so without a byte order mark UTF-16 shows by its zero bytes. */
-static bool has_zeros_from(Reader *reader, size_t first) {
-    return reader_fill(reader, 4) >= 4 && reader->at[first] == 0 && reader->at[first + 2] == 0 &&
-           reader->at[1 - first] >= '\t' && reader->at[1 - first] <= '{';
-}
-
-static bool unwrap_text(Stream *stream) {
-    Reader *reader = stream->reader;
-    if (consume(reader, "\xff\xfe") || has_zeros_from(reader, 1)) {
-        decode_with(stream, utf16_source(stream->arena, reader, false));
-        return true;
-    }
-    if (consume(reader, "\xfe\xff") || has_zeros_from(reader, 0)) {
-        decode_with(stream, utf16_source(stream->arena, reader, true));
-        return true;
-    }
-    consume(reader, "\xef\xbb\xbf");
-    while (reader_fill(reader, 1) > 0 && is_json_space(*reader->at)) {
-        reader->at++;
-    }
-    if (reader_starts_with(reader, "<")) {
-        decode_with(stream, page_source(stream->arena, reader));
-        stream->container = "pytorch page";
-        return true;
-    }
-    return false;
-}
-
-/* Takes off one wrapping, if there is one. */
-static bool unwrap(Stream *stream) {
-    Reader *reader = stream->reader;
-    if (reader_starts_with(reader, "\x1f\x8b")) {
-        decode_with(stream, gzip_source(stream->arena, reader));
-        stream->checksummed = stream->checksummed ? stream->checksummed : stream->reader;
-        return true;
-    }
-    if (reader_starts_with(reader, "PK\x03\x04")) {
-        if (zip_find_pickle(reader)) {
-            decode_with(stream, deflate_source(stream->arena, reader));
-        }
-        stream->container = "torch.save";
-        return true;
-    }
-    return unwrap_text(stream);
-}
+    Source *source;
+    int64_t size; /* of the file; may be UNKNOWN */
+    Stream stream;
+    Harvest harvest;
+    bool is_json;
+    bool has_pickle_header;
+    bool has_snapshot_words;
+    bool has_summary_words;
+    Loaded loaded;
+} Load;
 
 static bool looks_like_pickle(Reader *reader) {
     /* Before protocol 2 there is no header, only the start of the root value. */
@@ -89,87 +43,218 @@ static bool looks_like_pickle(Reader *reader) {
     return false;
 }
 
+/* At those protocols a tuple or an object starts like ordinary text, so it takes a pickled key. */
+static bool looks_like_old_wrapper(Reader *reader) {
+    return (reader_starts_with(reader, "(") || reader_starts_with(reader, "c")) &&
+           (reader_sees(reader, "Vsegments\n", SNIFF_DISTANCE) ||
+            reader_sees(reader, "segmentsq", SNIFF_DISTANCE));
+}
+
 static _Noreturn void fail_unrecognised(Reader *reader) {
-    static const struct {
-        const char *opening;
-        const char *message;
-    } known[] = {
-        {"version https://git-lfs", "a Git LFS pointer, not the file itself; run `git lfs pull`"},
-        {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it in: zstd -dc FILE | snapviz -"},
-        {"\xfd"
-         "7zXZ",
-         "compressed with xz; pipe it in: xz -dc FILE | snapviz -"},
-        {"BZh", "compressed with bzip2; pipe it in: bzip2 -dc FILE | snapviz -"},
-    };
     if (reader_fill(reader, 1) == 0) {
         refuse(REFUSAL_UNRECOGNISED,
                "the file is empty; was the process killed before it could write?");
     }
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (reader_starts_with(reader, known[i].opening)) {
-            refuse(REFUSAL_UNRECOGNISED, known[i].message);
-        }
+    if (reader_starts_with(reader, "version https://git-lfs")) {
+        refuse(REFUSAL_UNRECOGNISED, "a Git LFS pointer, not the file itself; run `git lfs pull`");
     }
     refuse(REFUSAL_UNRECOGNISED,
            "not a memory snapshot: it is neither a pickle nor JSON; write one with "
            "torch.cuda.memory._dump_snapshot()");
 }
 
-static Loaded read_pickle(const Stream *stream, Store *store) {
+static void read_pickle(Load *load) {
     static const char legacy_save_magic[] = "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
-    Reader *reader = stream->reader;
-    store->snapshot->format = stream->container ? stream->container : "pickle";
-    if (reader_sees(reader, legacy_save_magic, 32)) {
-        store->snapshot->format = "torch.save";
-        for (int i = 0; i < LEGACY_SAVE_PREAMBLE; i++) {
-            pickle_read(store, reader, true);
-        }
+    Harvest *harvest = &load->harvest;
+    Layer *layer = stream_content(&load->stream);
+    harvest_open_document(harvest);
+    bool is_legacy_save = reader_sees(layer->reader, legacy_save_magic, 32);
+    for (int i = 0; is_legacy_save && i < LEGACY_SAVE_PREAMBLE; i++) {
+        harvest->format = "torch.save";
+        pickle_read(harvest->store, layer->reader, true);
     }
-    schema_read_snapshot(store, pickle_read(store, reader, stream->options.plain));
-    if (stream->checksummed == reader) {
-        reader_skip(reader, UINT64_MAX); /* gzip's checksum comes after the pickle's end */
+    harvest_value(harvest, pickle_read(harvest->store, layer->reader, load->stream.options.plain));
+    /* The last pickle of that form lists the tensors that follow it. */
+    if (is_legacy_save && !is_empty_list(pickle_read(harvest->store, layer->reader, true))) {
+        layer->tail = TAIL_TENSORS;
     }
-    return (Loaded){.snapshot = store->snapshot};
+    harvest_close_document(harvest);
+}
+
+static void read_pickles(Load *load) {
+    const Layer *layer = stream_content(&load->stream);
+    do {
+        read_pickle(load);
+    } while (layer->tail == TAIL_TEXT && json_skip_space(layer->reader) &&
+             looks_like_pickle(layer->reader));
+}
+
+static void look_for_words(Load *load, const Reader *reader) {
+    for (size_t i = 0; snapshot_words[i]; i++) {
+        load->has_snapshot_words |= reader_has_at_hand(reader, snapshot_words[i]);
+    }
+    load->has_summary_words = load->is_json && reader_has_at_hand(reader, "\"peak_event\"");
+}
+
+static void open_content(Load *load) {
+    Stream *stream = &load->stream;
+    stream_unwrap(stream, load->source);
+    Reader *reader = stream_content(stream)->reader;
+    load->is_json = reader_starts_with(reader, "{") || reader_starts_with(reader, "[");
+    load->has_pickle_header = reader_starts_with(reader, "\x80");
+    look_for_words(load, reader);
+    if (!load->is_json && !looks_like_pickle(reader) && !looks_like_old_wrapper(reader)) {
+        fail_unrecognised(reader);
+    }
+    const char *pickle_format = stream->container ? stream->container : "pickle";
+    load->harvest = (Harvest){load->arena, stream->arena, reader,
+                              .format = load->is_json ? "json" : pickle_format};
+}
+
+static void read_content(void *context) {
+    Load *load = context;
+    const LoadOptions *options = &load->stream.options;
+    open_content(load);
+    Reader *reader = load->harvest.reader;
+    if (load->size > options->max_input) {
+        fail_input_too_large(options->max_input);
+    }
+    if (options->read_ahead) {
+        feed_read_ahead(reader->feed, load->stream.arena);
+    }
+    if (load->is_json) {
+        json_read_documents(&load->harvest, options->plain);
+    } else {
+        read_pickles(load);
+    }
+    load->loaded = harvest_finish(&load->harvest);
+    stream_finish(&load->stream); /* only now: a checkpoint's tensors are not worth reading */
+}
+
+/* Many files start like JSON or like a pickle, and their faults are no damage to a recording. */
+static Refusal judge_failure(const Load *load, Refusal refusal) {
+    const Reader *reader = load->harvest.reader;
+    if (harvest_is_certain(&load->harvest)) {
+        return REFUSAL_DAMAGED;
+    }
+    if (!reader || refusal == REFUSAL_UNRELATED) {
+        return refusal;
+    }
+    bool is_too_early = !load->is_json && reader_offset(reader) < FIRST_TELLING_BYTE;
+    bool is_truncated = refusal == REFUSAL_UNRECOGNISED;
+    if (load->has_snapshot_words || load->has_summary_words ||
+        (is_too_early && is_truncated && load->has_pickle_header)) {
+        return REFUSAL_DAMAGED;
+    }
+    return is_truncated || is_too_early ? REFUSAL_UNRECOGNISED : REFUSAL_UNRELATED;
+}
+
+static bool run_load(Load *load, LoadOptions options, Error *error) {
+    options.chunk_size = options.chunk_size ? options.chunk_size : DEFAULT_CHUNK_SIZE;
+    options.max_input = options.max_input ? options.max_input : DEFAULT_MAX_INPUT;
+    load->stream = (Stream){.arena = arena_new(load->arena), .options = options};
+    bool succeeded = attempt(read_content, load, error);
+    if (!succeeded) {
+        error->refusal = judge_failure(load, error->refusal);
+    }
+    arena_free(load->stream.arena);
+    return succeeded;
+}
+
+static Loaded load_or_fail(Load *load, LoadOptions options) {
+    Error error;
+    if (!run_load(load, options, &error)) {
+        fail_again(&error);
+    }
+    return load->loaded;
 }
 
 Loaded load_source(Arena *arena, Source *source, LoadOptions options) {
-    options.chunk_size = options.chunk_size ? options.chunk_size : DEFAULT_CHUNK_SIZE;
-    options.max_input = options.max_input ? options.max_input : DEFAULT_MAX_INPUT;
-    Stream stream = {.arena = arena_new(arena), .options = options};
-    decode_with(&stream, source);
-    for (int wrappings = 0; unwrap(&stream); wrappings++) {
-        if (wrappings == MOST_WRAPPINGS) {
-            fail(STATUS_BAD_INPUT, "passes the limit of %d nested wrappings", MOST_WRAPPINGS);
+    return load_or_fail(&(Load){arena, source, UNKNOWN}, options);
+}
+
+/* `path` without the place of a snapshot in the file, if it has one. */
+static const char *file_part(Arena *arena, const char *path) {
+    char *file = arena_copy_text(arena, path);
+    while (ends_with(file, "]") && access(file, F_OK) != 0 && strchr(file, '[')) {
+        *strrchr(file, '[') = '\0';
+    }
+    return access(file, F_OK) == 0 ? file : path;
+}
+
+static void keep_only_place(Loaded *loaded, const char *place) {
+    size_t kept = 0;
+    for (size_t i = 0; i < loaded->snapshots.count; i++) {
+        Snapshot *snapshot = loaded->snapshots.items[i];
+        if (starts_with(snapshot->path, place)) {
+            loaded->snapshots.items[kept++] = snapshot;
+        } else {
+            arena_free(snapshot->arena);
         }
     }
-    Reader *reader = stream.reader;
-    bool is_json = reader_starts_with(reader, "{") || reader_starts_with(reader, "[");
-    if (!is_json && !looks_like_pickle(reader)) {
-        fail_unrecognised(reader);
+    if (kept == 0) {
+        fail(STATUS_BAD_INPUT, "the file has no snapshot at %s; `snapviz summary` names them",
+             place);
     }
-    if (options.read_ahead) {
-        feed_read_ahead(reader->feed, stream.arena);
-    }
-    Store *store = store_new(stream.arena, snapshot_new(arena), reader);
-    Loaded loaded =
-        is_json ? json_document_read(store, reader, options.plain) : read_pickle(&stream, store);
-    if (loaded.snapshot) {
-        snapshot_finish(store->snapshot);
-    }
-    arena_free(stream.arena);
-    return loaded;
+    loaded->snapshots.count = kept;
+    loaded->summaries.count = 0;
 }
 
 Loaded load_file(Arena *arena, const char *path, LoadOptions options) {
     Arena *file_arena = arena_new(arena);
-    OpenFile file = file_source(file_arena, path, options.progress);
-    int64_t max_input = options.max_input ? options.max_input : DEFAULT_MAX_INPUT;
-    if (file.size > max_input) {
-        fail_input_too_large(max_input);
-    }
+    const char *file_path = file_part(file_arena, path);
+    OpenFile file = file_source(file_arena, file_path, options.progress);
     /* A thread blocked on a pipe could not be stopped, and a small file is not worth one. */
     options.read_ahead &= file.size > DEFAULT_CHUNK_SIZE;
-    Loaded loaded = load_source(arena, file.source, options);
+    Loaded loaded = load_or_fail(&(Load){arena, file.source, file.size}, options);
+    if (!text_equal(file_path, path)) {
+        keep_only_place(&loaded, path + strlen(file_path));
+    }
+    for (size_t i = 0; i < loaded.snapshots.count; i++) {
+        Snapshot *snapshot = loaded.snapshots.items[i];
+        bool needs_name = text_equal(file_path, "-") && *snapshot->path;
+        snapshot->path = arena_printf(snapshot->arena, "%s%s",
+                                      needs_name ? "standard input" : file_path, snapshot->path);
+    }
     arena_free(file_arena);
     return loaded;
+}
+
+typedef struct {
+    const char *path;
+    Arena *arena;
+    Content content;
+} Probe;
+
+static bool is_damaged_recording(const Load *load, const Error *error, const char *path) {
+    if (!load->harvest.reader) { /* an archive, or some other content that cannot be got at */
+        return error->refusal == REFUSAL_DAMAGED ||
+               (error->refusal == REFUSAL_PACKED && is_named_like_recording(path));
+    }
+    return error->refusal == REFUSAL_DAMAGED && !load->has_summary_words;
+}
+
+static void probe_file(void *context) {
+    Probe *probe = context;
+    probe->arena = arena_new(NULL);
+    OpenFile file = file_source(probe->arena, probe->path, NULL);
+    Load load = {probe->arena, file.source, UNKNOWN};
+    Error error;
+    if (!run_load(&load, (LoadOptions){0}, &error)) {
+        probe->content =
+            is_damaged_recording(&load, &error, probe->path) ? CONTENT_RECORDING : CONTENT_OTHER;
+        return;
+    }
+    for (size_t i = 0; i < load.loaded.snapshots.count && !load.loaded.is_doubtful; i++) {
+        bool has_amounts = load.loaded.snapshots.items[i]->origin == ORIGIN_PROFILE_TIMELINE;
+        probe->content = has_amounts && i == 0 ? CONTENT_AMOUNTS : CONTENT_RECORDING;
+    }
+}
+
+Content load_probe(const char *path) {
+    Probe probe = {.path = path};
+    Error error;
+    attempt(probe_file, &probe, &error);
+    arena_free(probe.arena);
+    return probe.content;
 }

@@ -8,6 +8,7 @@ _Static_assert(sizeof(Event) == 32, "the memory budget counts on compact events"
 Snapshot *snapshot_new(Arena *arena) {
     Snapshot *snapshot = NEW(arena, Snapshot);
     snapshot->arena = arena;
+    snapshot->path = "";
     symbols_init(&snapshot->symbols, arena);
     return snapshot;
 }

@@ -176,6 +176,8 @@ typedef struct {
     Arena *arena;
     Origin origin;
     Abilities tells;
+    const char
+        *path; /* of its file, and where that holds several its place there: "all.pickle[3]" */
     const char *format; /* how the file was written, for example "pickle" */
     Symbols symbols;
     VEC(Device) devices; /* by ascending number; only those with memory or events */

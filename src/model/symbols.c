@@ -21,9 +21,9 @@ static bool is_plain_ascii(const char *bytes, size_t length) {
     return plain;
 }
 
-StringId symbols_add_string(Symbols *symbols, const char *bytes, size_t length) {
+StringId intern_repaired(Interner *strings, const char *bytes, size_t length) {
     if (length <= LONGEST_STRING && is_plain_ascii(bytes, length)) {
-        return intern(&symbols->strings, bytes, length);
+        return intern(strings, bytes, length);
     }
     char repaired[LONGEST_STRING + 2 * UTF8_MAX_LENGTH];
     size_t size = 0;
@@ -34,7 +34,11 @@ StringId symbols_add_string(Symbols *symbols, const char *bytes, size_t length) 
     if (bytes < end) {
         size += utf8_encode(U'…', repaired + size);
     }
-    return intern(&symbols->strings, repaired, size);
+    return intern(strings, repaired, size);
+}
+
+StringId symbols_add_string(Symbols *symbols, const char *bytes, size_t length) {
+    return intern_repaired(&symbols->strings, bytes, length);
 }
 
 FrameId symbols_add_frame(Symbols *symbols, Frame frame) {

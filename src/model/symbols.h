@@ -1,7 +1,7 @@
 /* Everything that records repeat, stored once: strings, frames, stacks and contexts.
  *
- * In each table id 0 is the empty value, so a zeroed record is a valid one. Strings are valid UTF-8
- * with no NUL inside. */
+ * The tables hold only what the snapshot's own records refer to. In each id 0 is the empty value,
+ * so a zeroed record is a valid one. Strings are valid UTF-8 with no NUL inside. */
 #ifndef SNAPVIZ_MODEL_SYMBOLS_H
 #define SNAPVIZ_MODEL_SYMBOLS_H
 
@@ -54,6 +54,7 @@ typedef struct {
 void symbols_init(Symbols *symbols, Arena *arena);
 
 /* Repairs invalid UTF-8, and cuts text too long for any view to show. */
+StringId intern_repaired(Interner *strings, const char *bytes, size_t length);
 StringId symbols_add_string(Symbols *symbols, const char *bytes, size_t length);
 FrameId symbols_add_frame(Symbols *symbols, Frame frame);
 StackId symbols_add_stack(Symbols *symbols, const FrameId *frames, size_t depth);

@@ -152,6 +152,9 @@ def snapshot_forms(snapshot):
             {"first": copy.copy(snapshot["device_traces"]), **snapshot}, 4
         ),
         "members.pickle.gz": b"".join(gzip.compress(p, mtime=0) for p in (plain[:99], plain[99:])),
+        "ordered.pickle": pickle.dumps(collections.OrderedDict(snapshot), 4),
+        "keyed.pickle": pickle.dumps((5, {"snapshot": snapshot}), 4),
+        "keyed.json": json.dumps([5, {"snapshot": snapshot}]).encode(),
         "save.pt": torch_save(pickle.dumps(snapshot, 2)),
         "deflated.pt": torch_save(plain, zipfile.ZIP_DEFLATED),
         "legacy.pt": legacy_torch_save(pickle.dumps(snapshot, 2)),

@@ -122,13 +122,47 @@ class Snapshots(ProgramTest):
         self.call("check", path, "--max-peak", "20MiB")
         self.call("check", path, "--max-peak", "20MiB", "-d", "-1", status=1)
 
-    def test_metadata_that_looks_like_a_frame_is_kept(self):
+    def test_any_metadata_comes_out_whole(self):
         place = {"filename": "net.py", "line": 3, "name": "block"}
-        for metadata in ({"line": 3, "name": "block"}, {"callers": [place, place]}):
+        for metadata in (
+            {"line": 3, "name": "block", "epoch": 7},
+            {"callers": [place, place]},
+            {"stage": "warmup", "time_us": 5},
+            {"state": "inactive", "size": 3, "why": None},
+            segment(0, [block(0, 512)]),
+            entry("alloc", 2**63, 3, [place], time_us=1.5, extra=[]),
+            {"moves": [{"action": "left", "size": n, "time_us": n} for n in range(3)]},
+            {"action": "oom", "device_free": 5, "addr": "here", "size": -1, "frames": []},
+            {"lr": 1e-12, "flops": 1.25e30, "sum": 0.1 + 0.2},
+            {f"key{n}": n for n in range(200)},
+        ):
             snapshot = tiny_snapshot()
             snapshot["device_traces"][0][1]["user_metadata"] = metadata
-            events = self.json("events", self.save(snapshot))
-            self.assertEqual(json.loads(events[1]["user_metadata"]), metadata)
+            for name in ("input.pickle", "input.json"):
+                events = self.json("events", self.save({"same": metadata, **snapshot}, name))
+                self.assertEqual(json.loads(events[1]["user_metadata"]), metadata)
+
+    def test_metadata_too_long_to_keep_is_still_json_and_shows_the_cut(self):
+        for metadata in (list(range(9000)), dict.fromkeys(range(9000)), {"text": "<" * 9000}):
+            snapshot = tiny_snapshot()
+            snapshot["device_traces"][0][1]["user_metadata"] = metadata
+            text = self.json("events", self.save(snapshot))[1]["user_metadata"]
+            self.assertIn("…", str(json.loads(text)))
+
+    def test_dicts_outside_their_places_leave_no_trace(self):
+        blocks = [block(0, 2 * MIB)]
+        bare = {"address": BASE, "total_size": 2 * MIB, "blocks": blocks}
+        snapshot = {"segments": [bare], "device_traces": [[entry("alloc", 0, 2 * MIB)]]}
+        strays = {
+            "run": {"name": "gpt", "filename": "attn.cu"},
+            "callers": frames("/job/other.py:1:backward"),
+            "log": [entry("alloc", 0, 1, category="input", compile_context="9/9", stream=7)],
+            "held": block(0, 512, stack=frames("/job/more.py:2:f")) | {"category": "input"},
+            "phase": {"name": "warmup", "stage": "START", "time_us": 5},
+        }
+        clean = self.text("report", self.save(snapshot), "-o", "-")
+        for content in ({**strays, **snapshot}, {"config": strays, "snapshot": snapshot}):
+            self.assertEqual(self.text("report", self.save(content), "-o", "-"), clean)
 
     def test_newer_fields_are_kept_and_unknown_actions_counted(self):
         snapshot = tiny_snapshot()

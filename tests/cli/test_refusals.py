@@ -50,6 +50,8 @@ class Refusals(ProgramTest):
             "segments[0].blocks[1].size": changed(["segments", 0, "blocks", 1, "size"], -1),
             "device_traces[0][2].frames": changed(["device_traces", 0, 2, "frames"], [1]),
             "device_traces[0][1].addr": changed(["device_traces", 0, 1, "addr"], 1j),
+            "event 1 of device 0 overflows": changed(["device_traces", 0, 1, "addr"], 2**64 - 1),
+            "live block 0 of device 0": changed(["segments", 0, "blocks", 0, "address"], -1),
             "refers to itself": self_referring(),
             "memo multiplies": {"segments": [], "device_traces": [trace] * 2000},
             "4,096 devices": changed(["segments", 0, "device"], 4096),

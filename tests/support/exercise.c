@@ -66,17 +66,19 @@ static void write_device(Trial *trial, const Study *study, const DeviceStudy *de
 }
 
 static const Fleet *fleet_of(Trial *trial, Loaded loaded, bool writes_views) {
-    if (!loaded.snapshot) {
-        return fleet_new(trial->arena, loaded.summaries);
+    InputSummaryVec summaries = loaded.summaries;
+    for (size_t i = 0; i < loaded.snapshots.count; i++) {
+        const Study *study =
+            study_new(trial->arena, loaded.snapshots.items[i], "input", &DEFAULT_STUDY_OPTIONS);
+        for (size_t device = 0; device < study->devices.count; device++) {
+            check_sums(trial, study->devices.items[device].summary);
+        }
+        if (writes_views && i == 0 && study->devices.count > 0) {
+            write_device(trial, study, study_worst_device(study));
+        }
+        VEC_PUSH(trial->arena, &summaries, study->summary);
     }
-    const Study *study = study_new(trial->arena, loaded.snapshot, "input", &DEFAULT_STUDY_OPTIONS);
-    for (size_t i = 0; i < study->devices.count; i++) {
-        check_sums(trial, study->devices.items[i].summary);
-    }
-    if (writes_views && study->devices.count > 0) {
-        write_device(trial, study, study_worst_device(study));
-    }
-    return fleet_of_one(trial->arena, &study->summary);
+    return fleet_new(trial->arena, summaries);
 }
 
 static Bytes summary_of(Trial *trial, const Fleet *fleet) {

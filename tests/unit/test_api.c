@@ -34,6 +34,29 @@ static void each_output_can_be_rendered(void **state) {
     snapviz_free(recording);
 }
 
+static void every_snapshot_of_a_file_is_there(void **state) {
+    Bytes one = read_whole_file(*state, "fixtures/forms/snapshot-protocol4.pickle");
+    char path[] = "/tmp/snapviz-test-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "wb");
+    fwrite(one.bytes, 1, one.size, file);
+    fwrite(one.bytes, 1, one.size, file);
+    fclose(file);
+    snapviz_recording *recording = snapviz_load(path, NULL);
+    remove(path);
+    assert_int_equal(snapviz_device_count(recording), 2);
+    assert_string_equal(snapviz_device_path(recording, 1), arena_printf(*state, "%s[1]", path));
+    assert_null(snapviz_device_path(recording, 2));
+    assert_int_equal(snapviz_event_count(recording, 1), 8);
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    assert_int_equal(snapviz_render(recording, SNAPVIZ_REPORT_HTML, stream, NULL), SNAPVIZ_OK);
+    fclose(stream);
+    assert_non_null(strstr(text, "2 of 2 devices ran out of memory"));
+    free(text);
+    snapviz_free(recording);
+}
+
 static void failures_are_returned(void **state) {
     (void)state;
     snapviz_error error;
@@ -55,6 +78,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(figures_can_be_read),
         TEST(each_output_can_be_rendered),
+        TEST(every_snapshot_of_a_file_is_there),
         TEST(failures_are_returned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

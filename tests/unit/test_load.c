@@ -54,7 +54,7 @@ static const char *dump(Arena *arena, Bytes input, LoadOptions options) {
     Error error = {0};
     try_load(scratch, input, options, &loaded, &error);
     assert_string_equal(error.message, "");
-    const Snapshot *snapshot = loaded.snapshot;
+    const Snapshot *snapshot = loaded.snapshots.items[0];
     Out out = {.arena = arena};
     for (size_t i = 0; i < snapshot->devices.count; i++) {
         dump_device(&out, &snapshot->symbols, &snapshot->devices.items[i]);
@@ -100,7 +100,7 @@ static void every_truncation_is_refused(void **state) {
             if (try_load(scratch, (Bytes){whole.bytes, size}, (LoadOptions){.chunk_size = 4096},
                          &loaded, &error)) {
                 assert_true(has_needless_tail(paths.items[i]));
-                assert_int_equal(loaded.snapshot->devices.items[0].events.count, 8);
+                assert_int_equal(loaded.snapshots.items[0]->devices.items[0].events.count, 8);
             } else {
                 assert_int_equal(error.status, STATUS_BAD_INPUT);
                 assert_true(size < 16 || has_needless_tail(paths.items[i]) ||

@@ -44,6 +44,9 @@ static size_t read_inflated(Source *source, uint8_t *buffer, size_t size) {
     inflater->stream.next_out = buffer;
     inflater->stream.avail_out = (uInt)size;
     while (inflater->stream.avail_out > 0 && !inflater->finished) {
+        if (inflater->stream.avail_out < size && reader_fill(inflater->encoded, 1) == 0) {
+            break; /* the start of a truncated stream still tells what it was */
+        }
         inflate_some(inflater);
     }
     return size - inflater->stream.avail_out;

@@ -3,6 +3,7 @@
 #include "base/units.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Copied beyond what was asked for, so that a parser gets past the seam with one copy. */
@@ -75,15 +76,51 @@ bool reader_starts_with(Reader *reader, const char *prefix) {
     return reader_fill(reader, length) >= length && memcmp(reader->at, prefix, length) == 0;
 }
 
-bool reader_sees(Reader *reader, const char *text, size_t distance) {
+static const uint8_t *find_text(const uint8_t *at, const uint8_t *end, const char *text) {
     size_t length = strlen(text);
-    size_t available = min_size(reader_fill(reader, distance), distance);
-    for (size_t i = 0; i + length <= available; i++) {
-        if (memcmp(reader->at + i, text, length) == 0) {
-            return true;
+    for (; at < end && (at = memchr(at, text[0], (size_t)(end - at))) != NULL; at++) {
+        if ((size_t)(end - at) >= length && memcmp(at, text, length) == 0) {
+            return at;
         }
     }
-    return false;
+    return NULL;
+}
+
+bool reader_sees(Reader *reader, const char *text, size_t distance) {
+    size_t available = min_size(reader_fill(reader, distance), distance);
+    return find_text(reader->at, reader->at + available, text) != NULL;
+}
+
+bool reader_has_at_hand(const Reader *reader, const char *text) {
+    const Chunk *chunk = &reader->chunk;
+    return find_text(reader->at, reader->end, text) ||
+           (chunk->length > 0 && find_text(chunk->bytes, chunk->bytes + chunk->length, text));
+}
+
+const char *reader_skip_to_any(Reader *reader, const char *const *texts) {
+    size_t longest = 1;
+    for (size_t i = 0; texts[i]; i++) {
+        longest = strlen(texts[i]) > longest ? strlen(texts[i]) : longest;
+    }
+    for (;;) {
+        size_t available = reader_fill(reader, 2 * longest);
+        bool is_last = available < 2 * longest;
+        /* A text that starts any later may be cut off by the end of the window. */
+        const uint8_t *stop = is_last ? reader->end : reader->end - longest;
+        const char *found = NULL;
+        for (size_t i = 0; texts[i]; i++) {
+            size_t reach = min_size((size_t)(reader->end - stop), longest);
+            const uint8_t *at = find_text(reader->at, stop + reach, texts[i]);
+            if (at && at < stop) {
+                stop = at;
+                found = texts[i];
+            }
+        }
+        reader->at = stop;
+        if (found || is_last) {
+            return found;
+        }
+    }
 }
 
 bool reader_skip(Reader *reader, uint64_t count) {
@@ -100,23 +137,17 @@ bool reader_skip(Reader *reader, uint64_t count) {
 }
 
 bool reader_skip_past(Reader *reader, const char *text) {
-    while (reader_fill(reader, 1) > 0) {
-        const uint8_t *first = memchr(reader->at, text[0], (size_t)(reader->end - reader->at));
-        reader->at = first ? first : reader->end;
-        if (first && reader_starts_with(reader, text)) {
-            reader->at += strlen(text);
-            return true;
-        }
-        reader->at += first != NULL;
-    }
-    return false;
+    return reader_skip_to_any(reader, (const char *[]){text, NULL}) &&
+           reader_skip(reader, strlen(text));
 }
 
 void reader_fail_truncated(const Reader *reader, const char *what) {
-    fail(STATUS_BAD_INPUT,
-         "truncated: the %s stops at byte %" PRId64
-         "; was the file still being written or copied, or its disk full?",
-         what, reader->chunk_offset + (int64_t)reader->chunk.length);
+    char message[256];
+    snprintf(message, sizeof message,
+             "truncated: the %s stops at byte %" PRId64
+             "; was the file still being written or copied, or its disk full?",
+             what, reader->chunk_offset + (int64_t)reader->chunk.length);
+    refuse(REFUSAL_UNRECOGNISED, message);
 }
 
 void fail_input_too_large(int64_t max_size) {

@@ -40,10 +40,16 @@ static inline int64_t reader_offset(const Reader *reader) {
 bool reader_starts_with(Reader *reader, const char *prefix);
 /* Whether `text` occurs in the next `distance` bytes. */
 bool reader_sees(Reader *reader, const char *text, size_t distance);
+/* The same for the chunk that has been read already. It never waits for more, nor fails. */
+bool reader_has_at_hand(const Reader *reader, const char *text);
+/* Advances to the first of `texts`, which end with NULL, and returns it; or to the end, and NULL.
+ */
+const char *reader_skip_to_any(Reader *reader, const char *const *texts);
 /* These two return false if the stream ends first. */
 bool reader_skip(Reader *reader, uint64_t count);
 bool reader_skip_past(Reader *reader, const char *text);
 
+/* The refusal is REFUSAL_UNRECOGNISED: what is missing could have been anything. */
 _Noreturn void reader_fail_truncated(const Reader *reader, const char *what);
 _Noreturn void fail_input_too_large(int64_t max_size);
 

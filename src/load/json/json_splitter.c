@@ -7,8 +7,7 @@ void json_fail(const Json *json, const char *problem) {
          problem);
 }
 
-/* Returns false at the end of the stream. */
-static bool skip_space(Reader *reader) {
+bool json_skip_space(Reader *reader) {
     while (reader_fill(reader, 1) > 0) {
         if (!is_json_space(*reader->at)) {
             return true;
@@ -19,7 +18,7 @@ static bool skip_space(Reader *reader) {
 }
 
 uint8_t json_peek(Json *json) {
-    if (!skip_space(json->reader)) {
+    if (!json_skip_space(json->reader)) {
         reader_fail_truncated(json->reader, "JSON");
     }
     return *json->reader->at;
@@ -95,11 +94,5 @@ void json_skip(Json *json) {
         } else if (closes) {
             json->depth--;
         }
-    }
-}
-
-void json_expect_end(Json *json) {
-    if (skip_space(json->reader)) {
-        json_fail(json, "more text follows the end of the document");
     }
 }

@@ -33,6 +33,8 @@ static inline bool is_json_space(uint8_t byte) {
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
+/* Returns false at the end of the stream. */
+bool json_skip_space(Reader *reader);
 /* Skips white space and returns the next byte, without consuming it. */
 uint8_t json_peek(Json *json);
 void json_expect(Json *json, char wanted);
@@ -44,6 +46,5 @@ bool json_next(Json *json, char closer);
 void json_deepen(Json *json);
 /* Passes over one value, of any size, without parsing it. */
 void json_skip(Json *json);
-void json_expect_end(Json *json);
 
 #endif

@@ -1,19 +1,23 @@
 #include "load/json/json_value.h"
 
-#include "load/schema/records.h"
 #include "load/schema/vocabulary.h"
 
 /* How far ahead the end of a stack or frame is looked for. Longer ones take the plain path. */
 enum { LOOK_AHEAD = 32 << 10, LOOK_FURTHER = 512 << 10 };
 
 /* `items` is used as a stack: a container's items lie from `first` up until it is complete. */
-static Value finish_container(Json *json, size_t first, bool is_dict) {
+static Items take_items(Json *json, size_t first) {
     Items items = {0};
     if (json->items.count > first) {
         items = (Items){json->items.items + first, json->items.count - first};
     }
     json->items.count = first;
-    return is_dict ? record_or_dict(json->store, items) : store_list(json->store, items);
+    return items;
+}
+
+static Value finish_container(Json *json, size_t first, bool is_object) {
+    Items items = take_items(json, first);
+    return is_object ? store_dict(json->store, items) : store_plain_list(json->store, items);
 }
 
 static void push_item(Json *json, Value item) {
@@ -29,18 +33,18 @@ static void append_item(Json *json, size_t first, Value item) {
 }
 
 static Value tree_value(Json *json, const cJSON *node) {
-    bool is_dict = node->type == cJSON_Object;
-    if (!is_dict && node->type != cJSON_Array) {
+    bool is_object = node->type == cJSON_Object;
+    if (!is_object && node->type != cJSON_Array) {
         return json_leaf(json, node);
     }
     size_t first = json->items.count;
     for (const cJSON *child = node->child; child; child = child->next) {
-        if (is_dict) {
+        if (is_object) {
             push_item(json, store_string(json->store, child->string, strlen(child->string)));
         }
         push_item(json, tree_value(json, child));
     }
-    return finish_container(json, first, is_dict);
+    return finish_container(json, first, is_object);
 }
 
 static Value parse_frame(Json *json) {
@@ -114,7 +118,7 @@ static Value parse_stack(Json *json) {
         size_t length = may_be_known ? look_ahead(json->reader, guess_frame_length, LOOK_AHEAD) : 0;
         push_item(json, read_cached(json, &json->frames, length, parse_frame));
     }
-    return finish_container(json, first, false);
+    return store_list(json->store, take_items(json, first));
 }
 
 static Value read_stack(Json *json) {
@@ -122,11 +126,29 @@ static Value read_stack(Json *json) {
     return read_cached(json, &json->stacks, length, parse_stack);
 }
 
+/* Most keys need no parser. Returns false if this one does. */
+static bool take_simple_key(Json *json, Value *key) {
+    Reader *reader = json->reader;
+    const uint8_t *end = reader->at + 1;
+    while (end < reader->end && *end != '"' && *end != '\\' && *end != '\0') {
+        end++;
+    }
+    if (json->plain || end == reader->end || *end != '"') {
+        return false;
+    }
+    *key = store_string(json->store, reader->at + 1, (size_t)(end - reader->at) - 1);
+    reader->at = end + 1;
+    return true;
+}
+
 Value json_read_key(Json *json) {
     if (json_peek(json) != '"') {
         json_fail(json, "expected a key in double quotes");
     }
-    Value key = json_leaf(json, json_record(json, NULL));
+    Value key;
+    if (!take_simple_key(json, &key)) {
+        key = json_leaf(json, json_record(json, NULL));
+    }
     json_expect(json, ':');
     return key;
 }

@@ -131,13 +131,15 @@ static bool run_object_opcode(Machine *machine, uint8_t opcode) {
         push_opaque(machine, 1);
         return true;
     case OP_STACK_GLOBAL:
-    case OP_REDUCE:
-    case OP_NEWOBJ:
-    case OP_BUILD:
         push_opaque(machine, 2);
         return true;
+    case OP_REDUCE:
+    case OP_NEWOBJ:
     case OP_NEWOBJ_EX:
-        push_opaque(machine, 3);
+        machine_open_object(machine, machine_pop(machine, opcode == OP_NEWOBJ_EX ? 3 : 2));
+        return true;
+    case OP_BUILD:
+        machine_build(machine);
         return true;
     case OP_EXT1:
     case OP_EXT2:
@@ -300,7 +302,7 @@ static inline void run_opcode(Machine *machine, uint8_t opcode) {
         machine_mark(machine);
         break;
     case OP_APPENDS:
-        machine_append_batch(machine);
+        machine_fill(machine, VALUE_OPEN_LIST, machine_pop_to_mark(machine));
         break;
     case OP_SETITEMS:
         machine_set_batch(machine);

@@ -1,5 +1,5 @@
-/* Reads Python pickles as data. Nothing is imported or called: an object of any class becomes
- * VALUE_OPAQUE. */
+/* Reads Python pickles as data. Nothing is imported or called: an object that is given items
+ * becomes a plain dict or list, and any other VALUE_OPAQUE. */
 #ifndef SNAPVIZ_LOAD_PICKLE_PICKLE_H
 #define SNAPVIZ_LOAD_PICKLE_PICKLE_H
 

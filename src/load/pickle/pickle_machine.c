@@ -2,7 +2,7 @@
 
 #include "load/limits.h"
 #include "load/pickle/pickle_opcodes.h"
-#include "load/schema/records.h"
+#include "load/schema/fields.h"
 
 /* Picklers count memo indexes from zero, so a real one cannot be far beyond the bytes read. */
 enum { MEMO_HEADROOM = 1 << 16 };
@@ -23,6 +23,10 @@ static inline void replace_open(Machine *machine, size_t position, Value sealed)
 
 static void seal(Machine *machine, size_t position) {
     Value open = machine->stack.items[position];
+    if (open.kind == VALUE_OPEN_OBJECT) {
+        replace_open(machine, position, make_value(VALUE_OPAQUE, open.bits));
+        return;
+    }
     Items items = {0};
     if (open.bits != 0) {
         ValueVec *filling = &machine->fillings.items[open.bits - 1];
@@ -30,10 +34,9 @@ static void seal(Machine *machine, size_t position) {
         filling->count = 0;
         VEC_PUSH(machine->arena, &machine->spare_fillings, (uint32_t)open.bits);
     }
-    bool is_list = open.kind == VALUE_OPEN_LIST;
     replace_open(machine, position,
-                 is_list ? store_list(machine->store, items)
-                         : record_or_dict(machine->store, items));
+                 open.kind == VALUE_OPEN_LIST ? store_list(machine->store, items)
+                                              : store_dict(machine->store, items));
 }
 
 Items machine_pop_from(Machine *machine, size_t position) {
@@ -59,10 +62,6 @@ Items machine_pop_to_mark(Machine *machine) {
     return machine_pop_from(machine, machine->marks.items[--machine->marks.count].position);
 }
 
-static bool is_fresh(const Machine *machine, size_t position, ValueKind kind) {
-    return machine->stack.items[position].kind == kind && machine->stack.items[position].bits == 0;
-}
-
 void machine_mark(Machine *machine) {
     int64_t offset = reader_offset(machine->reader);
     if (machine->marks.count >= MAX_NESTING) {
@@ -86,6 +85,11 @@ void machine_fill(Machine *machine, ValueKind kind, Items items) {
     if (target->kind == VALUE_OPAQUE) {
         return;
     }
+    if (target->kind == VALUE_OPEN_OBJECT) {
+        /* An OrderedDict, a defaultdict, a deque: whatever the class, its items are all that
+         * counts. */
+        *target = (Value){kind, target->count, 0};
+    }
     if (target->kind != kind) {
         /* Only a reference from within seals a container before it is complete. */
         machine_fail(machine, "it refers to itself, or adds items to the wrong kind of value");
@@ -103,30 +107,44 @@ void machine_fill(Machine *machine, ValueKind kind, Items items) {
     }
 }
 
-static bool all_frames(Items items) {
-    for (size_t i = 0; i < items.count; i++) {
-        if (items.items[i].kind != VALUE_FRAME) {
-            return false;
-        }
-    }
-    return items.count > 0;
+static int64_t parts_of(Machine *machine, Items parts) {
+    return store_plain_list(machine->store, parts).bits + 1;
 }
 
-void machine_append_batch(Machine *machine) {
-    Items items = machine_pop_to_mark(machine);
-    size_t top = machine_top(machine, 1);
-    if (is_fresh(machine, top, VALUE_OPEN_LIST) && items.count != PICKLE_BATCH &&
-        all_frames(items)) {
-        replace_open(machine, top, store_list(machine->store, items));
-    } else {
-        machine_fill(machine, VALUE_OPEN_LIST, items);
+void machine_open_object(Machine *machine, Items parts) {
+    machine_push(machine, (Value){VALUE_OPEN_OBJECT, 0, parts_of(machine, parts)});
+}
+
+void machine_build(Machine *machine) {
+    Value state = machine_pop(machine, 1).items[0];
+    Value *target = &machine->stack.items[machine_top(machine, 1)];
+    if (target->kind == VALUE_OPEN_OBJECT || target->kind == VALUE_OPAQUE) {
+        Value parts[] = {make_value(VALUE_OPAQUE, target->bits), state};
+        target->bits = parts_of(machine, (Items){parts, COUNT_OF(parts)});
     }
+}
+
+bool is_whole_record(Items pairs) {
+    bool has_record_key = false;
+    for (size_t i = 0; i < pairs.count; i += 2) {
+        Value key = pairs.items[i];
+        if (key.kind == VALUE_STRING && is_root_key(key.bits)) {
+            return false;
+        }
+        has_record_key |= key.kind == VALUE_STRING && key.bits > WORD_EMPTY && key.bits < KEY_COUNT;
+    }
+    return has_record_key && pairs.count % 2 == 0 && pairs.count / 2 != PICKLE_BATCH;
 }
 
 static void check_record_size(const Machine *machine, Value record) {
     int64_t start = machine->marks.items[machine->marks.count].offset; /* the mark just popped */
-    bool is_limited = record.kind == VALUE_EVENTS || record.kind == VALUE_BLOCKS;
-    if (is_limited && reader_offset(machine->reader) - start > MAX_RECORD_SIZE) {
+    if (reader_offset(machine->reader) - start <= MAX_RECORD_SIZE) {
+        return;
+    }
+    Fields fields;
+    fields_of(&fields, machine->store, record);
+    if (has_field(&fields, KEY_SIZE) &&
+        (has_field(&fields, KEY_ACTION) || has_field(&fields, KEY_STATE))) {
         fail_too_long("a trace entry or block", start);
     }
 }
@@ -136,9 +154,9 @@ static void check_record_size(const Machine *machine, Value record) {
 void machine_set_batch(Machine *machine) {
     Items pairs = machine_pop_to_mark(machine);
     size_t top = machine_top(machine, 1);
-    Value record;
-    if (is_fresh(machine, top, VALUE_OPEN_DICT) && pairs.count % 2 == 0 &&
-        pairs.count / 2 != PICKLE_BATCH && record_from_pairs(machine->store, pairs, &record)) {
+    Value target = machine->stack.items[top];
+    if (target.kind == VALUE_OPEN_DICT && target.bits == 0 && is_whole_record(pairs)) {
+        Value record = store_dict(machine->store, pairs);
         check_record_size(machine, record);
         replace_open(machine, top, record);
     } else {
@@ -153,7 +171,7 @@ static void prepare_memo_slot(Machine *machine, uint64_t index) {
     Value old = memo_get(&machine->memo, index);
     if (old.kind == VALUE_OPEN_LIST) {
         machine->stack.items[old.bits].count = 0;
-    } else if (old.kind == VALUE_FRAME) {
+    } else if (old.kind != MEMO_UNSET) {
         byte_cache_clear(&machine->stack_runs.runs);
     }
 }

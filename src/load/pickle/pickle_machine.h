@@ -2,7 +2,8 @@
  *
  * A list or dict sits on the stack as an open value while opcodes fill it, and is sealed into an
  * ordinary one as soon as it is known to be complete. In an open value `count` is its memo index
- * plus one, and `bits` its place in `fillings` plus one; either is 0 for none. The memo refers to
+ * plus one, and `bits` its place in `fillings` plus one; either is 0 for none. (An open
+ * object has the `bits` of a VALUE_OPAQUE.) The memo refers to
  * an open value by its position on the stack. */
 #ifndef SNAPVIZ_LOAD_PICKLE_PICKLE_MACHINE_H
 #define SNAPVIZ_LOAD_PICKLE_PICKLE_MACHINE_H
@@ -57,9 +58,16 @@ void machine_mark(Machine *machine);
 
 /* Adds items to the container on top of the stack, which must be of the open kind given. */
 void machine_fill(Machine *machine, ValueKind kind, Items items);
-/* APPENDS and SETITEMS. */
-void machine_append_batch(Machine *machine);
+/* SETITEMS. */
 void machine_set_batch(Machine *machine);
+/* Whether the first batch of a dict is one of PyTorch's records, to which nothing more is added. */
+bool is_whole_record(Items pairs);
+
+/* An object becomes a dict or a list if it is given items. Otherwise it stays inert, and only keeps
+ * the parts that it was to be made from, and its state, since a snapshot may be among them. */
+void machine_open_object(Machine *machine, Items parts);
+/* BUILD. */
+void machine_build(Machine *machine);
 
 void machine_memo_put(Machine *machine, uint64_t index);
 Value machine_memo_resolve(Machine *machine, Value entry);

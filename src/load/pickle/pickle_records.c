@@ -1,7 +1,6 @@
 #include "load/pickle/pickle_records.h"
 
 #include "load/pickle/pickle_opcodes.h"
-#include "load/schema/records.h"
 
 /* No step looks further ahead than MARGIN, so one check covers all its reads. */
 enum { MOST_ITEMS = 40, MARGIN = 272 };
@@ -67,7 +66,7 @@ static inline bool push_list(Cursor *cursor) {
             return false;
         }
     } else {
-        list = store_list(machine->store, (Items){0}); /* an APPEND to it will make us give up */
+        list = EMPTY_LIST; /* an APPEND to it will make us give up */
     }
     if (is_memoised) {
         memoise(&machine->memo, list);
@@ -120,7 +119,11 @@ static inline bool read_record(Cursor *cursor, Value *items, Value *record) {
     while (cursor->end - cursor->at >= MARGIN && cursor->next_item < items + MOST_ITEMS) {
         if (*cursor->at == OP_SETITEMS) {
             Items pairs = {items, (size_t)(cursor->next_item - items)};
-            return pairs.count % 2 == 0 && record_from_pairs(cursor->machine->store, pairs, record);
+            if (!is_whole_record(pairs)) {
+                return false;
+            }
+            *record = store_dict(cursor->machine->store, pairs);
+            return true;
         }
         if (!step(cursor, items)) {
             return false;

@@ -22,18 +22,18 @@ static size_t measure_run(const uint8_t *bytes, size_t available) {
     return 0;
 }
 
-/* VALUE_NONE if the run refers to anything but frames. */
+/* VALUE_NONE if the run refers to anything but dicts. */
 static Value resolve_run(const uint8_t *run, const Memo *memo, Store *store) {
-    FrameId frames[PICKLE_BATCH];
+    uint32_t frames[PICKLE_BATCH];
     size_t depth = 0;
     for (size_t step; (step = reference_length(*run)) != 0; run += step) {
         Value item = memo_get(memo, little_endian(run + 1, step - 1));
-        if (item.kind != VALUE_FRAME) {
+        if (item.kind != VALUE_DICT) {
             return make_value(VALUE_NONE, 0);
         }
-        frames[depth++] = (FrameId)item.bits;
+        frames[depth++] = (uint32_t)item.bits;
     }
-    return make_value(VALUE_STACK, symbols_add_stack(&store->snapshot->symbols, frames, depth));
+    return store_dicts(store, frames, depth);
 }
 
 static bool run_matches(const ByteCache *runs, uint32_t id, const uint8_t *bytes,
@@ -56,9 +56,9 @@ size_t stack_runs_find(StackRuns *cache, const uint8_t *bytes, size_t available,
         *guess = byte_cache_id(runs, bytes, length);
     }
     Value *known = &runs->values.items[*guess];
-    if (known->kind != VALUE_STACK) {
+    if (known->kind != VALUE_DICTS) {
         *known = resolve_run(bytes, cache->memo, cache->store);
-        if (known->kind != VALUE_STACK) {
+        if (known->kind != VALUE_DICTS) {
             return 0;
         }
     }

@@ -91,6 +91,7 @@ static uint32_t thread_of(ChromeTrace *trace, const cJSON *event) {
 }
 
 static void add_memory_event(ChromeTrace *trace, const cJSON *source, bool is_oom) {
+    trace->json->store->is_recording = true;
     const cJSON *args = member(source, "args");
     int64_t bytes = size_member(trace, args, "Bytes");
     MemoryEvent memory = {
@@ -154,10 +155,10 @@ static void add_call(ChromeTrace *trace, const cJSON *source, const char *name) 
     }
 }
 
-ChromeTrace *chrome_trace_read(Json *json) {
+ChromeTrace *chrome_trace_read(Json *json, Snapshot *snapshot) {
     ChromeTrace *trace = NEW(json->arena, ChromeTrace);
     trace->json = json;
-    trace->snapshot = json->store->snapshot;
+    trace->snapshot = snapshot;
     trace->threads.arena = json->arena;
     json_enter(json, '[');
     for (; json_next(json, ']'); trace->position++) {

@@ -7,7 +7,7 @@
 typedef struct ChromeTrace ChromeTrace;
 
 /* `json` is at the array of events. */
-ChromeTrace *chrome_trace_read(Json *json);
+ChromeTrace *chrome_trace_read(Json *json, Snapshot *snapshot);
 /* Fills the snapshot. It is a separate step because the base time may follow the events. */
 void chrome_trace_finish(ChromeTrace *trace, int64_t base_time_ns);
 

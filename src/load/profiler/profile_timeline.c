@@ -46,14 +46,15 @@ static void read_numbers(Timeline *timeline, NumberVec *numbers) {
 
 static void add_change(Timeline *timeline, EventVec *events, int64_t time_us, int64_t bytes,
                        Category category) {
-    if (bytes < -MAX_SIZE || bytes > MAX_SIZE || events->count >= MAX_EVENTS) {
-        fail_row(timeline, "passes the limit of 2^53 bytes or 2^31 events");
+    if (bytes < -MAX_SIZE || bytes > MAX_SIZE) {
+        fail_row(timeline, "passes the limit of 2^53 bytes");
     }
     Event event = {
         .action = bytes < 0 ? ACTION_FREE : ACTION_ALLOC,
         .size = bytes < 0 ? -bytes : bytes,
         .time_us = time_us < 0 ? UNKNOWN : time_us,
-        .context = store_context(timeline->json->store, &(Context){.category = category}),
+        .context =
+            symbols_add_context(&timeline->snapshot->symbols, &(Context){.category = category}),
     };
     VEC_PUSH(timeline->snapshot->arena, events, event);
 }
@@ -65,6 +66,8 @@ static void add_raw_row(Timeline *timeline) {
         row[RAW_CATEGORY] >= CATEGORY_COUNT) {
         fail_row(timeline, "is not [time, action, bytes, category]");
     }
+    /* Any table of small numbers, such as a confusion matrix, may get this far. */
+    timeline->json->store->is_recording |= row[RAW_TIME] >= SURELY_NANOSECONDS;
     Device *device = timeline->device;
     bool is_preexisting = row[RAW_ACTION] == RAW_PREEXISTING && row[RAW_BYTES] >= 0;
     add_change(timeline, is_preexisting ? &device->preexisting : &device->events,
@@ -105,6 +108,7 @@ static void read_levels(Timeline *timeline, const NumberVec *times) {
         if (timeline->row_number == times->count) {
             fail_row(timeline, "has no time");
         }
+        json->store->is_recording |= timeline->row.items[0] == 0;
         add_level_row(timeline, levels, times->items[timeline->row_number]);
     }
     if (timeline->row_number != times->count) {
@@ -127,8 +131,7 @@ static bool enter_row(Timeline *timeline) {
 
 /* The forms are [[time, ...], [[size, ...], ...]] and [[time, action, bytes, category], ...]. They
  * first differ at the start of the second item. */
-void profile_timeline_read(Json *json) {
-    Snapshot *snapshot = json->store->snapshot;
+void profile_timeline_read(Json *json, Snapshot *snapshot) {
     Timeline timeline = {json, snapshot, .device = snapshot_device(snapshot, 0)};
     snapshot->origin = ORIGIN_PROFILE_TIMELINE;
     snapshot->format = "profiler raw timeline";

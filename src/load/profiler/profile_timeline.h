@@ -5,6 +5,6 @@
 #include "load/json/json_splitter.h"
 
 /* `json` is at the root array, whose first item is an array too. */
-void profile_timeline_read(Json *json);
+void profile_timeline_read(Json *json, Snapshot *snapshot);
 
 #endif

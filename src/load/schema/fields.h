@@ -3,7 +3,7 @@
 #ifndef SNAPVIZ_LOAD_SCHEMA_FIELDS_H
 #define SNAPVIZ_LOAD_SCHEMA_FIELDS_H
 
-#include "load/schema/value.h"
+#include "load/schema/store.h"
 #include "load/schema/vocabulary.h"
 
 _Static_assert(KEY_COUNT <= 64, "the keys must fit one mask");
@@ -32,6 +32,16 @@ static inline void fields_gather(Fields *fields, Items pairs) {
 
 static inline bool has_field(const Fields *fields, Word key) {
     return (fields->present & KEY_BIT(key)) != 0;
+}
+
+/* A value that is no dict has no fields. */
+static inline void fields_of(Fields *fields, const Store *store, Value dict) {
+    fields_gather(fields, store_pairs(store, dict));
+    for (Word key = 0; key < KEY_COUNT && dict.kind == VALUE_ENTRIES; key++) {
+        if (has_field(fields, key)) {
+            fields->values[key] = store_member(store, dict, fields->values[key]);
+        }
+    }
 }
 
 static inline void note_problem(Fields *fields, Word key, const char *problem) {
@@ -86,7 +96,8 @@ static inline int64_t field_time(Fields *fields, Word key) {
     return UNKNOWN;
 }
 
-static inline StringId field_string(Fields *fields, Word key) {
+/* An id among the store's strings, not the snapshot's. */
+static inline uint32_t field_string(Fields *fields, Word key) {
     if (!has_field(fields, key)) {
         return WORD_EMPTY;
     }
@@ -94,7 +105,7 @@ static inline StringId field_string(Fields *fields, Word key) {
         note_problem(fields, key, "is not a string");
         return WORD_EMPTY;
     }
-    return (StringId)fields->values[key].bits;
+    return (uint32_t)fields->values[key].bits;
 }
 
 #endif

@@ -7,6 +7,6 @@
 /* Call it once the devices are in place. A key never changes its meaning, so every version is read
  * alike. Whatever is missing or of another shape stays unknown: the snapshot is whole without it.
  */
-void recorder_key_read(Store *store, Value added);
+void recorder_key_read(Store *store, Value added, Snapshot *snapshot);
 
 #endif

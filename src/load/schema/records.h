@@ -1,19 +1,44 @@
-/* Turns dicts into records, by their keys. This is all that knows the fields of PyTorch's frames,
- * trace entries, blocks, segments and annotations, in every version.
+/* Reads a dict whose place is known as the record that belongs there. This is all that knows the
+ * fields of PyTorch's frames, trace entries, blocks, segments and annotations, in every version,
+ * and it is the only way by which their symbols enter a snapshot.
  *
- * A dict is judged before its place in the file is known, and it may be the user's own. So one that
- * is not a valid record stays a plain dict, and is an error only if a record turns out to be needed
- * there. */
+ * Each reader notes a fault in `fields`, for its caller to report with the place. */
 #ifndef SNAPVIZ_LOAD_SCHEMA_RECORDS_H
 #define SNAPVIZ_LOAD_SCHEMA_RECORDS_H
 
-#include "load/schema/store.h"
+#include "load/schema/fields.h"
+#include "load/schema/id_map.h"
 
-/* Returns false if `pairs` is no valid record. */
-bool record_from_pairs(Store *store, Items pairs, Value *record);
-/* A record if the pairs make one, else a plain dict. */
-Value record_or_dict(Store *store, Items pairs);
-/* Fails with the reason why `value`, found at `place`, is not a record of the wanted kind. */
-_Noreturn void fail_bad_record(Store *store, Value value, ValueKind wanted, const char *place);
+typedef struct {
+    Store *store;
+    Symbols *symbols;
+    IdMap frames;   /* by dict */
+    IdMap stacks;   /* by list of dicts */
+    IdMap contexts; /* by the form of an entry */
+    bool has_categories;
+} Records;
+
+typedef struct {
+    Block block;
+    bool has_address;
+    bool inactive;
+} BlockRecord;
+
+typedef struct {
+    Segment segment;
+    int64_t device;
+    bool has_type;
+} SegmentRecord;
+
+/* The document must have been read to its end. */
+Records records_new(Store *store);
+/* From now on symbols go into these tables. */
+void records_begin(Records *records, Symbols *symbols);
+
+/* All of the event but its address and time, which a packed entry has ready. */
+Event read_event(Records *records, Fields *fields, Value dict);
+BlockRecord read_block(Records *records, Fields *fields, const Segment *segment);
+SegmentRecord read_segment(Records *records, Fields *fields);
+Annotation read_annotation(Records *records, Fields *fields);
 
 #endif

@@ -133,7 +133,7 @@ static void read_field(const Saved *saved, const Field *field, Value object, Val
         *(NamedBytesVec *)place = read_amounts(saved, field->key, value);
         break;
     case FIELD_SETTINGS:
-        *(SettingVec *)place = settings_list(saved->store, value);
+        *(SettingVec *)place = settings_list(saved->arena, saved->store, value);
         break;
     case FIELD_RECORD:
         if (value.kind != VALUE_NONE) {
@@ -188,7 +188,7 @@ InputSummaryVec saved_summary_read(Store *store, Value schema, Value inputs) {
         fail(STATUS_BAD_INPUT, "a summary of schema %" PRId64 ", which needs a newer snapviz",
              schema.bits);
     }
-    Saved saved = {store, store->snapshot->arena, 0};
+    Saved saved = {store, store->lasting, 0};
     InputSummaryVec summaries = {0};
     Items items = store_items(store, inputs);
     for (; saved.input_number < items.count; saved.input_number++) {

@@ -6,7 +6,7 @@
 #include "load/schema/store.h"
 #include "model/summary.h"
 
-/* The result lives in the arena of the store's snapshot. */
+/* The result lives in the store's lasting arena. */
 InputSummaryVec saved_summary_read(Store *store, Value schema, Value inputs);
 
 #endif

@@ -1,9 +1,14 @@
-/* Gives the records of a file their places in the snapshot, starting from the root value. */
+/* Makes a snapshot of a value, by giving each of its dicts a place. */
 #ifndef SNAPVIZ_LOAD_SCHEMA_SCHEMA_H
 #define SNAPVIZ_LOAD_SCHEMA_SCHEMA_H
 
 #include "load/schema/store.h"
 
-void schema_read_snapshot(Store *store, Value root);
+typedef struct Schema Schema;
+
+/* The document must have been read to its end. */
+Schema *schema_new(Store *store);
+/* `root` is a dict with "segments", or a bare list of segments. */
+void schema_read_snapshot(Schema *schema, Value root, Snapshot *snapshot);
 
 #endif

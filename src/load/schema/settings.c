@@ -12,21 +12,22 @@ static int setting_order(const void *left, const void *right) {
     return order != 0 ? order : strcmp(a->value, b->value);
 }
 
-SettingVec settings_list(Store *store, Value dict) {
-    if (dict.kind != VALUE_DICT && dict.kind != VALUE_NONE) {
+SettingVec settings_list(Arena *arena, Store *store, Value dict) {
+    if (!is_dict(dict) && dict.kind != VALUE_NONE) {
         fail(STATUS_BAD_INPUT, "allocator_settings is not a dict of settings");
     }
     SettingVec settings = {0};
-    Items pairs = store_items(store, dict);
-    for (size_t i = 0; i + 1 < pairs.count && settings.count < MOST_SETTINGS; i += 2) {
-        Value value = pairs.items[i + 1];
-        Setting setting = {
-            .name = store_text(store, pairs.items[i]),
-            .value = string_of(&store->snapshot->symbols, store_describe(store, value)),
-            .kind = value.kind == VALUE_STRING ? SETTING_TEXT : SETTING_JSON,
-        };
-        if (setting.name) {
-            VEC_PUSH(store->snapshot->arena, &settings, setting);
+    Items pairs = store_pairs(store, dict);
+    for (size_t i = 0; i + 1 < pairs.count && i / 2 < MOST_SETTINGS; i += 2) {
+        const char *name = store_text(store, pairs.items[i]);
+        Value value = store_member(store, dict, pairs.items[i + 1]);
+        if (name) {
+            Setting setting = {
+                .name = arena_copy_text(arena, name),
+                .value = arena_copy_text(arena, store_describe(store, value)),
+                .kind = value.kind == VALUE_STRING ? SETTING_TEXT : SETTING_JSON,
+            };
+            VEC_PUSH(arena, &settings, setting);
         }
     }
     VEC_SORT(&settings, setting_order);
@@ -39,11 +40,12 @@ static int64_t positive_setting(const Store *store, Value dict, const char *name
     return is_number ? max_i64(value.bits, 0) : 0;
 }
 
-AllocatorRules settings_rules(const Store *store, Value dict) {
+AllocatorRules settings_rules(Arena *arena, const Store *store, Value dict) {
+    const char *conf = store_text(store, store_lookup(store, dict, "PYTORCH_CUDA_ALLOC_CONF"));
     AllocatorRules rules = {
         .max_split_size = positive_setting(store, dict, "max_split_size"),
         .expandable_segments = positive_setting(store, dict, "expandable_segments") != 0,
-        .conf = store_text(store, store_lookup(store, dict, "PYTORCH_CUDA_ALLOC_CONF")),
+        .conf = conf ? arena_copy_text(arena, conf) : NULL,
     };
     Value divisions = store_lookup(store, dict, "roundup_power2_divisions");
     for (int i = 0; i < ROUNDUP_INTERVALS; i++) {

@@ -4,8 +4,8 @@
 
 #include "load/schema/store.h"
 
-/* Every setting as text, sorted by name, in the snapshot's arena. */
-SettingVec settings_list(Store *store, Value dict);
-AllocatorRules settings_rules(const Store *store, Value dict);
+/* Every setting as text, sorted by name, in `arena`. */
+SettingVec settings_list(Arena *arena, Store *store, Value dict);
+AllocatorRules settings_rules(Arena *arena, const Store *store, Value dict);
 
 #endif

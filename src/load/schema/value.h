@@ -1,8 +1,8 @@
 /* The values that both the pickle and the JSON reader produce.
  *
- * A value is 16 bytes and owns nothing. Containers are built from the inside out, and the moment a
- * dict turns out to be a frame, trace entry, block, segment or annotation it is replaced by a
- * compact record (records.h). So no tree of the file ever exists. */
+ * A value is 16 bytes and owns nothing. Containers are built from the inside out and kept in a
+ * store (store.h), where equal ones are shared. Values mean nothing until the schema gives them a
+ * place. */
 #ifndef SNAPVIZ_LOAD_SCHEMA_VALUE_H
 #define SNAPVIZ_LOAD_SCHEMA_VALUE_H
 
@@ -18,21 +18,22 @@ typedef enum {
     VALUE_INT,
     VALUE_UNSIGNED, /* an integer from 2^63 to 2^64 - 1 */
     VALUE_FLOAT,
-    VALUE_OPAQUE, /* bytes, a set, or an object of some class */
+    /* Bytes, a set, or an object of some class. Unless `bits` is 0, it is one more than the id of a
+     * list of what the object was to be made from. */
+    VALUE_OPAQUE,
     /* `bits` is an id in a table. */
     VALUE_STRING,
     VALUE_LIST,
     VALUE_DICT,
-    VALUE_FRAME,
-    VALUE_STACK,
-    /* `count` records in a row, starting at index `bits`. Only a list item has more than one. */
-    VALUE_EVENTS,
-    VALUE_BLOCKS,
-    VALUE_SEGMENTS,
-    VALUE_ANNOTATIONS,
-    /* Containers that the pickle reader is still filling. They never leave it. */
+    VALUE_DICTS, /* a list of nothing but dicts, such as a stack, at four bytes an item */
+    /* `count` dicts in a row, packed as entries (entries.h) from index `bits`. Only a list item has
+     * more than one. */
+    VALUE_ENTRIES,
+    VALUE_HOLE, /* only in the form of an entry; `bits` is a Hole */
+    /* What the pickle reader is still filling. They never leave it. */
     VALUE_OPEN_LIST,
     VALUE_OPEN_DICT,
+    VALUE_OPEN_OBJECT,
 } ValueKind;
 
 typedef struct {
@@ -75,13 +76,24 @@ static inline double value_number(Value value) {
     return number;
 }
 
-static inline bool is_record(Value value) {
-    return value.kind >= VALUE_EVENTS && value.kind <= VALUE_ANNOTATIONS;
+static inline bool is_list(Value value) {
+    return value.kind == VALUE_LIST || value.kind == VALUE_DICTS;
 }
 
-/* Appends to a list's items. Records that follow each other share an item. */
+/* A store keeps the empty list first. */
+#define EMPTY_LIST make_value(VALUE_LIST, 0)
+
+static inline bool is_empty_list(Value value) {
+    return value.kind == VALUE_LIST && value.bits == 0;
+}
+
+static inline bool is_dict(Value value) {
+    return value.kind == VALUE_DICT || value.kind == VALUE_ENTRIES;
+}
+
+/* Appends to a list's items. Entries that follow each other share an item. */
 static inline void list_append(Arena *arena, ValueVec *list, Value item) {
-    if (is_record(item) && list->count > 0) {
+    if (item.kind == VALUE_ENTRIES && list->count > 0) {
         Value *last = &VEC_LAST(list);
         if (last->kind == item.kind && last->bits + last->count == item.bits) {
             last->count += item.count;

@@ -51,11 +51,11 @@ static const char *const words[WORD_FIRST_ACTION] = {
     [WORD_NONE] = "none",
 };
 
-void vocabulary_intern(Symbols *symbols) {
+void vocabulary_intern(Interner *strings) {
     for (size_t word = 0; word < COUNT_OF(words); word++) {
-        intern_text(&symbols->strings, words[word]);
+        intern_text(strings, words[word]);
     }
     for (Action action = 0; action < ACTION_UNKNOWN; action++) {
-        intern_text(&symbols->strings, action_name(action));
+        intern_text(strings, action_name(action));
     }
 }

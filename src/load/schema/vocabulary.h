@@ -1,5 +1,5 @@
-/* The strings that snapshots are made of. They are interned first and in this order, so a Word is
- * its own StringId and recognising a key costs nothing. */
+/* The strings that snapshots are made of. A store interns them first and in this order, so a Word
+ * is its own id there and recognising a key costs nothing. */
 #ifndef SNAPVIZ_LOAD_SCHEMA_VOCABULARY_H
 #define SNAPVIZ_LOAD_SCHEMA_VOCABULARY_H
 
@@ -64,7 +64,11 @@ typedef enum {
     WORD_FIRST_ACTION, /* then every known Action, in order */
 } Word;
 
-/* `symbols` must be new. */
-void vocabulary_intern(Symbols *symbols);
+static inline bool is_root_key(int64_t word) {
+    return word >= KEY_SEGMENTS && word <= KEY_LAST_OF_ROOT;
+}
+
+/* `strings` must be empty. */
+void vocabulary_intern(Interner *strings);
 
 #endif

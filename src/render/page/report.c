@@ -16,7 +16,7 @@ enum { MOST_PANELS = 8, MOST_OVERVIEW_ROWS = 2500, MOST_PROBLEMS = 20 };
 
 typedef struct {
     DeviceSummary figures; /* for its urgency only; what it points to is gone */
-    size_t file_index;
+    StudyPlace place;
     CharVec html;
 } Panel;
 
@@ -46,7 +46,10 @@ Report *report_new(Arena *arena, const ViewOptions *options, size_t file_count) 
 static bool goes_before(const Panel *left, const Panel *right) {
     int order = device_urgency_order(&left->figures, &right->figures);
     if (order == 0) {
-        order = ORDER(left->file_index, right->file_index);
+        order = ORDER(left->place.file, right->place.file);
+    }
+    if (order == 0) {
+        order = ORDER(left->place.position, right->place.position);
     }
     return order != 0 ? order < 0 : left->figures.device < right->figures.device;
 }
@@ -80,17 +83,18 @@ static void insert_panel(void *context) {
     report->count = kept + 1;
 }
 
-void report_offer(Report *report, Arena *arena, const Study *study, size_t file_index) {
-    size_t sharing = report->file_count > 1 ? report->capacity
-                                            : min_size(study->devices.count, report->capacity);
+void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace place) {
+    bool is_one_of_many = report->file_count > 1 || place.count > 1;
+    size_t sharing =
+        is_one_of_many ? report->capacity : min_size(study->devices.count, report->capacity);
     for (size_t i = 0; i < study->devices.count; i++) {
         const DeviceStudy *device = &study->devices.items[i];
-        Offer offer = {report, {*device->summary, file_index, {0}}, 0};
+        Offer offer = {report, {*device->summary, place, {0}}, 0};
         with_lock(report->lock, find_position, &offer);
         if (offer.position < report->capacity) {
             Out out = {.arena = arena_new(arena), .dialect = DIALECT_HTML};
             panel_write(&out, device, report->options, PAGE_CONTENT_BUDGET / sharing,
-                        report->file_count > 1 ? 1 : report->options->jobs);
+                        is_one_of_many ? 1 : report->options->jobs);
             offer.panel.html = out.buffer;
             with_lock(report->lock, insert_panel, &offer);
             arena_free(out.arena);
@@ -148,9 +152,10 @@ static void open_panel(Out *out, const Member *member, bool is_named) {
 
 /* NULL if the panel's file failed after the panel was drawn. */
 static const Member *member_of(const Fleet *fleet, const Panel *panel, const size_t *first_inputs) {
-    for (size_t i = 0; i < fleet->members.count; i++) {
+    size_t first = first_inputs[panel->place.file];
+    for (size_t i = 0; i < fleet->members.count && first != SIZE_MAX; i++) {
         const Member *member = &fleet->members.items[i];
-        if (member->input_index == first_inputs[panel->file_index] &&
+        if (member->input_index == first + panel->place.position &&
             member->device->device == panel->figures.device) {
             return member;
         }
@@ -215,7 +220,7 @@ void report_write(Out *out, const Report *report, const Fleet *fleet, const size
 
 void report_of_study(Out *out, const Study *study, const ViewOptions *options) {
     Report *report = report_new(out->arena, options, 1);
-    report_offer(report, out->arena, study, 0);
+    report_offer(report, out->arena, study, (StudyPlace){.count = 1});
     report_write(out, report, fleet_of_one(out->arena, &study->summary), &(size_t){0},
                  &(TextVec){0});
 }

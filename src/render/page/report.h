@@ -11,13 +11,20 @@
 
 typedef struct Report Report;
 
+/* Which snapshot a study is of. */
+typedef struct {
+    size_t file;
+    size_t position; /* among the `count` snapshots of that file */
+    size_t count;
+} StudyPlace;
+
 /* Only VIEW_REPORT has more than one panel. */
 Report *report_new(Arena *arena, const ViewOptions *options, size_t file_count);
 /* May be called from several threads, each with an arena of its own. The order of the calls does
  * not change the page. */
-void report_offer(Report *report, Arena *arena, const Study *study, size_t file_index);
-/* `first_inputs` gives, by file index, the position of that file's input in the fleet, or SIZE_MAX
- * if it has none. `problems` are files that could not be read. */
+void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace place);
+/* `first_inputs` gives, by file index, the position of that file's first input in the fleet, or
+ * SIZE_MAX if it has none. `problems` are files that could not be read. */
 void report_write(Out *out, const Report *report, const Fleet *fleet, const size_t *first_inputs,
                   const TextVec *problems);
 
