@@ -28,13 +28,19 @@ const Oom *device_crash(const DeviceSummary *device) {
     return NULL;
 }
 
+Urgency device_urgency(const DeviceSummary *device) {
+    return (Urgency){device->device, device_crash(device) != NULL,
+                     device->peak.bytes[MEASURE_ALLOCATED]};
+}
+
+int urgency_order(Urgency left, Urgency right) {
+    int order = ORDER(left.device == HOST_DEVICE, right.device == HOST_DEVICE);
+    if (order == 0) {
+        order = ORDER(right.crashed, left.crashed);
+    }
+    return order != 0 ? order : ORDER(right.peak, left.peak);
+}
+
 int device_urgency_order(const DeviceSummary *left, const DeviceSummary *right) {
-    int order = ORDER(left->device == HOST_DEVICE, right->device == HOST_DEVICE);
-    if (order == 0) {
-        order = ORDER(device_crash(right) != NULL, device_crash(left) != NULL);
-    }
-    if (order == 0) {
-        order = ORDER(right->peak.bytes[MEASURE_ALLOCATED], left->peak.bytes[MEASURE_ALLOCATED]);
-    }
-    return order;
+    return urgency_order(device_urgency(left), device_urgency(right));
 }

@@ -202,8 +202,17 @@ InputSummary summary_copy(Interner *strings, const InputSummary *summary);
 /* The last OOM that the program is not known to have survived, or NULL. */
 const Oom *device_crash(const DeviceSummary *device);
 
+/* All that ranks a device. It can outlive the summary. */
+typedef struct {
+    int device;
+    bool crashed;
+    int64_t peak;
+} Urgency;
+
+Urgency device_urgency(const DeviceSummary *device);
 /* Negative when `left` needs attention before `right`: a crash first, then the higher allocated
  * peak, and the host last. */
+int urgency_order(Urgency left, Urgency right);
 int device_urgency_order(const DeviceSummary *left, const DeviceSummary *right);
 
 #endif

@@ -15,7 +15,7 @@
 enum { MOST_PANELS = 8, MOST_OVERVIEW_ROWS = 2500, MOST_PROBLEMS = 20 };
 
 typedef struct {
-    DeviceSummary figures; /* for its urgency only; what it points to is gone */
+    Urgency urgency;
     StudyPlace place;
     CharVec html;
 } Panel;
@@ -44,14 +44,14 @@ Report *report_new(Arena *arena, const ViewOptions *options, size_t file_count) 
 }
 
 static bool goes_before(const Panel *left, const Panel *right) {
-    int order = device_urgency_order(&left->figures, &right->figures);
+    int order = urgency_order(left->urgency, right->urgency);
     if (order == 0) {
         order = ORDER(left->place.file, right->place.file);
     }
     if (order == 0) {
         order = ORDER(left->place.position, right->place.position);
     }
-    return order != 0 ? order < 0 : left->figures.device < right->figures.device;
+    return order != 0 ? order < 0 : left->urgency.device < right->urgency.device;
 }
 
 static void find_position(void *context) {
@@ -89,7 +89,7 @@ void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace p
         is_one_of_many ? report->capacity : min_size(study->devices.count, report->capacity);
     for (size_t i = 0; i < study->devices.count; i++) {
         const DeviceStudy *device = &study->devices.items[i];
-        Offer offer = {report, {*device->summary, place, {0}}, 0};
+        Offer offer = {report, {device_urgency(device->summary), place, {0}}, 0};
         with_lock(report->lock, find_position, &offer);
         if (offer.position < report->capacity) {
             Out out = {.arena = arena_new(arena), .dialect = DIALECT_HTML};
@@ -156,7 +156,7 @@ static const Member *member_of(const Fleet *fleet, const Panel *panel, const siz
     for (size_t i = 0; i < fleet->members.count && first != SIZE_MAX; i++) {
         const Member *member = &fleet->members.items[i];
         if (member->input_index == first + panel->place.position &&
-            member->device->device == panel->figures.device) {
+            member->device->device == panel->urgency.device) {
             return member;
         }
     }
