@@ -58,7 +58,7 @@ static void load(void *context) {
         const Snapshot *snapshot = loaded.snapshots.items[i];
         const Study *study = study_new(arena, snapshot, snapshot->path, &DEFAULT_STUDY_OPTIONS);
         VEC_PUSH(arena, &recording->studies, study);
-        VEC_PUSH(arena, &summaries, study->summary);
+        VEC_PUSH(arena, &summaries, summary_with_closeups(arena, study, &NO_CLOSEUP));
     }
     recording->arena = arena;
     recording->fleet = fleet_new(arena, summaries);
@@ -144,7 +144,7 @@ static void render(void *context) {
     } else if (rendering->output == SNAPVIZ_SUMMARY_JSON) {
         summary_json(&out, rendering->recording->fleet);
     } else {
-        summary_text(&out, rendering->recording->fleet);
+        summary_text(&out, rendering->recording->fleet, &NO_CLOSEUP);
     }
     out_flush(&out);
 }

@@ -7,14 +7,21 @@
 #include "cli/loading.h"
 #include "cli/output.h"
 #include "cli/survey.h"
+#include "render/export/comparison_json.h"
 #include "render/export/events_list.h"
+#include "render/export/gate_json.h"
 #include "render/export/profile_export.h"
 #include "render/export/summary_json.h"
 #include "render/page/comparison_page.h"
 #include "render/picture/flame_picture.h"
 #include "render/text/comparison_text.h"
+#include "render/text/comparison_words.h"
+#include "render/text/gate_text.h"
+#include "render/text/rank_words.h"
+#include "render/text/stack_tree.h"
 #include "render/text/summary_text.h"
 #include "render/write/deflate_sink.h"
+#include "render/write/document.h"
 
 enum { GZIP_LEVEL = 4 };
 
@@ -47,10 +54,15 @@ static const Statement *first_finding(const DeviceSummary *device) {
     return device && device->findings.count > 0 ? device->findings.items : NULL;
 }
 
-static const Statement *main_finding(const Fleet *fleet) {
+static const Statement *main_finding(Arena *arena, const Fleet *fleet) {
     const Statement *finding = first_finding(fleet->worst ? fleet->worst->device : NULL);
     bool is_routine = !finding || finding->kind == FINDING_PEAK;
-    return fleet->has_peers && is_routine ? &fleet->finding : finding;
+    if (!fleet->has_peers || !is_routine) {
+        return finding;
+    }
+    Statement *which_rank = NEW(arena, Statement);
+    *which_rank = rank_statement(arena, fleet);
+    return which_rank;
 }
 
 /* Returns false if there is nothing to report on. */
@@ -68,6 +80,9 @@ static void run_overview(Arena *arena, const Invocation *invocation, Status *sta
     if (!take_survey(arena, invocation, SURVEY_INPUTS, &survey, status)) {
         return;
     }
+    if (survey.fleet->worst && !summary_subject(survey.fleet, &invocation->closeup)) {
+        fail(STATUS_USAGE, "no input has the moment that --at names");
+    }
     Output *output = open_result(arena, invocation);
     if (survey.report) {
         report_write(output_text(output), survey.report, survey.fleet, survey.first_inputs,
@@ -75,32 +90,34 @@ static void run_overview(Arena *arena, const Invocation *invocation, Status *sta
     } else if (invocation->format == FORMAT_JSON) {
         summary_json(output_text(output), survey.fleet);
     } else {
-        summary_text(output_text(output), survey.fleet);
+        summary_text(output_text(output), survey.fleet, &invocation->closeup);
     }
-    finish(arena, invocation, output, main_finding(survey.fleet));
+    finish(arena, invocation, output, main_finding(arena, survey.fleet));
 }
 
 static void run_check(Arena *arena, const Invocation *invocation, Status *status) {
     GateRules rules = invocation->rules;
+    TextVec unreadable = {0};
     Survey survey;
     if (invocation->baseline) {
         if (!take_survey(arena, invocation, SURVEY_BASELINE, &survey, status)) {
             return;
         }
         rules.baseline = survey.fleet;
+        unreadable = survey.problems;
     }
     if (!take_survey(arena, invocation, SURVEY_INPUTS, &survey, status)) {
         return;
     }
-    RuleResultVec results = gate_check(arena, survey.fleet, &rules);
-    for (size_t i = 0; i < results.count && *status == STATUS_OK; i++) {
-        Outcome outcome = results.items[i].outcome;
-        if (outcome == OUTCOME_FAILED || (outcome == OUTCOME_NOT_CHECKED && invocation->strict)) {
-            *status = STATUS_RULE_FAILED;
-        }
+    for (size_t i = 0; i < survey.problems.count; i++) {
+        VEC_PUSH(arena, &unreadable, survey.problems.items[i]);
+    }
+    const Gate *gate = gate_check(arena, survey.fleet, &rules, unreadable);
+    if (!gate->passed && *status == STATUS_OK) {
+        *status = STATUS_RULE_FAILED;
     }
     Output *output = open_result(arena, invocation);
-    gate_text(output_text(output), survey.fleet, &results, invocation->strict);
+    (invocation->format == FORMAT_JSON ? gate_json : gate_text)(output_text(output), gate);
     finish(arena, invocation, output, NULL);
 }
 
@@ -113,11 +130,15 @@ static void write_view(Out *out, const Invocation *invocation, const Study *stud
         Scene scene = scene_new(out->arena, device, &invocation->view);
         if (invocation->format == FORMAT_FOLDED) {
             flame_folded(out, scene_flame(out->arena, &scene, true));
+        } else if (invocation->format == FORMAT_TEXT) {
+            flame_text(out, &scene);
         } else {
             view_picture(&picture, &scene, invocation->view.view);
         }
     } else if (invocation->format == FORMAT_SVG) {
         svg_message(&picture, "There is nothing to show: no GPU memory was recorded.");
+    } else if (invocation->format == FORMAT_TEXT) {
+        document_note(out, "There is nothing to show: no GPU memory was recorded.");
     }
 }
 
@@ -134,15 +155,31 @@ static void write_export(Out *out, const Invocation *invocation, const DeviceStu
     deflate_sink_finish(plain.sink);
 }
 
+/* A view shows the worst device. When --at oom means another, the study is narrowed to that. */
+static const Study *study_for_moment(Arena *arena, const Study *study, At at) {
+    const DeviceStudy *device = study_device_at(study, at);
+    if (device == study_worst_device(study)) {
+        return study;
+    }
+    Study *narrowed = NEW(arena, Study);
+    *narrowed = *study;
+    narrowed->devices.items += device - study->devices.items;
+    narrowed->summary.devices.items += device - study->devices.items;
+    narrowed->devices.count = narrowed->summary.devices.count = 1;
+    return narrowed;
+}
+
 static void run_on_one_device(Arena *arena, const Invocation *invocation) {
     if (invocation->inputs.count > 1) {
         fail(STATUS_USAGE, "a picture alone is of one file; write HTML for several");
     }
-    const Study *study = study_inputs(arena, invocation)[0];
+    const Study *study =
+        study_for_moment(arena, study_inputs(arena, invocation)[0], invocation->view.at);
     const DeviceStudy *device = study_worst_device(study);
     Output *output = open_result(arena, invocation);
     if (invocation->command == COMMAND_EVENTS) {
-        events_list(output_text(output), device);
+        events_list(output_text(output), device,
+                    invocation->shows_stacks ? &invocation->view.frames : NULL);
     } else if (invocation->command == COMMAND_EXPORT) {
         write_export(output_text(output), invocation, device);
     } else {
@@ -153,14 +190,14 @@ static void run_on_one_device(Arena *arena, const Invocation *invocation) {
 
 static ComparedSide compared_side(Arena *arena, const Invocation *invocation, const Study *study,
                                   const DeviceStudy *device) {
-    return (ComparedSide){.path = study->summary.path,
+    return (ComparedSide){.input = &study->summary,
                           .device = device,
                           .moment = device ? require_moment(arena, invocation, device) : START};
 }
 
 static void run_compare(Arena *arena, const Invocation *invocation) {
     const Study **studies = study_inputs(arena, invocation);
-    DevicePair pair = comparison_pair(studies[0], studies[1]);
+    DevicePair pair = comparison_pair(studies[0], studies[1], invocation->view.at);
     const Comparison *comparison =
         comparison_new(arena, compared_side(arena, invocation, studies[0], pair.before),
                        compared_side(arena, invocation, studies[1], pair.after));
@@ -176,12 +213,12 @@ static void run_compare(Arena *arena, const Invocation *invocation) {
     } else {
         comparison_text(out, comparison);
     }
-    finish(arena, invocation, output, &comparison->finding);
-    /* Text has the warnings in it already. */
-    for (size_t i = 0;
-         i < comparison->warnings.count && !invocation->quiet && invocation->format != FORMAT_TEXT;
-         i++) {
-        console_warning(NULL, comparison->warnings.items[i]);
+    Statement verdict = comparison_statement(arena, comparison);
+    finish(arena, invocation, output, &verdict);
+    /* Text has the warning in it already, and each side's own were printed as it loaded. */
+    const char *surge = surge_warning(arena, comparison);
+    if (surge && !invocation->quiet && invocation->format != FORMAT_TEXT) {
+        console_warning(NULL, surge);
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 typedef struct {
@@ -21,6 +22,11 @@ bool console_wants_color(int descriptor) {
     const char *terminal = getenv("TERM");
     return isatty(descriptor) && !(no_color && *no_color) &&
            !(terminal && text_equal(terminal, "dumb"));
+}
+
+size_t console_columns(int descriptor) {
+    struct winsize size;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 static void format_line(void *context) {

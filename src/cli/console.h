@@ -5,6 +5,8 @@
 #include "model/summary.h"
 
 bool console_wants_color(int descriptor);
+/* 0 unless it is a terminal that knows its width. */
+size_t console_columns(int descriptor);
 /* These go to standard error. `subject`, a file's name, may be NULL. */
 void console_error(const char *subject, const char *text);
 void console_warning(const char *subject, const char *text);

@@ -148,13 +148,15 @@ static void read_rules(const Parser *parser) {
     if (!growth != !invocation->baseline) {
         fail(STATUS_USAGE, "--baseline FILE and --max-growth LIMIT go together");
     }
-    invocation->strict = flag(parser, OPTION_STRICT);
     invocation->rules = (GateRules){
         .max_peak = size(parser, OPTION_MAX_PEAK, UNKNOWN),
         .max_reserved = size(parser, OPTION_MAX_RESERVED, UNKNOWN),
         .max_growth_bytes = UNKNOWN,
         .no_oom = flag(parser, OPTION_NO_OOM),
         .no_leak = flag(parser, OPTION_NO_LEAK),
+        .is_strict = flag(parser, OPTION_STRICT),
+        .scope = {.is_window = flag(parser, OPTION_FROM) || flag(parser, OPTION_TO),
+                  .is_host = invocation->study.device == HOST_DEVICE},
     };
     if (growth && !parse_percent(growth, &invocation->rules.max_growth_percent)) {
         invocation->rules.max_growth_bytes = size(parser, OPTION_MAX_GROWTH, UNKNOWN);
@@ -238,6 +240,19 @@ static void read_output(const Parser *parser) {
     }
 }
 
+static void read_closeup(const Parser *parser) {
+    Invocation *invocation = parser->invocation;
+    bool has_stacks = flag(parser, OPTION_FRAMES);
+    bool is_wanted = has_stacks || flag(parser, OPTION_AT) || flag(parser, OPTION_GROUP_BY);
+    const ViewOptions *view = &invocation->view;
+    invocation->closeup = (CloseupOptions){is_wanted && invocation->command == COMMAND_SUMMARY,
+                                           view->at, view->group_by, has_stacks, view->frames};
+    if (invocation->closeup.is_wanted && has_stacks && invocation->format == FORMAT_JSON) {
+        fail(STATUS_USAGE, "a JSON summary has no stacks; for those, use `flamegraph --format "
+                           "folded` or `events --frames`");
+    }
+}
+
 static void read_record(const Parser *parser) {
     Invocation *invocation = parser->invocation;
     if (invocation->inputs.count == 0) {
@@ -287,5 +302,7 @@ Invocation *invocation_new(Arena *arena, const Arguments *arguments) {
     read_study(&parser);
     read_rules(&parser);
     read_output(&parser);
+    read_closeup(&parser);
+    invocation->shows_stacks = flag(&parser, OPTION_FRAMES);
     return invocation;
 }

@@ -6,6 +6,7 @@
 #include "compare/gate.h"
 #include "load/load.h"
 #include "render/picture/views.h"
+#include "view/closeup.h"
 
 /* In the order of the choices of --format. */
 typedef enum {
@@ -34,10 +35,11 @@ typedef struct {
     StudyOptions study;
     ViewOptions view;
     RecordOptions record;
+    CloseupOptions closeup;
     GateRules rules;      /* its baseline is not loaded yet */
     const char *baseline; /* may be NULL */
     int jobs;
-    bool strict;
+    bool shows_stacks; /* in `events` */
     bool quiet;
     bool opens;
 } Invocation;

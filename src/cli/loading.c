@@ -84,7 +84,7 @@ void check_study(Arena *arena, const Invocation *invocation, const Study *study)
     }
     check_range(invocation, study);
     if (invocation->command != COMMAND_COMPARE) {
-        require_moment(arena, invocation, study_worst_device(study));
+        require_moment(arena, invocation, study_device_at(study, invocation->view.at));
     }
 }
 

@@ -188,6 +188,7 @@ Output *output_open(Arena *arena, const char *path, Dialect dialect) {
         output->name = descriptor == STDOUT_FILENO ? "standard output" : path;
         output->descriptor = descriptor;
         output->text.color = dialect == DIALECT_TERMINAL && console_wants_color(descriptor);
+        output->text.columns = dialect == DIALECT_TERMINAL ? console_columns(descriptor) : 0;
     } else if (exists && !S_ISREG(status.st_mode)) {
         output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
         if (output->descriptor < 0) {

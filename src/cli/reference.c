@@ -40,8 +40,9 @@ const CommandSpec command_specs[COMMAND_COUNT] = {
                             "FILE",
                             1,
                             "who holds memory, by call stack",
-                            "html|svg|folded",
+                            "html|svg|text|folded",
                             {"snapviz flamegraph snapshot.pickle --at end --frames python",
+                             "snapviz flamegraph snapshot.pickle --format text",
                              "snapviz flamegraph snapshot.pickle --format folded > peak.folded"}},
     [COMMAND_COMPARE] = {"compare",
                          "",
@@ -58,6 +59,7 @@ const CommandSpec command_specs[COMMAND_COUNT] = {
                          "the findings and figures on one screen",
                          "text|markdown|json",
                          {"snapviz summary snapshot.pickle",
+                          "snapviz summary snapshot.pickle --at oom --frames user",
                           "snapviz summary snapshot.pickle -o baseline.json"}},
     [COMMAND_EVENTS] = {"events",
                         "trace",
@@ -79,7 +81,7 @@ const CommandSpec command_specs[COMMAND_COUNT] = {
                        "INPUT...",
                        ANY_NUMBER,
                        "a gate for CI: exit with status 1 if a rule fails",
-                       "text",
+                       "text|markdown|json",
                        {"snapviz check snapshot.pickle --max-peak 40GiB --no-oom --no-leak",
                         "snapviz check snapshot.pickle --baseline baseline.json --max-growth 5%"}},
     [COMMAND_RECORD] = {"record",
@@ -99,14 +101,14 @@ const OptionSpec option_specs[OPTION_COUNT] = {
                        FOR_READERS & ~FOR(EXPORT), "what to write"},
     [OPTION_DEVICE] = {"device", 'd', "N", NULL, FOR_READERS,
                        "only this device; -1 is host memory"},
-    [OPTION_AT] = {"at", 0, "MOMENT", "peak|start|end|oom", FOR_PAGES,
+    [OPTION_AT] = {"at", 0, "MOMENT", "peak|start|end|oom", FOR_PAGES | FOR(SUMMARY),
                    "the moment, or an event number"},
     [OPTION_FROM] = {"from", 0, "N", NULL, FOR_READERS, "leave out the events before N"},
     [OPTION_TO] = {"to", 0, "N", NULL, FOR_READERS, "leave out the events after N"},
     [OPTION_GROUP_BY] = {"group-by", 0, "KEY", "category|site|stream|pool|allocation|segment",
-                         FOR_PAGES, "the bands"},
-    [OPTION_FRAMES] = {"frames", 0, "WHICH", "user|python|all", FOR_PAGES,
-                       "the frames that stacks show"},
+                         FOR_PAGES | FOR(SUMMARY), "the bands"},
+    [OPTION_FRAMES] = {"frames", 0, "WHICH", "user|python|all",
+                       FOR_PAGES | FOR(SUMMARY) | FOR(EVENTS), "the frames that stacks show"},
     [OPTION_CATEGORY] = {"category", 0, "NAME=REGEX", NULL, FOR_READERS,
                          "your own category, matched against frames"},
     [OPTION_SEGMENTS] = {"segments", 's', NULL, NULL, FOR(TIMELINE),
@@ -124,7 +126,7 @@ const OptionSpec option_specs[OPTION_COUNT] = {
     [OPTION_MAX_RESERVED] = {"max-reserved", 0, "SIZE", NULL, FOR(CHECK),
                              "limit the reserved peak"},
     [OPTION_BASELINE] = {"baseline", 0, "FILE", NULL, FOR(CHECK),
-                         "a snapshot or saved summary to grow from"},
+                         "a snapshot, saved summary or folder to grow from"},
     [OPTION_MAX_GROWTH] = {"max-growth", 0, "LIMIT", NULL, FOR(CHECK),
                            "limit the allocated peak's growth: 5% or a size"},
     [OPTION_NO_OOM] = {"no-oom", 0, NULL, NULL, FOR(CHECK), "fail on an out-of-memory event"},
@@ -153,6 +155,12 @@ bool command_takes(Command command, Option option) {
 const char *option_help(Command command, Option option) {
     if (command == COMMAND_RECORD && option == OPTION_OUTPUT) {
         return "the folder to write in (default snapviz-recording)";
+    }
+    if ((command == COMMAND_SUMMARY || command == COMMAND_EVENTS) && option == OPTION_FRAMES) {
+        return "show stacks too, with these frames";
+    }
+    if (command == COMMAND_SUMMARY && option == OPTION_GROUP_BY) {
+        return "the table's rows";
     }
     return option_specs[option].help;
 }

@@ -114,7 +114,8 @@ static void study_snapshot(void *context, size_t position) {
         report_offer(surveyor->report, arena, study,
                      (StudyPlace){task->index, position, task->loaded.snapshots.count});
     }
-    keep_result((Result){task, position, study->summary});
+    keep_result(
+        (Result){task, position, summary_with_closeups(arena, study, &invocation->closeup)});
     arena_free(arena);
 }
 
@@ -132,6 +133,11 @@ static void study_file(void *context) {
     if (loaded->summaries.count > 0 &&
         (invocation->study.range.from > 0 || invocation->study.range.to != INT64_MAX)) {
         fail(STATUS_USAGE, "%s: --from and --to need a recording, not a saved summary",
+             input_name(file->path));
+    }
+    if (loaded->summaries.count > 0 && invocation->closeup.is_wanted) {
+        fail(STATUS_USAGE,
+             "%s: --at, --frames and --group-by need a recording, not a saved summary",
              input_name(file->path));
     }
     with_lock(surveyor->lock, make_room, task);

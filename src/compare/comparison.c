@@ -2,8 +2,7 @@
 
 #include "base/key_ids.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "findings/prose.h"
+#include "compare/fleet.h"
 
 #include <stdlib.h>
 
@@ -12,14 +11,14 @@ static size_t first_gpu(const Study *study) {
     return study->devices.count > 1 && study->devices.items[0].summary->device == HOST_DEVICE;
 }
 
-DevicePair comparison_pair(const Study *before, const Study *after) {
-    DevicePair worst = {study_worst_device(before), study_worst_device(after)};
+DevicePair comparison_pair(const Study *before, const Study *after, At at) {
+    DevicePair worst = {study_device_at(before, at), study_device_at(after, at)};
     size_t count = before->devices.count - first_gpu(before);
     if (count == 0 || count != after->devices.count - first_gpu(after)) {
         return worst;
     }
     bool before_is_worse =
-        worst.before->summary->ooms.count > 0 && worst.after->summary->ooms.count == 0;
+        device_crash(worst.before->summary) && !device_crash(worst.after->summary);
     DevicePair chosen = worst;
     for (size_t i = 0; i < count; i++) {
         DevicePair pair = {&before->devices.items[first_gpu(before) + i],
@@ -39,6 +38,8 @@ static void measure_side(ComparedSide *side) {
         side->at = run_measures(side->device->run, side->moment);
         side->peak = side->device->summary->peak;
         side->end = side->device->summary->end;
+        side->shortfall = shortfall_of(side->device->summary, AS_SUMMARISED);
+        side->crash = device_crash(side->device->summary);
     }
 }
 
@@ -154,91 +155,75 @@ static void compare_segments(Arena *arena, Comparison *comparison) {
     VEC_SORT(&comparison->segments, segment_change_order);
 }
 
-static const char *movement(Arena *arena, int64_t before, int64_t after) {
-    if (before == after) {
-        return arena_printf(arena, "is unchanged, at %s", size_text(after).text);
-    }
-    int64_t change = llabs(after - before);
-    const char *share =
-        before > 0 ? arena_printf(arena, " (%s)", percent_text(change, before).text) : "";
-    return arena_printf(arena, "%s by %s%s, from %s to %s", after > before ? "grew" : "fell",
-                        size_text(change).text, share, size_text(before).text,
-                        size_text(after).text);
-}
-
-static void add_category_evidence(Arena *arena, Comparison *comparison) {
-    int64_t noticeable = max_i64(comparison->after.at.bytes[MEASURE_ALLOCATED] / 200, 1);
-    TextVec parts = {0};
-    for (size_t i = 0; i < comparison->categories.count; i++) {
-        const NamedChange *category = &comparison->categories.items[i];
-        if (llabs(category->after - category->before) >= noticeable) {
-            VEC_PUSH(arena, &parts,
-                     arena_printf(arena, "%s %s", category_phrase(category->name),
-                                  change_text(category->after - category->before).text));
-        }
-    }
-    if (parts.count > 0) {
-        ADD_EVIDENCE(arena, &comparison->finding, "By category: %s.", prose_list(arena, &parts));
-    }
-}
-
 bool comparison_has_sites(const Comparison *comparison) {
     const SiteChangeVec *sites = &comparison->sites;
     return sites->count > 1 || (sites->count == 1 && sites->items[0].site.function);
 }
 
-const char *side_name(Arena *arena, const ComparedSide *side) {
-    if (!side->device || side->device->study->snapshot->devices.count == 1) {
-        return side->path;
-    }
-    return arena_printf(arena, "%s (%s)", side->path,
-                        device_name(arena, side->device->summary->device));
+bool comparison_is_fair(const Comparison *comparison) {
+    const ComparedSide *before = &comparison->before;
+    const ComparedSide *after = &comparison->after;
+    return before->shortfall == after->shortfall && !before->crash && !after->crash &&
+           !before->device == !after->device;
 }
 
-static bool is_at_peak(const ComparedSide *side) {
+bool side_is_at_peak(const ComparedSide *side) {
     return !side->device || side->moment == side->device->peak_moment;
 }
 
-static void write_finding(Arena *arena, Comparison *comparison) {
-    const ComparedSide *before = &comparison->before;
-    const ComparedSide *after = &comparison->after;
-    Statement *finding = &comparison->finding;
-    const char *subject = "The allocated peak";
-    if (!is_at_peak(before) || !is_at_peak(after)) {
-        const ComparedSide *named = is_at_peak(after) ? before : after;
-        subject = arena_printf(arena, "Memory allocated at %s",
-                               moment_name(arena, named->device, named->moment));
-    }
-    finding->kind = FINDING_CHANGE;
-    finding->text = arena_printf(
-        arena, "%s %s.", subject,
-        movement(arena, before->at.bytes[MEASURE_ALLOCATED], after->at.bytes[MEASURE_ALLOCATED]));
-    bool has_sites = comparison_has_sites(comparison);
-    for (int direction = 1; direction >= -1 && has_sites; direction -= 2) {
-        const char *sites = top_changes_phrase(arena, &comparison->sites, direction);
-        if (*sites) {
-            ADD_EVIDENCE(arena, finding, "%s is held by %s.", direction > 0 ? "More" : "Less",
-                         sites);
+const char *comparison_new_name(const Comparison *comparison, const char *file) {
+    for (size_t i = 0; i < comparison->matches.renames.count; i++) {
+        if (text_equal(file, comparison->matches.renames.items[i].before)) {
+            return comparison->matches.renames.items[i].after;
         }
     }
-    add_category_evidence(arena, comparison);
-    int64_t end_before = before->end.bytes[MEASURE_ALLOCATED];
-    int64_t end_after = after->end.bytes[MEASURE_ALLOCATED];
-    if (end_before != end_after && end_after != after->at.bytes[MEASURE_ALLOCATED]) {
-        ADD_EVIDENCE(arena, finding, "What is still allocated at the end %s; --at end shows where.",
-                     movement(arena, end_before, end_after));
-    }
+    return file;
 }
 
-static void warn_of_growth(Arena *arena, Comparison *comparison, const char *what,
-                           const Measures *before, const Measures *after) {
+static Surge surge_of(SurgeKind kind, const Measures *before, const Measures *after) {
     int64_t old = before->bytes[MEASURE_ALLOCATED];
     int64_t now = after->bytes[MEASURE_ALLOCATED];
-    if (now - old > old / 2 && comparison->warnings.count == 0) {
-        VEC_PUSH(arena, &comparison->warnings,
-                 arena_printf(arena, "%s grew by more than half (over 50%%), from %s to %s", what,
-                              size_text(old).text, size_text(now).text));
+    return (Surge){now - old > old / 2 ? kind : SURGE_NONE, old, now};
+}
+
+static Surge find_surge(const ComparedSide *before, const ComparedSide *after) {
+    Surge surges[] = {surge_of(SURGE_OF_PEAK, &before->peak, &after->peak),
+                      surge_of(SURGE_AT_MOMENT, &before->at, &after->at),
+                      surge_of(SURGE_AT_END, &before->end, &after->end)};
+    /* Being far above a lower bound is no growth, and a crashed run has no end to speak of. */
+    bool is_alike = before->shortfall == SHORTFALL_NONE || before->shortfall == after->shortfall;
+    for (size_t i = 0; i < COUNT_OF(surges) && is_alike && !before->crash; i++) {
+        if (surges[i].kind != SURGE_NONE && !(surges[i].kind == SURGE_AT_END && after->crash)) {
+            return surges[i];
+        }
     }
+    return (Surge){SURGE_NONE};
+}
+
+static int64_t count_other_gpus(const ComparedSide *side) {
+    const Study *study = side->device->study;
+    return (int64_t)(study->devices.count - first_gpu(study)) - 1;
+}
+
+static int64_t remarkableness(const DeviceSummary *before, const DeviceSummary *after) {
+    bool crashed = device_crash(before) || device_crash(after);
+    return crashed ? INT64_MAX : llabs(device_peak(after) - device_peak(before));
+}
+
+static OtherDevices find_others(const ComparedSide *before, const ComparedSide *after) {
+    OtherDevices others = {max_i64(count_other_gpus(before), count_other_gpus(after))};
+    int64_t most = 0;
+    for (size_t i = first_gpu(after->device->study); i < after->input->devices.count; i++) {
+        const DeviceSummary *now = &after->input->devices.items[i];
+        const DeviceSummary *old = device_numbered(before->input, now->device);
+        bool is_compared = now == after->device->summary && old == before->device->summary;
+        if (old && !is_compared && remarkableness(old, now) > most) {
+            most = remarkableness(old, now);
+            others.before = old;
+            others.after = now;
+        }
+    }
+    return others;
 }
 
 Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after) {
@@ -249,19 +234,17 @@ Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after
     comparison->after = after;
     SiteCluesVec before_sites = site_clues(arena, &before);
     SiteCluesVec after_sites = site_clues(arena, &after);
-    comparison->site_matches = sites_match(arena, &before_sites, &after_sites);
-    comparison->sites = site_changes(arena, &before_sites, &after_sites, comparison->site_matches);
+    comparison->matches = sites_match(arena, &before_sites, &after_sites);
+    comparison->sites = site_changes(arena, &before_sites, &after_sites, comparison->matches.sites);
     compare_categories(arena, comparison);
     if (before.device && after.device) {
+        comparison->others = find_others(&before, &after);
         compare_settings(arena, comparison);
         if (before.device->study->snapshot->tells.allocator &&
             after.device->study->snapshot->tells.allocator) {
             compare_segments(arena, comparison);
         }
     }
-    write_finding(arena, comparison);
-    warn_of_growth(arena, comparison, "the allocated peak", &before.peak, &after.peak);
-    warn_of_growth(arena, comparison, "allocated memory", &before.at, &after.at);
-    warn_of_growth(arena, comparison, "memory allocated at the end", &before.end, &after.end);
+    comparison->surge = find_surge(&before, &after);
     return comparison;
 }

@@ -2,11 +2,12 @@
 #ifndef SNAPVIZ_COMPARE_COMPARISON_H
 #define SNAPVIZ_COMPARE_COMPARISON_H
 
+#include "compare/coverage.h"
 #include "compare/site_match.h"
 #include "findings/study.h"
 
 typedef struct {
-    const char *path;
+    const InputSummary *input;
     const DeviceStudy *device; /* NULL for a snapshot with nothing in it */
     Moment moment;
 
@@ -14,6 +15,8 @@ typedef struct {
     Measures at;
     Measures peak;
     Measures end;
+    Shortfall shortfall;
+    const Oom *crash; /* NULL if it had none */
 } ComparedSide;
 
 typedef struct {
@@ -36,16 +39,39 @@ typedef struct {
     int64_t count_after;
 } SegmentChange;
 
+typedef enum {
+    SURGE_NONE,
+    SURGE_OF_PEAK,
+    SURGE_AT_MOMENT,
+    SURGE_AT_END,
+} SurgeKind;
+
+/* The first allocated figure that grew by more than half. */
+typedef struct {
+    SurgeKind kind;
+    int64_t before;
+    int64_t after;
+} Surge;
+
+/* The GPUs that the comparison leaves out. */
+typedef struct {
+    int64_t count; /* on the side that has more */
+    /* Of those that both sides have, one that crashed, or else the one whose peak moved most. These
+     * are NULL if none did. */
+    const DeviceSummary *before;
+    const DeviceSummary *after;
+} OtherDevices;
+
 typedef struct {
     ComparedSide before;
     ComparedSide after;
-    const uint32_t *site_matches; /* by the before side's SiteId: the after side's, or NO_INDEX */
+    Matches matches; /* its sites are SiteIds */
     SiteChangeVec sites;
     VEC(NamedChange) categories;
     VEC(SettingChange) settings;
     VEC(SegmentChange) segments; /* the largest difference in bytes first */
-    TextVec warnings;
-    Statement finding;
+    Surge surge;
+    OtherDevices others;
 } Comparison;
 
 typedef struct {
@@ -54,13 +80,18 @@ typedef struct {
 } DevicePair;
 
 /* With the same devices on both sides, the after side's worst, unless only the before side
- * ran out of memory. Otherwise the worst of each. */
-DevicePair comparison_pair(const Study *before, const Study *after);
+ * crashed. Otherwise the worst of each. */
+DevicePair comparison_pair(const Study *before, const Study *after, At at);
 
 Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after);
 /* False for two profiler timelines, say, which have only categories. */
 bool comparison_has_sites(const Comparison *comparison);
-/* The path, and the device if the file has a choice of them. */
-const char *side_name(Arena *arena, const ComparedSide *side);
+/* Whether the difference of the peaks means anything: neither side crashed, and neither lacks what
+ * the other has. */
+bool comparison_is_fair(const Comparison *comparison);
+/* Whether the side's moment is its peak. */
+bool side_is_at_peak(const ComparedSide *side);
+/* The after side's name for a file of the before side. */
+const char *comparison_new_name(const Comparison *comparison, const char *file);
 
 #endif

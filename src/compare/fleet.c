@@ -2,17 +2,28 @@
 
 #include "base/ranking.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "compare/site_match.h"
-#include "findings/prose.h"
+#include "compare/coverage.h"
 
 #include <string.h>
 
-/* A peak within this share of the median's is no outlier. */
-enum { USUAL_SPREAD_PERCENT = 2, FEWEST_PEERS_IN_A_FOLDER = 3 };
+enum { FEWEST_PEERS_IN_A_FOLDER = 3 };
 
 bool is_set_aside(const InputSummary *input, const DeviceSummary *device) {
     return device->device == HOST_DEVICE && input->devices.count > 1;
+}
+
+const DeviceSummary *device_numbered(const InputSummary *input, int number) {
+    for (size_t i = 0; i < input->devices.count; i++) {
+        if (input->devices.items[i].device == number) {
+            return &input->devices.items[i];
+        }
+    }
+    return NULL;
+}
+
+bool member_has_true_peak(const Member *member) {
+    Shortfall shortfall = shortfall_of(member->device, AS_SUMMARISED);
+    return shortfall == SHORTFALL_NONE || shortfall == SHORTFALL_UNDERCOUNT;
 }
 
 static size_t shared_folder_length(const InputSummaryVec *inputs) {
@@ -32,30 +43,39 @@ static size_t shared_folder_length(const InputSummaryVec *inputs) {
 }
 
 static void add_members(Arena *arena, Fleet *fleet) {
-    size_t prefix = shared_folder_length(&fleet->inputs);
     for (size_t i = 0; i < fleet->inputs.count; i++) {
         const InputSummary *input = &fleet->inputs.items[i];
         for (size_t j = 0; j < input->devices.count; j++) {
             const DeviceSummary *device = &input->devices.items[j];
-            const char *name = input->path + prefix;
+            const char *name = short_path_of(fleet, i);
             if (fleet->inputs.count == 1) {
                 name = device_name(arena, device->device);
             } else if (input->devices.count > 1) {
                 name = arena_printf(arena, "%s, %s", name, device_name(arena, device->device));
             }
             VEC_PUSH(arena, &fleet->members,
-                     (Member){i, input, device, input->path + prefix, name, NULL});
+                     (Member){i, input, device, short_path_of(fleet, i), name});
         }
     }
 }
 
-static const Member *median_of(const Fleet *fleet, const IndexVec *by_peak) {
-    return &fleet->members.items[by_peak->items[(by_peak->count - 1) / 2]];
+/* A rank that crashed early must not drag the median down, so true peaks are preferred. */
+static const IndexVec *peers_among(Arena *arena, const Fleet *fleet, const IndexVec *by_peak) {
+    IndexVec *peers = NEW(arena, IndexVec);
+    for (size_t i = 0; i < by_peak->count; i++) {
+        if (member_has_true_peak(&fleet->members.items[by_peak->items[i]])) {
+            VEC_PUSH(arena, peers, by_peak->items[i]);
+        }
+    }
+    if (peers->count == 0) {
+        *peers = *by_peak;
+    }
+    return peers;
 }
 
 /* Ranks are compared within their folder, since folders often hold dumps of different iterations.
  */
-static void find_medians(Arena *arena, Fleet *fleet) {
+static void find_peers(Arena *arena, Fleet *fleet) {
     KeyedVec by_peak = {0};
     for (uint32_t i = 0; i < fleet->members.count; i++) {
         const Member *member = &fleet->members.items[i];
@@ -65,96 +85,35 @@ static void find_medians(Arena *arena, Fleet *fleet) {
     }
     keyed_sort(arena, &by_peak);
     Interner folders = {.arena = arena};
-    IndexVec *peers = NEW_ARRAY(arena, IndexVec, by_peak.count);
+    IndexVec *by_folder = NEW_ARRAY(arena, IndexVec, by_peak.count);
     IndexVec all = {0};
     for (size_t i = 0; i < by_peak.count; i++) {
         const char *path = fleet->members.items[by_peak.items[i].index].input->path;
-        IndexVec *in_folder = &peers[intern(&folders, path, (size_t)(path_tail(path, 1) - path))];
+        IndexVec *in_folder =
+            &by_folder[intern(&folders, path, (size_t)(path_tail(path, 1) - path))];
         VEC_PUSH(arena, in_folder, by_peak.items[i].index);
         VEC_PUSH(arena, &all, by_peak.items[i].index);
     }
     fleet->has_peers = all.count > 1;
+    const IndexVec *everyone = peers_among(arena, fleet, &all);
     for (size_t folder = 0; folder < interner_count(&folders) && fleet->has_peers; folder++) {
-        const Member *median = median_of(
-            fleet, peers[folder].count >= FEWEST_PEERS_IN_A_FOLDER ? &peers[folder] : &all);
-        for (size_t i = 0; i < peers[folder].count; i++) {
-            fleet->members.items[peers[folder].items[i]].median = median;
+        const IndexVec *in_folder = &by_folder[folder];
+        const IndexVec *peers = in_folder->count >= FEWEST_PEERS_IN_A_FOLDER
+                                    ? peers_among(arena, fleet, in_folder)
+                                    : everyone;
+        for (size_t i = 0; i < in_folder->count; i++) {
+            Member *member = &fleet->members.items[in_folder->items[i]];
+            member->peers = peers;
+            member->median = &fleet->members.items[peers->items[(peers->count - 1) / 2]];
         }
     }
-}
-
-/* +1 if the member's peak is well above its median, -1 if well below, and otherwise 0. */
-static int deviation(const Member *member) {
-    int64_t spread = member->median ? member_peak(member->median) / 100 * USUAL_SPREAD_PERCENT : 0;
-    int64_t excess = member->median ? member_excess(member) : 0;
-    return (excess > spread) - (excess < -spread);
-}
-
-/* The member that is furthest from its median in one direction, or NULL if none stands out. */
-static const Member *find_outlier(const Fleet *fleet, int direction) {
-    const Member *outlier = NULL;
-    for (size_t i = 0; i < fleet->members.count; i++) {
-        const Member *member = &fleet->members.items[i];
-        if (deviation(member) == direction &&
-            (!outlier || member_excess(member) * direction > member_excess(outlier) * direction)) {
-            outlier = member;
-        }
-    }
-    return outlier;
-}
-
-static void explain_difference(Arena *arena, const Member *member, Statement *finding) {
-    int direction = deviation(member);
-    SiteChangeVec changes =
-        site_changes_between(arena, &member->median->device->sites, &member->device->sites);
-    const char *sites = direction == 0 ? "" : top_changes_phrase(arena, &changes, direction);
-    if (*sites) {
-        ADD_EVIDENCE(arena, finding, "Compared with the median, %s, it holds %s in %s.",
-                     member->median->name, direction > 0 ? "more" : "less", sites);
-    }
-}
-
-static Statement compare_with_medians(Arena *arena, const Fleet *fleet) {
-    int64_t gpus = 0;
-    int64_t with_oom = 0;
-    int64_t with_leak = 0;
-    for (size_t i = 0; i < fleet->members.count; i++) {
-        const DeviceSummary *device = fleet->members.items[i].device;
-        if (device->device != HOST_DEVICE) {
-            gpus++;
-            with_oom += device->ooms.count > 0;
-            with_leak += device->leaks.count > 0;
-        }
-    }
-    const Member *subject = with_oom > 0 ? fleet->worst : find_outlier(fleet, 1);
-    subject = subject ? subject : find_outlier(fleet, -1);
-    Statement finding = {.kind = FINDING_OUTLIER};
-    if (!subject) {
-        finding.text = arena_printf(
-            arena, "None of the %s stands out: each peak is within %d%% of the median.",
-            counted(gpus, "device").text, USUAL_SPREAD_PERCENT);
-    } else {
-        const char *opening =
-            with_oom > 0 ? arena_printf(arena, "%s of %s ran out of memory%s",
-                                        count_text(with_oom).text, counted(gpus, "device").text,
-                                        with_oom > 1 ? "; the fullest is" : ":")
-                         : arena_printf(arena, "Of %s, the one that stands out is",
-                                        counted(gpus, "device").text);
-        finding.text = arena_printf(arena, "%s %s, with a peak of %s against a median of %s.",
-                                    opening, subject->name, size_text(member_peak(subject)).text,
-                                    size_text(member_peak(subject->median)).text);
-        explain_difference(arena, subject, &finding);
-    }
-    if (with_leak > 0) {
-        ADD_EVIDENCE(arena, &finding, "Memory leaks on %s.", counted(with_leak, "device").text);
-    }
-    return finding;
 }
 
 Fleet *fleet_new(Arena *arena, InputSummaryVec inputs) {
     Fleet *fleet = NEW(arena, Fleet);
     fleet->inputs = inputs;
     if (inputs.count > 0) {
+        fleet->shared_folder_length = shared_folder_length(&inputs);
         add_members(arena, fleet);
     }
     for (size_t i = 0; i < fleet->members.count; i++) {
@@ -163,10 +122,7 @@ Fleet *fleet_new(Arena *arena, InputSummaryVec inputs) {
             fleet->worst = member;
         }
     }
-    find_medians(arena, fleet);
-    if (fleet->has_peers) {
-        fleet->finding = compare_with_medians(arena, fleet);
-    }
+    find_peers(arena, fleet);
     return fleet;
 }
 

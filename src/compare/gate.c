@@ -1,196 +1,204 @@
 #include "compare/gate.h"
 
-#include "base/text.h"
-#include "base/units.h"
+#include "base/key_ids.h"
+#include "compare/pairing.h"
 #include "compare/site_match.h"
-#include "findings/prose.h"
 
 #include <math.h>
 
-enum { MOST_LEAKS_NAMED = 3 };
+enum { MOST_SITES_BLAMED = 3 };
 
-typedef struct {
-    Arena *arena;
-    const GateRules *rules;
-    const char *subject;
-    RuleResultVec results;
-} Gate;
-
-static void record(Gate *gate, Outcome outcome, const char *rule, const char *text,
-                   const char *blame) {
-    VEC_PUSH(
-        gate->arena, &gate->results,
-        (RuleResult){outcome, gate->subject, rule, text, outcome == OUTCOME_FAILED ? blame : NULL});
+const char *rule_name(Rule rule) {
+    static const char *const names[] = {"max-peak", "max-reserved", "no-oom", "no-leak",
+                                        "max-growth"};
+    return names[rule];
 }
 
-/* With the exact figure, since a rule can fail by less than the rounding. */
-static const char *exact_size(Arena *arena, int64_t bytes) {
-    if (bytes > -KIB && bytes < KIB) {
-        return arena_copy_text(arena, size_text(bytes).text);
-    }
-    return arena_printf(arena, "%s (%s bytes)", size_text(bytes).text, count_text(bytes).text);
+static RuleResult result_new(const Gate *gate, Rule rule, Checked subject, int64_t limit) {
+    return (RuleResult){
+        .rule = rule,
+        .obstacle = subject.device ? OBSTACLE_NONE : OBSTACLE_NO_DEVICE,
+        .subject = subject,
+        .shortfall =
+            subject.device ? shortfall_of(subject.device, gate->rules.scope) : SHORTFALL_NONE,
+        .limit = limit,
+        .measured = UNKNOWN,
+    };
 }
 
-static void check_peak(Gate *gate, const DeviceSummary *device, Measure measure, int64_t limit) {
-    const char *rule = measure == MEASURE_RESERVED ? "--max-reserved" : "--max-peak";
-    int64_t peak = device ? device->peak.bytes[measure] : UNKNOWN;
-    if (limit == UNKNOWN) {
-        return;
-    }
-    if (peak == UNKNOWN) {
-        record(gate, OUTCOME_NOT_CHECKED, rule,
-               arena_printf(gate->arena, "the input has no %s figure", measure_name(measure)),
-               NULL);
-        return;
-    }
-    const char *text =
-        arena_printf(gate->arena, "%s %s is %s; the limit is %s", measure_name(measure),
-                     device->events > 0 ? "peak" : "memory at the time of the snapshot",
-                     exact_size(gate->arena, peak), exact_size(gate->arena, limit));
-    const char *sites = top_sites_phrase(gate->arena, &device->sites);
-    record(gate, peak > limit ? OUTCOME_FAILED : OUTCOME_PASSED, rule, text,
-           *sites ? arena_printf(gate->arena, "largest at the allocated peak: %s", sites) : NULL);
-}
-
-static void check_ooms(Gate *gate, const DeviceSummary *device) {
-    /* A one-entry trace is what recording without history leaves. */
-    if (!device || !device->ooms_known || (device->events == 1 && device->ooms.count == 0)) {
-        record(gate, OUTCOME_NOT_CHECKED, "--no-oom", "the input has no trace that would show one",
-               NULL);
-    } else if (device->ooms.count == 0) {
-        record(gate, OUTCOME_PASSED, "--no-oom", "no out-of-memory event", NULL);
+/* A lower bound can fail a limit, but cannot pass one. */
+static void record(Arena *arena, Gate *gate, RuleResult result) {
+    if (result.obstacle == OBSTACLE_NONE && result.measured > result.limit) {
+        result.outcome = OUTCOME_FAILED;
     } else {
-        const Oom *oom = &VEC_LAST(&device->ooms);
-        record(gate, OUTCOME_FAILED, "--no-oom",
-               arena_printf(gate->arena, "%s; none is allowed",
-                            counted((int64_t)device->ooms.count, "OOM event").text),
-               arena_printf(gate->arena, "at event %s, %s asked for %s (verdict: %s)",
-                            count_text(oom->event).text, oom->site.text, size_text(oom->size).text,
-                            verdict_name(oom->verdict)));
+        if (result.obstacle == OBSTACLE_NONE && result.shortfall != SHORTFALL_NONE) {
+            result.obstacle = OBSTACLE_SHORTFALL;
+        }
+        result.outcome = result.obstacle == OBSTACLE_NONE ? OUTCOME_PASSED : OUTCOME_NOT_CHECKED;
+        result.sites.count = 0;
     }
+    gate->counts[result.outcome]++;
+    VEC_PUSH(arena, &gate->results, result);
 }
 
-static void check_leaks(Gate *gate, const DeviceSummary *device) {
-    if (!device || !device->leaks_known) {
-        record(gate, OUTCOME_NOT_CHECKED, "--no-leak", "too few steps to tell", NULL);
-        return;
+static RuleResult check_peak(const Gate *gate, Checked subject, Rule rule, int64_t limit) {
+    RuleResult result = result_new(gate, rule, subject, limit);
+    if (!subject.device) {
+        return result;
     }
-    TextVec parts = {0};
-    for (size_t i = 0; i < min_size(device->leaks.count, MOST_LEAKS_NAMED); i++) {
-        const Growth *leak = &device->leaks.items[i];
-        VEC_PUSH(gate->arena, &parts,
-                 arena_printf(gate->arena, "%s (%s a step)", leak->site.text,
-                              change_text(leak->bytes_per_step).text));
-    }
-    record(gate, parts.count > 0 ? OUTCOME_FAILED : OUTCOME_PASSED, "--no-leak",
-           arena_printf(gate->arena, "%s; none is allowed",
-                        counted((int64_t)device->leaks.count, "leaking site").text),
-           prose_list(gate->arena, &parts));
+    Measure measure = rule == RULE_MAX_RESERVED ? MEASURE_RESERVED : MEASURE_ALLOCATED;
+    result.measured = subject.device->peak.bytes[measure];
+    result.obstacle = result.measured == UNKNOWN ? OBSTACLE_NOT_RECORDED : OBSTACLE_NONE;
+    result.sites = subject.device->sites;
+    result.sites.count = min_size(result.sites.count, MOST_SITES_BLAMED);
+    return result;
 }
 
-static void check_growth(Gate *gate, const Member *member, const Member *baseline) {
-    Arena *arena = gate->arena;
-    if (!member || !baseline) {
-        record(gate, OUTCOME_NOT_CHECKED, "--max-growth", "one side has no device to compare",
-               NULL);
-        return;
+/* A rule about what happened is hindered only by events that are missing. */
+static RuleResult result_about_events(const Gate *gate, Rule rule, Checked subject) {
+    RuleResult result = result_new(gate, rule, subject, 0);
+    if (result.shortfall == SHORTFALL_CRASH || result.shortfall == SHORTFALL_UNDERCOUNT) {
+        result.shortfall = SHORTFALL_NONE;
     }
-    int64_t old = member_peak(baseline);
-    int64_t growth = member_peak(member) - old;
-    int64_t limit = gate->rules->max_growth_bytes;
-    const char *share = "";
-    if (limit == UNKNOWN) {
-        limit =
-            (int64_t)fmin((double)old * gate->rules->max_growth_percent / 100, (double)MAX_SIZE);
-        share = arena_printf(arena, "%s%%, which is ",
-                             decimal_text(gate->rules->max_growth_percent, 4).text);
+    return result;
+}
+
+static RuleResult check_ooms(Arena *arena, const Gate *gate, Checked subject) {
+    RuleResult result = result_about_events(gate, RULE_NO_OOM, subject);
+    if (!subject.device) {
+        return result;
     }
-    const char *text = arena_printf(
-        arena, "allocated peak went from %s to %s, a change of %s%s; the limit is %s%s",
-        size_text(old).text, size_text(member_peak(member)).text, growth > 0 ? "+" : "",
-        exact_size(arena, growth), share, exact_size(arena, limit));
-    if (growth <= limit) {
-        record(gate, OUTCOME_PASSED, "--max-growth", text, NULL);
-        return;
+    if (!subject.device->ooms_known) {
+        result.obstacle = result.shortfall ? OBSTACLE_SHORTFALL : OBSTACLE_NOT_RECORDED;
+        return result;
+    }
+    OomVec ooms = ooms_that_count(arena, subject.device);
+    result.measured = (int64_t)ooms.count;
+    if (ooms.count > 0) {
+        result.oom = &VEC_LAST(&ooms);
+        VEC_PUSH(arena, &result.sites, (SiteTotal){result.oom->site, result.oom->size});
+    }
+    return result;
+}
+
+static RuleResult check_leaks(Arena *arena, const Gate *gate, Checked subject) {
+    RuleResult result = result_about_events(gate, RULE_NO_LEAK, subject);
+    if (!subject.device) {
+        return result;
+    }
+    if (!subject.device->leaks_known) {
+        result.obstacle = result.shortfall ? OBSTACLE_SHORTFALL : OBSTACLE_TOO_FEW_STEPS;
+        return result;
+    }
+    const GrowthVec *leaks = &subject.device->leaks;
+    result.measured = (int64_t)leaks->count;
+    for (size_t i = 0; i < min_size(leaks->count, MOST_SITES_BLAMED); i++) {
+        VEC_PUSH(arena, &result.sites,
+                 (SiteTotal){leaks->items[i].site, leaks->items[i].bytes_per_step});
+    }
+    return result;
+}
+
+static int64_t growth_limit(const GateRules *rules, int64_t old_peak) {
+    if (rules->max_growth_bytes != UNKNOWN) {
+        return rules->max_growth_bytes;
+    }
+    return (int64_t)fmin((double)old_peak * rules->max_growth_percent / 100, (double)MAX_SIZE);
+}
+
+static RuleResult check_growth(Arena *arena, const Gate *gate, Checked subject, Checked baseline) {
+    RuleResult result = result_new(gate, RULE_MAX_GROWTH, subject, gate->rules.max_growth_bytes);
+    result.baseline = baseline;
+    if (!baseline.device) {
+        result.obstacle = subject.device ? OBSTACLE_NO_BASELINE : OBSTACLE_NO_DEVICE;
+        return result;
+    }
+    int64_t old_peak = device_peak(baseline.device);
+    result.limit = growth_limit(&gate->rules, old_peak);
+    result.measured = device_peak(subject.device) - old_peak;
+    if (result.measured <= result.limit) {
+        return result;
+    }
+    /* Being above a lower bound shows no growth, unless both sides fall short in the same way. */
+    Shortfall old_shortfall = shortfall_of(baseline.device, gate->rules.scope);
+    if (old_shortfall != SHORTFALL_NONE && old_shortfall != result.shortfall) {
+        result.obstacle = OBSTACLE_BASELINE_SHORTFALL;
+        result.shortfall = old_shortfall;
+        return result;
     }
     SiteChangeVec changes =
-        site_changes_between(arena, &baseline->device->sites, &member->device->sites);
-    record(gate, OUTCOME_FAILED, "--max-growth", text,
-           arena_printf(arena, "grown: %s", top_changes_phrase(arena, &changes, 1)));
+        site_changes_between(arena, &baseline.device->sites, &subject.device->sites);
+    result.sites = leading_changes(arena, &changes, 1);
+    return result;
 }
 
-static void set_subject(Gate *gate, const Member *member) {
-    gate->subject = arena_printf(gate->arena, "%s, %s", member->input->path,
-                                 device_name(gate->arena, member->device->device));
-}
-
-/* By device number + 1, the member with the highest peak. */
-static const Member **highest_by_device(Arena *arena, const Fleet *fleet) {
-    const Member **highest = NEW_ARRAY(arena, const Member *, MAX_DEVICES + 2);
-    for (size_t i = 0; i < fleet->members.count; i++) {
-        const Member *member = &fleet->members.items[i];
-        const Member **place = &highest[member->device->device + 1];
-        if (!is_set_aside(member->input, member->device) &&
-            (!*place || member_peak(member) > member_peak(*place))) {
-            *place = member;
-        }
+/* `baseline` is used only if the rules have one. */
+static void check_subject(Arena *arena, Gate *gate, Checked subject, Checked baseline) {
+    const GateRules *rules = &gate->rules;
+    if (rules->max_peak != UNKNOWN) {
+        record(arena, gate, check_peak(gate, subject, RULE_MAX_PEAK, rules->max_peak));
     }
-    return highest;
-}
-
-static void check_against_baseline(Gate *gate, const Fleet *fleet) {
-    const Fleet *baseline = gate->rules->baseline;
-    const Member **current = highest_by_device(gate->arena, fleet);
-    const Member **old = highest_by_device(gate->arena, baseline);
-    bool same_devices = fleet->worst != NULL;
-    for (size_t i = 0; i < MAX_DEVICES + 2; i++) {
-        same_devices &= !current[i] == !old[i];
+    if (rules->max_reserved != UNKNOWN) {
+        record(arena, gate, check_peak(gate, subject, RULE_MAX_RESERVED, rules->max_reserved));
     }
-    if (!same_devices) {
-        if (fleet->worst) {
-            set_subject(gate, fleet->worst);
-        }
-        check_growth(gate, fleet->worst, baseline->worst);
-        return;
+    if (rules->no_oom) {
+        record(arena, gate, check_ooms(arena, gate, subject));
     }
-    for (size_t i = 0; i < fleet->members.count; i++) {
-        const Member *member = &fleet->members.items[i];
-        if (!is_set_aside(member->input, member->device)) {
-            set_subject(gate, member);
-            check_growth(gate, member, old[member->device->device + 1]);
-        }
-    }
-}
-
-/* `device` is NULL for an input that has none. */
-static void check_device(Gate *gate, const DeviceSummary *device) {
-    check_peak(gate, device, MEASURE_ALLOCATED, gate->rules->max_peak);
-    check_peak(gate, device, MEASURE_RESERVED, gate->rules->max_reserved);
-    if (gate->rules->no_oom) {
-        check_ooms(gate, device);
-    }
-    if (gate->rules->no_leak) {
-        check_leaks(gate, device);
-    }
-}
-
-RuleResultVec gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules) {
-    Gate gate = {arena, rules, .subject = ""};
-    for (size_t i = 0; i < fleet->members.count; i++) {
-        const Member *member = &fleet->members.items[i];
-        if (!is_set_aside(member->input, member->device)) {
-            set_subject(&gate, member);
-            check_device(&gate, member->device);
-        }
-    }
-    for (size_t i = 0; i < fleet->inputs.count; i++) {
-        if (fleet->inputs.items[i].devices.count == 0) {
-            gate.subject = fleet->inputs.items[i].path;
-            check_device(&gate, NULL);
-        }
+    if (rules->no_leak) {
+        record(arena, gate, check_leaks(arena, gate, subject));
     }
     if (rules->baseline) {
-        check_against_baseline(&gate, fleet);
+        record(arena, gate, check_growth(arena, gate, subject, baseline));
     }
-    return gate.results;
+}
+
+static void check_input(Arena *arena, Gate *gate, const InputSummary *input,
+                        const InputSummary *baseline) {
+    for (size_t i = 0; i < input->devices.count; i++) {
+        const DeviceSummary *device = &input->devices.items[i];
+        if (!is_set_aside(input, device)) {
+            const DeviceSummary *old = baseline ? pair_device(input, device, baseline) : NULL;
+            check_subject(arena, gate, (Checked){input, device}, (Checked){baseline, old});
+        }
+    }
+    if (input->devices.count == 0) {
+        check_subject(arena, gate, (Checked){input, NULL}, (Checked){baseline, NULL});
+    }
+}
+
+/* A rank that died before it could save anything shows only as a baseline with no partner. */
+static void list_unused_baselines(Arena *arena, Gate *gate) {
+    KeyIds used = {.arena = arena};
+    for (size_t i = 0; i < gate->results.count; i++) {
+        key_id(&used, (uintptr_t)gate->results.items[i].baseline.device);
+    }
+    const Fleet *baseline = gate->rules.baseline;
+    for (size_t i = 0; i < baseline->members.count; i++) {
+        const Member *member = &baseline->members.items[i];
+        if (!is_set_aside(member->input, member->device) &&
+            !key_is_known(&used, (uintptr_t)member->device)) {
+            RuleResult result = result_new(gate, RULE_MAX_GROWTH,
+                                           (Checked){member->input, member->device}, UNKNOWN);
+            result.obstacle = OBSTACLE_ONLY_IN_BASELINE;
+            record(arena, gate, result);
+        }
+    }
+}
+
+Gate *gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules, TextVec unreadable) {
+    Gate *gate = NEW(arena, Gate);
+    *gate = (Gate){fleet, *rules, unreadable};
+    const Fleet *baseline = rules->baseline;
+    const uint32_t *partners = baseline ? pair_inputs(arena, fleet, baseline) : NULL;
+    for (size_t i = 0; i < fleet->inputs.count; i++) {
+        bool has_partner = baseline && partners[i] != NO_INDEX;
+        check_input(arena, gate, &fleet->inputs.items[i],
+                    has_partner ? &baseline->inputs.items[partners[i]] : NULL);
+    }
+    if (baseline) {
+        list_unused_baselines(arena, gate);
+    }
+    gate->passed = unreadable.count == 0 && gate->counts[OUTCOME_FAILED] == 0 &&
+                   !(rules->is_strict && gate->counts[OUTCOME_NOT_CHECKED] > 0);
+    return gate;
 }

@@ -1,7 +1,9 @@
-/* The rules of `snapviz check`. */
-#ifndef SNAPVIZ_COMPARE_GATE_H
-#define SNAPVIZ_COMPARE_GATE_H
+/* The rules of `snapviz check`. Every rule gets a result for every device, on either side of a
+ * baseline, so what was not covered is as visible as what failed. */
+#ifndef SNAPVIZ_SRC_COMPARE_GATE_H
+#define SNAPVIZ_SRC_COMPARE_GATE_H
 
+#include "compare/coverage.h"
 #include "compare/fleet.h"
 
 typedef struct {
@@ -12,24 +14,67 @@ typedef struct {
     double max_growth_percent; /* used when max_growth_bytes is UNKNOWN */
     bool no_oom;
     bool no_leak;
+    bool is_strict; /* what is not checked fails the gate */
+    Scope scope;
 } GateRules;
+
+typedef enum {
+    RULE_MAX_PEAK,
+    RULE_MAX_RESERVED,
+    RULE_NO_OOM,
+    RULE_NO_LEAK,
+    RULE_MAX_GROWTH,
+} Rule;
 
 typedef enum {
     OUTCOME_PASSED,
     OUTCOME_FAILED,
     OUTCOME_NOT_CHECKED,
+    OUTCOME_COUNT,
 } Outcome;
 
+/* What kept a rule from being checked. */
+typedef enum {
+    OBSTACLE_NONE,
+    OBSTACLE_SHORTFALL,
+    OBSTACLE_NO_DEVICE,
+    OBSTACLE_NOT_RECORDED,
+    OBSTACLE_TOO_FEW_STEPS,
+    OBSTACLE_NO_BASELINE, /* for the file, or within its baseline for the device */
+    OBSTACLE_BASELINE_SHORTFALL,
+    OBSTACLE_ONLY_IN_BASELINE,
+} Obstacle;
+
 typedef struct {
+    const InputSummary *input;
+    const DeviceSummary *device; /* NULL if there is none */
+} Checked;
+
+typedef struct {
+    Rule rule;
     Outcome outcome;
-    const char *subject; /* the file and device */
-    const char *rule;    /* as its option is spelled */
-    const char *text;    /* the measured value and the limit */
-    const char *blame;   /* the sites responsible for a failure, or NULL */
+    Obstacle obstacle;
+    Checked subject;     /* from the baseline, for OBSTACLE_ONLY_IN_BASELINE */
+    Checked baseline;    /* for RULE_MAX_GROWTH, as far as one was found */
+    Shortfall shortfall; /* the baseline's, for OBSTACLE_BASELINE_SHORTFALL */
+    int64_t limit;       /* bytes, or a count of OOMs or leaks; these two may be UNKNOWN */
+    int64_t measured;
+    const Oom *oom; /* the one that fails RULE_NO_OOM */
+    /* Who is to blame for a failure, by bytes held, grown, asked for or leaked in a step. */
+    SiteTotalVec sites;
 } RuleResult;
 
-typedef VEC(RuleResult) RuleResultVec;
+typedef struct {
+    const Fleet *fleet;
+    GateRules rules;
+    TextVec unreadable;      /* a line for each file that did not load */
+    VEC(RuleResult) results; /* those of one subject stand together */
+    size_t counts[OUTCOME_COUNT];
+    bool passed;
+} Gate;
 
-RuleResultVec gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules);
+Gate *gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules, TextVec unreadable);
+/* As its option is spelled, without the dashes. */
+const char *rule_name(Rule rule);
 
 #endif

@@ -1,12 +1,12 @@
-/* Files are paired by the longest unambiguous ending of their paths. Then, within each function,
- * the two sides' allocating lines are aligned in order, like the lines of a diff. */
+/* Files are paired by the longest unambiguous ending of their paths, or else by their contents.
+ * Then, within each function, the two sides' allocating lines are aligned in order, like the lines
+ * of a diff. */
 #include "compare/site_match.h"
 
 #include "base/key_ids.h"
 #include "base/ranking.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "findings/prose.h"
+#include "compare/renamed_files.h"
 #include "program/frame_roles.h"
 
 #include <stdlib.h>
@@ -98,6 +98,41 @@ static void pair_files_by_tail(Arena *arena, Side *sides, size_t parts) {
     arena_free(tails.arena);
 }
 
+/* An installed file is never taken for renamed, or alike files of two libraries would pair. */
+static Orphans orphans_of(Arena *arena, const Side *side) {
+    uint32_t *file_of_site = NEW_ARRAY(arena, uint32_t, side->sites->count);
+    for (size_t i = 0; i < side->sites->count; i++) {
+        uint32_t file = side->file_of_site[i];
+        bool is_orphan = file != NO_INDEX && side->shared_file[file] == NO_INDEX &&
+                         !installed_part(interned_bytes(&side->paths, file));
+        file_of_site[i] = is_orphan ? file : NO_INDEX;
+    }
+    return (Orphans){side->sites, file_of_site, interner_count(&side->paths)};
+}
+
+static const char *spelling_of(const Side *side, uint32_t file) {
+    size_t site = 0;
+    while (side->file_of_site[site] != file) {
+        site++;
+    }
+    return side->sites->items[site].site.file;
+}
+
+static void pair_renamed_files(Arena *arena, Side *sides, Matches *matches) {
+    Arena *scratch = sides[BEFORE].paths.arena;
+    Orphans before = orphans_of(scratch, &sides[BEFORE]);
+    const uint32_t *renamed = renamed_files(scratch, before, orphans_of(scratch, &sides[AFTER]));
+    for (uint32_t file = 0; file < before.file_count; file++) {
+        uint32_t twin = renamed[file];
+        if (twin != NO_INDEX) {
+            sides[BEFORE].shared_file[file] = twin;
+            sides[AFTER].shared_file[twin] = twin;
+            VEC_PUSH(arena, &matches->renames,
+                     (Rename){spelling_of(&sides[BEFORE], file), spelling_of(&sides[AFTER], twin)});
+        }
+    }
+}
+
 /* Sites whose file has no twin are left out, since nothing can match them. */
 static void order_sites(Arena *arena, Side *side, Interner *names, KeyIds *functions) {
     for (uint32_t i = 0; i < side->sites->count; i++) {
@@ -169,10 +204,10 @@ static Lines lines_of_function(const Side *side, uint32_t function) {
     return (Lines){side->sites->items, first < end ? side->order.items + first : NULL, end - first};
 }
 
-uint32_t *sites_match(Arena *arena, const SiteCluesVec *before, const SiteCluesVec *after) {
-    uint32_t *matches = NEW_ARRAY(arena, uint32_t, before->count);
+Matches sites_match(Arena *arena, const SiteCluesVec *before, const SiteCluesVec *after) {
+    Matches matches = {.sites = NEW_ARRAY(arena, uint32_t, before->count)};
     for (size_t i = 0; i < before->count; i++) {
-        matches[i] = NO_INDEX;
+        matches.sites[i] = NO_INDEX;
     }
     Arena *scratch = arena_new(arena);
     Side sides[SIDES] = {{.sites = before}, {.sites = after}};
@@ -184,13 +219,14 @@ uint32_t *sites_match(Arena *arena, const SiteCluesVec *before, const SiteCluesV
     }
     pool_generated_files(&sides[BEFORE]);
     pool_generated_files(&sides[AFTER]);
+    pair_renamed_files(arena, sides, &matches);
     Interner names = {.arena = scratch};
     KeyIds functions = {.arena = scratch};
     order_sites(scratch, &sides[BEFORE], &names, &functions);
     order_sites(scratch, &sides[AFTER], &names, &functions);
     for (uint32_t function = 0; function < functions.keys.count; function++) {
         match_lines(scratch, lines_of_function(&sides[BEFORE], function),
-                    lines_of_function(&sides[AFTER], function), matches);
+                    lines_of_function(&sides[AFTER], function), matches.sites);
     }
     arena_free(scratch);
     return matches;
@@ -244,20 +280,18 @@ SiteChangeVec site_changes_between(Arena *arena, const SiteTotalVec *before,
     SiteCluesVec before_clues = clues_from_totals(arena, before);
     SiteCluesVec after_clues = clues_from_totals(arena, after);
     return site_changes(arena, &before_clues, &after_clues,
-                        sites_match(arena, &before_clues, &after_clues));
+                        sites_match(arena, &before_clues, &after_clues).sites);
 }
 
-const char *top_changes_phrase(Arena *arena, const SiteChangeVec *changes, int direction) {
-    TextVec parts = {0};
+SiteTotalVec leading_changes(Arena *arena, const SiteChangeVec *changes, int direction) {
+    SiteTotalVec leading = {0};
     int64_t largest =
         changes->count > 0 ? llabs(changes->items[0].after - changes->items[0].before) : 0;
-    for (size_t i = 0; i < changes->count && parts.count < FEW; i++) {
+    for (size_t i = 0; i < changes->count && leading.count < FEW; i++) {
         int64_t change = changes->items[i].after - changes->items[i].before;
         if (change * direction > largest / 100) {
-            VEC_PUSH(arena, &parts,
-                     arena_printf(arena, "%s (%s)", site_phrase(arena, changes->items[i].site),
-                                  change_text(change).text));
+            VEC_PUSH(arena, &leading, (SiteTotal){changes->items[i].site, change});
         }
     }
-    return prose_list(arena, &parts);
+    return leading;
 }

@@ -1,4 +1,4 @@
-/* Recognises the sites of one run in another, though the code has moved to another folder and its
+/* Recognises the sites of one run in another, though the code has moved or been renamed and its
  * lines have shifted. */
 #ifndef SNAPVIZ_COMPARE_SITE_MATCH_H
 #define SNAPVIZ_COMPARE_SITE_MATCH_H
@@ -22,15 +22,25 @@ typedef struct {
 
 typedef VEC(SiteChange) SiteChangeVec;
 
-/* For each site before, the index of the same site after, or NO_INDEX. */
-uint32_t *sites_match(Arena *arena, const SiteCluesVec *before, const SiteCluesVec *after);
+/* A file that was recognised by its contents, as each side's sites spell it. */
+typedef struct {
+    const char *before;
+    const char *after;
+} Rename;
+
+typedef struct {
+    uint32_t *sites; /* for each site before, the index of the same site after, or NO_INDEX */
+    VEC(Rename) renames;
+} Matches;
+
+Matches sites_match(Arena *arena, const SiteCluesVec *before, const SiteCluesVec *after);
 /* Largest absolute change first. Sites with no bytes on either side are left out. */
 SiteChangeVec site_changes(Arena *arena, const SiteCluesVec *before, const SiteCluesVec *after,
                            const uint32_t *matches);
 /* The same from two summaries' sites, which offer fewer clues. */
 SiteChangeVec site_changes_between(Arena *arena, const SiteTotalVec *before,
                                    const SiteTotalVec *after);
-/* "a.py:1:f (+2 GiB) and ...": the few largest changes in one direction, +1 or -1; "" if none. */
-const char *top_changes_phrase(Arena *arena, const SiteChangeVec *changes, int direction);
+/* The few largest changes in one direction, +1 or -1, each with the change for its bytes. */
+SiteTotalVec leading_changes(Arena *arena, const SiteChangeVec *changes, int direction);
 
 #endif

@@ -120,15 +120,25 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
     return study;
 }
 
-const DeviceStudy *study_worst_device(const Study *study) {
+static const DeviceStudy *worst_of(const Study *study, bool needs_oom) {
     const DeviceStudy *worst = NULL;
     for (size_t i = 0; i < study->devices.count; i++) {
         const DeviceStudy *device = &study->devices.items[i];
-        if (!worst || device_urgency_order(device->summary, worst->summary) < 0) {
+        if ((!needs_oom || device->summary->ooms.count > 0) &&
+            (!worst || device_urgency_order(device->summary, worst->summary) < 0)) {
             worst = device;
         }
     }
     return worst;
+}
+
+const DeviceStudy *study_worst_device(const Study *study) {
+    return worst_of(study, false);
+}
+
+const DeviceStudy *study_device_at(const Study *study, At at) {
+    const DeviceStudy *device = worst_of(study, at.kind == AT_OOM);
+    return device ? device : study_worst_device(study);
 }
 
 SiteId event_site(const DeviceStudy *device, Moment event) {

@@ -73,6 +73,8 @@ typedef struct {
 /* AT_OOM is the last OOM, and AT_DEFAULT that if there is one, else the peak. Returns false if the
  * device has no such moment. */
 bool study_moment(const DeviceStudy *device, At at, Moment *moment);
+/* The worst device; but for AT_OOM the worst that has one, even if it survived it. */
+const DeviceStudy *study_device_at(const Study *study, At at);
 /* "the peak (event 5,701)", "the start", "event 12" and so on. */
 const char *moment_name(Arena *arena, const DeviceStudy *device, Moment moment);
 /* The same for a figure that has its peak elsewhere than the allocated bytes do. */

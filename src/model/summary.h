@@ -146,6 +146,36 @@ static inline bool statement_is_urgent(const Statement *finding) {
     return finding->kind == FINDING_OOM || finding->kind == FINDING_LEAK;
 }
 
+enum { OUTLINE_COLUMNS = 240, OUTLINE_TOP = UINT8_MAX };
+
+/* The most that is allocated in each stretch of the events, with OUTLINE_TOP for the peak. */
+typedef struct {
+    bool is_known;
+    uint8_t heights[OUTLINE_COLUMNS];
+} Outline;
+
+/* A row in a tree of stacks. */
+typedef struct {
+    const char *frame;
+    int64_t bytes;
+    size_t depth;
+    bool is_last;   /* of its siblings */
+    bool continues; /* the row above, all of whose bytes it holds, at the same depth */
+} Branch;
+
+typedef VEC(Branch) BranchVec;
+
+/* Who holds memory at a moment that the user chose. */
+typedef struct {
+    int64_t event;
+    const char *moment_name;
+    Measures totals;
+    SiteTotalVec sites;
+    NamedBytesVec categories;
+    NamedBytesVec groups; /* streams, pools or blocks, if asked for */
+    BranchVec stacks;     /* if asked for */
+} Closeup;
+
 typedef struct {
     int device;
     int64_t events;       /* those studied, which --from and --to may limit */
@@ -174,6 +204,9 @@ typedef struct {
     GrowthVec garbage;
     RangePeakVec ranges;
     StatementVec findings; /* most important first */
+    Outline outline;       /* not saved */
+    bool has_closeup;
+    Closeup closeup;
 } DeviceSummary;
 
 typedef struct {

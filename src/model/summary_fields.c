@@ -86,6 +86,26 @@ static const Field statement_fields[] = {
 };
 const Shape statement_shape = SHAPE(Statement, statement_fields, false);
 
+static const Field group_fields[] = {
+    {"name", FIELD_TEXT, AT(NamedBytes, name), REQUIRED},
+    {"bytes", FIELD_NUMBER, AT(NamedBytes, bytes), REQUIRED},
+};
+static const Shape group = SHAPE(NamedBytes, group_fields, true);
+
+static const Field branch_fields[] = {{NULL, FIELD_TEXT, AT(Branch, frame)}};
+static const Shape branch = SHAPE(Branch, branch_fields, true);
+
+static const Field closeup_fields[] = {
+    {"event", FIELD_NUMBER, AT(Closeup, event), REQUIRED},
+    {NULL, FIELD_TEXT, AT(Closeup, moment_name)},
+    {"totals", FIELD_RECORD, AT(Closeup, totals), REQUIRED, .shape = &measures},
+    {"sites", FIELD_LIST, AT(Closeup, sites), .shape = &site_total},
+    {"categories", FIELD_AMOUNTS, AT(Closeup, categories)},
+    {"groups", FIELD_LIST, AT(Closeup, groups), .shape = &group},
+    {NULL, FIELD_LIST, AT(Closeup, stacks), .shape = &branch},
+};
+static const Shape closeup = SHAPE(Closeup, closeup_fields, false);
+
 #define DEVICE(member) AT(DeviceSummary, member)
 #define IF_DEVICE(member) KNOWN_IF(DeviceSummary, member)
 
@@ -114,6 +134,7 @@ static const Field device_fields[] = {
     {"garbage", FIELD_LIST, DEVICE(garbage), IF_DEVICE(leaks_known), .shape = &growth},
     {"ranges", FIELD_LIST, DEVICE(ranges), .shape = &range},
     {"findings", FIELD_LIST, DEVICE(findings), .shape = &statement_shape},
+    {"at", FIELD_RECORD, DEVICE(closeup), IF_DEVICE(has_closeup), .shape = &closeup},
 };
 static const Shape device = SHAPE(DeviceSummary, device_fields, false);
 

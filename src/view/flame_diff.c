@@ -16,14 +16,16 @@ typedef struct {
 } Builder;
 
 /* Callers are named without their folder and line, which may differ between the sides. */
-static const char **find_shared_labels(Arena *arena, const Attribution *attribution) {
+static const char **find_shared_labels(Arena *arena, const Comparison *comparison,
+                                       const Attribution *attribution) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     const char **labels = NEW_ARRAY(arena, const char *, interner_count(&attribution->labels));
     for (FrameId id = 0; id < interner_count(&symbols->frames); id++) {
         const Frame *frame = frame_of(symbols, id);
         if (is_python_role(attribution->frames[id].role)) {
+            const char *file = comparison_new_name(comparison, string_of(symbols, frame->file));
             labels[attribution->frames[id].label] =
-                arena_printf(arena, "%.160s:%s", path_tail(string_of(symbols, frame->file), 1),
+                arena_printf(arena, "%.160s:%s", path_tail(file, 1),
                              shorten(arena, string_of(symbols, frame->function), 160));
         }
     }
@@ -34,8 +36,8 @@ static const char **find_shared_labels(Arena *arena, const Attribution *attribut
 static const char *shared_site_name(const Builder *builder, SiteId site) {
     const Comparison *comparison = builder->comparison;
     const ComparedSide *side = builder->side;
-    if (side == &comparison->before && comparison->site_matches[site] != NO_INDEX) {
-        site = comparison->site_matches[site];
+    if (side == &comparison->before && comparison->matches.sites[site] != NO_INDEX) {
+        site = comparison->matches.sites[site];
         side = &comparison->after;
     }
     return site_at(side->device->study->attribution, site).text;
@@ -65,7 +67,8 @@ static void add_side(Builder *builder, const ComparedSide *side) {
         return;
     }
     builder->side = side;
-    builder->shared_labels = find_shared_labels(builder->scratch, device->study->attribution);
+    builder->shared_labels =
+        find_shared_labels(builder->scratch, builder->comparison, device->study->attribution);
     bool by_category = !device->study->snapshot->tells.sites;
     KeyIds stacks = {.arena = builder->scratch};
     IndexVec leaves = {0};

@@ -1,86 +1,12 @@
-"""Commands that look at more than one recording: compare, ranks and check."""
+"""Many ranks, and the summaries that stand in for them."""
 
 import json
 from dataclasses import replace
 
-from forms import MIB, frames
 from harness import FIXTURES, ProgramTest, example
-from simulate.allocator import Allocator, snapshot
+from runs import BASE, crashed, holding, peaking, without_history
+from simulate.allocator import snapshot
 from simulate.scenarios import train
-from simulate.training import Recipe
-
-BASE = Recipe(steps=2, layers=2, batch=2)
-
-
-def holding(*places, device=0):
-    """Each place is (file:line:function, MiB)."""
-    allocator = Allocator(device)
-    for place, mebibytes in places:
-        allocator.malloc(mebibytes * MIB, frames(place))
-    return allocator
-
-
-class Compare(ProgramTest):
-    def compare(self, before, after, *words):
-        return self.json("compare", self.save(before, "a"), self.save(after, "b"), *words)
-
-    def changes(self, before, after):
-        sites = self.compare(before, after)["sites"]
-        return [
-            (s["site"], (s["after"] - s["before"]) // MIB)
-            for s in sites
-            if s["after"] != s["before"]
-        ]
-
-    def test_moved_code_is_no_change(self):
-        moved = replace(BASE, folder="/ci/other", line_shift=7)
-        self.assertEqual(self.changes(train(BASE), train(moved, device=3)), [])
-
-    def test_a_new_line_does_not_disturb_its_neighbours(self):
-        before = holding(("/x/m.py:10:f", 10), ("/x/m.py:11:f", 20))
-        after = holding(("/y/m.py:10:f", 50), ("/y/m.py:11:f", 10), ("/y/m.py:12:f", 20))
-        self.assertEqual(self.changes(snapshot(before), snapshot(after)), [("m.py:10:f", 50)])
-
-    def test_files_of_one_name_stay_apart(self):
-        before = holding(("/x/vision/m.py:1:f", 10), ("/x/text/m.py:1:f", 20))
-        after = holding(("/y/text/m.py:1:f", 10), ("/y/vision/m.py:1:f", 40))
-        wanted = [("vision/m.py:1:f", 30), ("text/m.py:1:f", -10)]
-        self.assertEqual(self.changes(snapshot(before), snapshot(after)), wanted)
-
-    def test_notebook_cells_match_but_files_of_other_packages_do_not(self):
-        def sides(before, after):
-            return [snapshot(holding((f"{path}:1:f", 10))) for path in (before, after)]
-
-        self.assertEqual(
-            self.changes(*sides("/tmp/ipykernel_1/23.py", "/tmp/ipykernel_4/56.py")), []
-        )
-        self.assertEqual(
-            len(self.changes(*sides("/site-packages/a/m.py", "/site-packages/b/m.py"))), 2
-        )
-
-    def test_sides_add_up_at_any_moment(self):
-        for moment in ("peak", "start", "end", "40"):
-            result = self.compare(train(BASE), train(replace(BASE, batch=4)), "--at", moment)
-            for side in ("before", "after"):
-                self.assertEqual(
-                    sum(s[side] for s in result["sites"]), result[side]["at"]["allocated"]
-                )
-
-    def test_equal_devices_are_paired_by_number(self):
-        before = snapshot(holding(("a.py:1:f", 90)), holding(("a.py:1:f", 10), device=1))
-        after = snapshot(holding(("a.py:1:f", 10)), holding(("a.py:1:f", 50), device=1))
-        result = self.compare(before, after)
-        self.assertEqual((result["before"]["device"], result["after"]["device"]), (1, 1))
-
-    def test_settings_segments_and_large_growth_are_reported(self):
-        after = snapshot(holding(("a.py:1:f", 40)))
-        after["allocator_settings"]["expandable_segments"] = True
-        result = self.compare(snapshot(holding(("a.py:1:f", 20))), after)
-        self.assertEqual(list(result["allocator_settings"]), ["expandable_segments"])
-        self.assertEqual(
-            [(s["size"] // MIB, s["after"]) for s in result["segments"]], [(40, 1), (20, 0)]
-        )
-        self.assertIn("more than half", result["warnings"][0])
 
 
 class Ranks(ProgramTest):
@@ -131,36 +57,43 @@ class Ranks(ProgramTest):
         self.assertIn("rank10.pickle", self.text("report", "saved", "-o", "-"))
 
 
-class Check(ProgramTest):
-    def test_a_limit_is_exact_to_the_byte(self):
-        peak = self.device(example("training"))["peak"]
-        for option, measure in (("--max-peak", "allocated"), ("--max-reserved", "reserved")):
-            self.call("check", example("training"), option, peak[measure])
-            failure = self.text("check", example("training"), option, peak[measure] - 1, status=1)
-            self.assertIn(f"{peak[measure]:,} bytes", failure)
-            self.assertIn("model.py:28:attend", failure)
+class WhichRank(ProgramTest):
+    def finding(self, *ranks):
+        for rank, content in enumerate(ranks):
+            self.save(content, f"run/rank{rank}.pickle")
+        finding = self.json("summary", "run")["finding"]
+        return " ".join([finding["text"], *finding["evidence"]])
 
-    def test_growth_names_the_site_that_grew(self):
-        self.call("summary", self.save(train(BASE), "base"), "-o", "base.json")
-        grown = self.save(train(replace(BASE, keeps_outputs=True, line_shift=2)))
-        for baseline in ("base", "base.json"):
-            self.call("check", grown, "--baseline", baseline, "--max-growth", "5%")
-            failure = self.text(
-                "check", grown, "--baseline", baseline, "--max-growth", "1MiB", status=1
-            )
-            self.assertIn("grown: metrics.py:29:track_outputs (+64.0 MiB)", failure)
+    def test_one_device_has_no_such_finding(self):
+        self.assertIsNone(self.json("summary", example("training"))["finding"])
 
-    def test_ooms_and_leaks_fail_their_rules(self):
-        self.call("check", example("training"), "--no-oom", "--no-leak", "--strict")
+    def test_a_crash_is_set_against_what_its_peers_reached(self):
+        said = self.finding(peaking(200), crashed(40), peaking(220), crashed(20), peaking(210))
+        self.assertIn("2 of 5 devices ran out of memory; the fullest is rank1.pickle", said)
+        self.assertIn("The 3 peers that did not run out peaked at 200 MiB to 220 MiB.", said)
+        self.assertIn("asked for 4.00 GiB, 19.5 times the largest block on rank4.pickle", said)
+
+    def test_a_survived_oom_does_not_make_the_worst_but_can_still_be_shown(self):
+        said = self.finding(crashed(40, survives=True), peaking(200), peaking(100))
+        self.assertIn("stands out is rank1.pickle", said)
+        self.assertIn("On 1 device the program survived", said)
+        self.assertEqual(self.json("summary", "run")["worst"]["input"], 1)
+        self.assertIn("run/rank0.pickle, device 0", self.text("summary", "run", "--at", "oom"))
+
+    def test_a_rank_with_no_history_is_not_called_low(self):
+        said = self.finding(peaking(200), without_history(peaking(200)), peaking(200))
+        self.assertIn("None of the 3 devices stands out", said)
+        self.assertIn("may be higher on 1 device with no history", said)
+
+    def test_far_larger_blocks_are_told_from_more_of_them(self):
+        def rank(*sizes):
+            return snapshot(holding(("a.py:1:f", 500), *(("m.py:7:pad", n) for n in sizes)))
+
         self.assertIn(
-            "score_batch", self.text("check", example("fragmentation"), "--no-oom", status=1)
+            "m.py:7:pad holds at the peak are 4 times as large on rank2.pickle as on rank1.pickle",
+            self.finding(rank(20, 20), rank(20, 20), rank(80, 80)),
         )
-        self.assertIn("track_outputs", self.text("check", example("leak"), "--no-leak", status=1))
-
-    def test_an_unanswerable_rule_fails_only_under_strict(self):
-        path = self.save(train(BASE))
-        self.assertIn("not checked --no-leak", self.text("check", path, "--no-leak"))
-        self.call("check", path, "--no-leak", "--strict", status=1)
+        self.assertNotIn("times", self.finding(rank(20, 20), rank(20, 20), rank(*[20] * 8)))
 
 
 class StoredSummaries(ProgramTest):

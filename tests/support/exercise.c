@@ -1,12 +1,14 @@
 #include "support/exercise.h"
 
 #include "render/export/events_list.h"
+#include "render/export/gate_json.h"
 #include "render/export/profile_export.h"
 #include "render/export/summary_json.h"
 #include "render/page/comparison_page.h"
 #include "render/page/report.h"
 #include "render/picture/flame_picture.h"
 #include "render/text/comparison_text.h"
+#include "render/text/gate_text.h"
 #include "render/text/summary_text.h"
 
 #include <string.h>
@@ -40,14 +42,26 @@ static void check_sums(Trial *trial, const DeviceSummary *device) {
     }
 }
 
+static void write_closeup(Trial *trial, const Study *study) {
+    CloseupOptions options = {.is_wanted = true,
+                              .at = {AT_END},
+                              .group_by = (Grouping)(trial->input.size % GROUP_BY_SEGMENT),
+                              .has_stacks = true};
+    InputSummary summary = summary_with_closeups(trial->arena, study, &options);
+    Out *out = new_out(trial, DIALECT_TERMINAL);
+    out->columns = trial->input.size % 200;
+    summary_text(out, fleet_of_one(trial->arena, &summary), &options);
+}
+
 static void write_device(Trial *trial, const Study *study, const DeviceStudy *device) {
-    events_list(new_out(trial, DIALECT_CSV), device);
+    events_list(new_out(trial, DIALECT_CSV), device, &(FramesMode){FRAMES_USER});
     export_levels(new_out(trial, DIALECT_JSON), device);
     export_raw(new_out(trial, DIALECT_JSON), device);
-    ComparedSide start = {.path = "a", .device = device, .moment = START};
-    ComparedSide end = {.path = "b", .device = device, .moment = device->window.last};
+    ComparedSide start = {.input = &study->summary, .device = device, .moment = START};
+    ComparedSide end = {.input = &study->summary, .device = device, .moment = device->window.last};
     const Comparison *comparison = comparison_new(trial->arena, start, end);
     comparison_text(new_out(trial, DIALECT_MARKDOWN), comparison);
+    write_closeup(trial, study);
     if (!trial->draws) {
         return;
     }
@@ -88,11 +102,13 @@ static Bytes summary_of(Trial *trial, const Fleet *fleet) {
 }
 
 static void write_overviews(Trial *trial, const Fleet *fleet) {
-    summary_text(new_out(trial, DIALECT_TERMINAL), fleet);
+    summary_text(new_out(trial, DIALECT_TERMINAL), fleet, &NO_CLOSEUP);
     GateRules rules = {
         .baseline = fleet, .max_growth_bytes = UNKNOWN, .no_oom = true, .no_leak = true};
-    RuleResultVec results = gate_check(trial->arena, fleet, &rules);
-    gate_text(new_out(trial, DIALECT_TERMINAL), fleet, &results, true);
+    const Gate *gate = gate_check(trial->arena, fleet, &rules, (TextVec){0});
+    gate_text(new_out(trial, DIALECT_TERMINAL), gate);
+    gate_text(new_out(trial, DIALECT_MARKDOWN), gate);
+    gate_json(new_out(trial, DIALECT_JSON), gate);
     const Report *no_panels = report_new(trial->arena, &DEFAULT_VIEW_OPTIONS, 1);
     report_write(new_out(trial, DIALECT_HTML), no_panels, fleet, NULL, &(TextVec){0});
 }

@@ -1,16 +1,21 @@
-#include "render/text/comparison_text.h"
+#include "render/export/comparison_json.h"
+
+#include "render/text/comparison_words.h"
 #include "render/write/json_shapes.h"
 
 static void write_side(JsonWriter *json, const char *key, const ComparedSide *side) {
     const DeviceStudy *device = side->device;
     json_open(json, key, '{');
-    json_put_text(json, "path", side->path);
+    json_put_text(json, "path", side->input->path);
     json_put_number(json, "device", device ? device->summary->device : UNKNOWN);
     json_put_number(json, "event",
                     device ? event_of_moment(&device->run->workload, side->moment) : START);
     json_put_measures(json, "at", &side->at);
     json_put_measures(json, "peak", &side->peak);
     json_put_measures(json, "end", &side->end);
+    json_put_bool(json, "peak_is_lower_bound", side->shortfall != SHORTFALL_NONE);
+    json_put_number(json, "oom_event", side->crash ? side->crash->event : UNKNOWN);
+    json_put_texts(json, "warnings", &side->input->warnings);
     json_close(json, '}');
 }
 
@@ -63,7 +68,9 @@ void comparison_json(Out *out, const Comparison *comparison) {
     }
     json_close(&json, '}');
     write_allocator_changes(&json, comparison);
-    json_put_texts(&json, "warnings", &comparison->warnings);
-    json_put_record(&json, "finding", &statement_shape, &comparison->finding);
+    TextVec warnings = comparison_warnings(out->arena, comparison);
+    json_put_texts(&json, "warnings", &warnings);
+    Statement verdict = comparison_statement(out->arena, comparison);
+    json_put_record(&json, "finding", &statement_shape, &verdict);
     json_close(&json, '}');
 }

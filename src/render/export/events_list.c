@@ -18,6 +18,7 @@ typedef struct {
     int64_t reserved;
     Site site;
     const Context *context;
+    const TextVec *stack; /* outermost first; NULL unless stacks were asked for */
 } Row;
 
 static const char *event_action_name(const Symbols *symbols, const Event *event) {
@@ -46,6 +47,20 @@ static Row make_row(const DeviceStudy *device, TotalsReader *totals, Moment mome
     return row;
 }
 
+/* The event's own stack, so for a free it is the code that freed the block. */
+static void find_stack(Arena *arena, const DeviceStudy *device, Moment moment, FramesMode frames,
+                       IndexVec *path, TextVec *stack) {
+    const Attribution *attribution = device->study->attribution;
+    StackId id = recorded_event(device->recording, moment).stack;
+    stack->count = 0;
+    if (id != 0) {
+        stack_path(arena, attribution, id, attribution->site_of_stack[id], frames, path);
+        for (size_t i = 0; i < path->count; i++) {
+            VEC_PUSH(arena, stack, label_text(attribution, path->items[i]));
+        }
+    }
+}
+
 static void write_json_row(JsonWriter *json, const Symbols *symbols, const Row *row) {
     json_open_inline(json, NULL, '{');
     json_put_number(json, "event", row->event);
@@ -62,6 +77,9 @@ static void write_json_row(JsonWriter *json, const Symbols *symbols, const Row *
     }
     if (row->context->compile_context) {
         json_put_text(json, "compile_context", string_of(symbols, row->context->compile_context));
+    }
+    if (row->stack) {
+        json_put_texts(json, "stack", row->stack);
     }
     json_close(json, '}');
 }
@@ -84,6 +102,17 @@ static void write_csv_text(Out *out, const char *text, const char *separator) {
     out_raw(out, separator);
 }
 
+static void write_csv_stack(Out *out, const TextVec *stack) {
+    /* Spelled as a line of folded stacks. */
+    Out folded = {.arena = arena_new(out->arena), .dialect = DIALECT_FOLDED};
+    for (size_t i = 0; i < stack->count; i++) {
+        out_format(&folded, i > 0 ? ";%s" : "%s", stack->items[i]);
+    }
+    out_bytes(&folded, "", 1);
+    write_csv_text(out, folded.buffer.items, "\n");
+    arena_free(folded.arena);
+}
+
 static void write_csv_row(Out *out, const Row *row) {
     write_csv_number(out, row->event);
     write_csv_number(out, row->time_us);
@@ -93,7 +122,10 @@ static void write_csv_row(Out *out, const Row *row) {
     write_csv_number(out, row->stream);
     write_csv_number(out, row->allocated);
     write_csv_number(out, row->reserved);
-    write_csv_text(out, row->site.text, "\n");
+    write_csv_text(out, row->site.text, row->stack ? "," : "\n");
+    if (row->stack) {
+        write_csv_stack(out, row->stack);
+    }
 }
 
 #define TEXT_COLUMNS "%8s  %16s  %-14.40s  %-14s  %9s  %6s  %9s  %9s  "
@@ -120,28 +152,38 @@ static void write_text_row(Out *out, const Symbols *symbols, const Row *row) {
         out_format(out, "  [%s]", string_of(symbols, row->context->metadata));
     }
     out_raw(out, "\n");
+    for (size_t i = 0; row->stack && i < row->stack->count; i++) {
+        out_format(out, "            %s\n", row->stack->items[i]);
+    }
 }
 
-static void write_header(Out *out, JsonWriter *json) {
+static void write_header(Out *out, JsonWriter *json, bool has_stacks) {
     if (out->dialect == DIALECT_JSON) {
         json_open(json, NULL, '[');
     } else if (out->dialect == DIALECT_CSV) {
-        out_raw(out, "event,time_us,action,address,size,stream,allocated,reserved,site\n");
+        out_raw(out, "event,time_us,action,address,size,stream,allocated,reserved,site");
+        out_raw(out, has_stacks ? ",stack\n" : "\n");
     } else {
         out_raw(out, arena_printf(out->arena, TEXT_COLUMNS "site\n", "event", "time_us", "action",
                                   "address", "size", "stream", "allocated", "reserved"));
     }
 }
 
-void events_list(Out *out, const DeviceStudy *device) {
+void events_list(Out *out, const DeviceStudy *device, const FramesMode *frames) {
     JsonWriter json = {.out = out};
-    write_header(out, &json);
+    write_header(out, &json, frames != NULL);
+    IndexVec path = {0};
+    TextVec stack = {0};
     Moment first = device ? device->window.first + 1 : 0;
     Moment last = device ? study_last_event(device) : START;
     TotalsReader totals = {.run = device ? device->run : NULL};
     for (Moment moment = first; moment <= last; moment++) {
         const Symbols *symbols = &device->study->snapshot->symbols;
         Row row = make_row(device, &totals, moment);
+        if (frames) {
+            find_stack(out->arena, device, moment, *frames, &path, &stack);
+            row.stack = &stack;
+        }
         if (out->dialect == DIALECT_JSON) {
             write_json_row(&json, symbols, &row);
         } else if (out->dialect == DIALECT_CSV) {

@@ -5,7 +5,7 @@
 #include "findings/study.h"
 #include "render/write/out.h"
 
-/* `device` may be NULL, which gives a list with no rows. */
-void events_list(Out *out, const DeviceStudy *device);
+/* `device` may be NULL, which gives a list with no rows. With `frames`, rows have stacks. */
+void events_list(Out *out, const DeviceStudy *device, const FramesMode *frames);
 
 #endif

@@ -1,5 +1,6 @@
 #include "render/export/summary_json.h"
 
+#include "render/text/rank_words.h"
 #include "render/write/json_shapes.h"
 
 void summary_json(Out *out, const Fleet *fleet) {
@@ -13,6 +14,12 @@ void summary_json(Out *out, const Fleet *fleet) {
         json_close(&json, '}');
     } else {
         json_put_raw(&json, "worst", "null");
+    }
+    if (fleet->has_peers) {
+        Statement finding = rank_statement(out->arena, fleet);
+        json_put_record(&json, "finding", &statement_shape, &finding);
+    } else {
+        json_put_raw(&json, "finding", "null");
     }
     json_open(&json, "inputs", '[');
     for (size_t i = 0; i < fleet->inputs.count; i++) {

@@ -7,7 +7,9 @@
 #include "render/picture/flame_picture.h"
 #include "render/picture/timeline_picture.h"
 #include "render/text/comparison_text.h"
+#include "render/text/comparison_words.h"
 #include "render/write/document.h"
+#include "render/write/wrap.h"
 #include "view/flame_diff.h"
 
 enum { TOP_SITES = 30, TOP_SEGMENTS = 12, TIMELINE_HEIGHT = 240 };
@@ -23,7 +25,16 @@ static void draw_changes(const Picture *picture, const Flame *flame) {
 }
 
 void comparison_picture(const Picture *picture, const Comparison *comparison, FramesMode frames) {
-    draw_changes(picture, flame_of_changes(picture->out->arena, comparison, frames));
+    Arena *arena = picture->out->arena;
+    const char *caption = comparison_statement(arena, comparison).text;
+    TextVec warnings = comparison_warnings(arena, comparison);
+    for (size_t i = 0; i < warnings.count; i++) {
+        caption = arena_printf(arena, "%s Warning: %s.", caption, warnings.items[i]);
+    }
+    Picture captioned = *picture;
+    captioned.caption =
+        wrap_lines(arena, caption, (size_t)(PICTURE_WIDTH / CHARACTER_WIDTH), LONG_WORDS_ARE_CUT);
+    draw_changes(&captioned, flame_of_changes(arena, comparison, frames));
 }
 
 static void write_figure(Out *out, const char *name, const Measures *before, const Measures *after,
@@ -50,7 +61,7 @@ static void share_colors(const Comparison *comparison, Bands *before, const Band
             bool by_match = before->grouping == GROUP_BY_SITE && band->key != NO_INDEX;
             is_taken[other->color] = true;
             if (by_match
-                    ? other->key != NO_INDEX && comparison->site_matches[band->key] == other->key
+                    ? other->key != NO_INDEX && comparison->matches.sites[band->key] == other->key
                     : text_equal(band->name, other->name)) {
                 band->color = other->color;
                 has_counterpart[i] = true;
@@ -136,12 +147,16 @@ static void write_tables(Out *out, const Comparison *comparison) {
     out_raw(out, "</div>\n");
 }
 
-static void write_lead(Out *out, const Comparison *comparison) {
+static void write_lead(Out *out, const Comparison *comparison, const Statement *verdict) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
-    page_headline(out, &comparison->finding);
-    for (size_t i = 0; i < comparison->warnings.count; i++) {
-        document_warning(out, comparison->warnings.items[i]);
+    page_headline(out, verdict);
+    TextVec warnings = comparison_warnings(out->arena, comparison);
+    for (size_t i = 0; i < warnings.count; i++) {
+        document_warning(out, warnings.items[i]);
+    }
+    if (!comparison_is_fair(comparison)) {
+        return; /* the differences would read as savings or costs */
     }
     figures_open(out);
     write_figure(out, "Peak allocated", &before->peak, &after->peak, MEASURE_ALLOCATED);
@@ -153,13 +168,14 @@ static void write_lead(Out *out, const Comparison *comparison) {
 
 void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *options) {
     page_open(out, options,
-              arena_printf(out->arena, "%s → %s", path_tail(comparison->before.path, 1),
-                           path_tail(comparison->after.path, 1)));
+              arena_printf(out->arena, "%s → %s", path_tail(comparison->before.input->path, 1),
+                           path_tail(comparison->after.input->path, 1)));
     out_raw(out, "<article class=\"sv-panel\">\n");
-    write_lead(out, comparison);
+    Statement verdict = comparison_statement(out->arena, comparison);
+    write_lead(out, comparison, &verdict);
     write_timelines(out, comparison, options);
     section_open(out, "findings", "What changed", NULL);
-    document_statement(out, &comparison->finding);
+    document_statement(out, &verdict);
     section_close(out);
     if (comparison_has_sites(comparison)) {
         section_open(out, "sites", "Sites", "largest change first");

@@ -7,6 +7,7 @@
 #include "render/page/page.h"
 #include "render/page/panel.h"
 #include "render/picture/fleet_picture.h"
+#include "render/text/rank_words.h"
 #include "render/text/summary_tables.h"
 #include "render/write/document.h"
 
@@ -121,10 +122,11 @@ static const char *default_title(Arena *arena, const Fleet *fleet, const Report 
 static void write_overview(Out *out, const Report *report, const Fleet *fleet) {
     out_raw(out, "<div class=\"sv-overview\">");
     if (fleet->has_peers) {
+        Statement finding = rank_statement(out->arena, fleet);
         out_raw(out, "<div class=\"sv-overview-lead\"><p>");
-        out_format(out, "<strong>%s</strong>", fleet->finding.text);
-        for (size_t i = 0; i < fleet->finding.evidence.count; i++) {
-            out_format(out, " %s", fleet->finding.evidence.items[i]);
+        out_format(out, "<strong>%s</strong>", finding.text);
+        for (size_t i = 0; i < finding.evidence.count; i++) {
+            out_format(out, " %s", finding.evidence.items[i]);
         }
         out_raw(out, "</p>");
         fleet_picture(out, fleet);

@@ -32,7 +32,7 @@ void fleet_picture(Out *out, const Fleet *fleet) {
     for (size_t bar = 0; bar < bars; bar++) {
         const Member *member = member_for_bar(fleet, bar, bars);
         double height = fmax((double)member_peak(member) * scale, 1);
-        bool is_marked = member == fleet->worst || member->device->ooms.count > 0;
+        bool is_marked = member == fleet->worst || device_crash(member->device);
         out_format(out,
                    "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"%s\"><title>%s: "
                    "%s</title></rect>",

@@ -6,6 +6,8 @@ enum { WIDEST_LEGEND_NAME = 300, FEWEST_CHARACTERS = 4 };
 
 void svg_open(const Picture *picture, double height, const char *description) {
     Out *out = picture->out;
+    double caption_top = height;
+    height += picture->caption.count > 0 ? ((double)picture->caption.count + 0.5) * LINE_HEIGHT : 0;
     out_raw(out, picture->standalone ? "<svg xmlns=\"http://www.w3.org/2000/svg\" color=\"#1b2230\""
                                      : "<svg");
     out_format(out,
@@ -14,6 +16,10 @@ void svg_open(const Picture *picture, double height, const char *description) {
                PICTURE_WIDTH, height, PICTURE_WIDTH, height, description);
     if (picture->standalone) {
         out_format(out, "<rect width=\"%d\" height=\"%g\" fill=\"#fff\"/>", PICTURE_WIDTH, height);
+    }
+    for (size_t i = 0; i < picture->caption.count; i++) {
+        svg_text(out, 4, caption_top + (double)(i + 1) * LINE_HEIGHT, "",
+                 picture->caption.items[i]);
     }
 }
 

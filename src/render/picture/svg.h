@@ -19,6 +19,7 @@ typedef struct {
     Out *out;
     ImageKind image;
     bool standalone; /* a file of its own, rather than part of a page */
+    TextVec caption; /* lines that go below it */
 } Picture;
 
 void svg_open(const Picture *picture, double height, const char *description);

@@ -1,11 +1,17 @@
 #include "render/text/comparison_text.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "findings/prose.h"
+#include "render/text/comparison_words.h"
+#include "render/text/text_chart.h"
 #include "render/write/document.h"
 #include "render/write/table.h"
+#include "view/outline.h"
 
-enum { TOP_SITES = 12, TOP_SEGMENTS = 5, MOST_SETTINGS = 20 };
+enum { TOP_SITES = 12, TOP_SEGMENTS = 5, MOST_SETTINGS = 20, CHART_ROWS = 4 };
+
+static const char *const measure_titles[] = {"Measure", ">Before", ">After", ">Change"};
 
 static void add_measures(Table *table, const char *when, const Measures *before,
                          const Measures *after) {
@@ -18,20 +24,43 @@ static void add_measures(Table *table, const char *when, const Measures *before,
     }
 }
 
+static void add_peak(Table *table, const ComparedSide *side, Measure measure) {
+    int64_t bytes = side->peak.bytes[measure];
+    if (side->shortfall != SHORTFALL_NONE && bytes != UNKNOWN) {
+        table_bytes_at_least(table, bytes);
+    } else {
+        table_bytes(table, bytes);
+    }
+}
+
+static void add_peaks(Table *table, const Comparison *comparison, Measure measure) {
+    int64_t before = comparison->before.peak.bytes[measure];
+    int64_t after = comparison->after.peak.bytes[measure];
+    if (before == UNKNOWN && after == UNKNOWN) {
+        return;
+    }
+    table_text(table, arena_printf(table->out->arena, "peak, %s", measure_name(measure)));
+    add_peak(table, &comparison->before, measure);
+    add_peak(table, &comparison->after, measure);
+    bool is_known = before != UNKNOWN && after != UNKNOWN && comparison_is_fair(comparison);
+    table_difference(table, is_known ? after - before : UNKNOWN);
+}
+
 static bool is_elsewhere(const ComparedSide *side) {
     return side->device && side->moment != side->device->peak_moment &&
            side->moment != side->device->window.last;
 }
 
 void changed_measures_table(Out *out, const Comparison *comparison) {
-    static const char *const titles[] = {"Measure", ">Before", ">After", ">Change"};
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
-    Table table = TABLE(out, titles);
+    Table table = TABLE(out, measure_titles);
     if (is_elsewhere(before) || is_elsewhere(after)) {
         add_measures(&table, "chosen moment", &before->at, &after->at);
     }
-    add_measures(&table, "peak", &before->peak, &after->peak);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        add_peaks(&table, comparison, measure);
+    }
     add_measures(&table, "end", &before->end, &after->end);
     table_write(&table);
 }
@@ -63,6 +92,10 @@ void changed_sites_table(Out *out, const Comparison *comparison, size_t limit) {
     table_write(&table);
 }
 
+static bool uses_category(const ComparedSide *side, const char *name) {
+    return side->device && texts_hold(&side->device->summary->user_categories, name);
+}
+
 void changed_categories_table(Out *out, const Comparison *comparison) {
     const DeviceStudy *device = comparison->after.device;
     bool is_inferred = !device || device->summary->categories_inferred;
@@ -71,7 +104,9 @@ void changed_categories_table(Out *out, const Comparison *comparison) {
     Table table = TABLE(out, titles);
     for (size_t i = 0; i < comparison->categories.count; i++) {
         const NamedChange *change = &comparison->categories.items[i];
-        if (change->before != 0 || change->after != 0) {
+        if (change->before != 0 || change->after != 0 ||
+            uses_category(&comparison->before, change->name) ||
+            uses_category(&comparison->after, change->name)) {
             table_change(&table, change->before, change->after);
             table_text(&table, category_phrase(change->name));
         }
@@ -120,13 +155,64 @@ void changed_settings_table(Out *out, const Comparison *comparison) {
     table_write(&table);
 }
 
+static void short_table(Out *out, const Comparison *comparison) {
+    const ComparedSide *before = &comparison->before;
+    const ComparedSide *after = &comparison->after;
+    Table table = TABLE(out, measure_titles);
+    add_peaks(&table, comparison, MEASURE_ALLOCATED);
+    add_peaks(&table, comparison, MEASURE_RESERVED);
+    if (!before->crash && !after->crash) {
+        table_text(&table, "end, allocated");
+        table_change(&table, before->end.bytes[MEASURE_ALLOCATED],
+                     after->end.bytes[MEASURE_ALLOCATED]);
+    }
+    table_write(&table);
+}
+
+static bool has_events(const ComparedSide *side) {
+    return side->device && side->device->summary->events > 0;
+}
+
+static void write_chart(Out *out, const char *name, const ComparedSide *side, int64_t ceiling) {
+    out_format(out, "%s%s\n", name, has_events(side) ? "" : ": no events to draw");
+    if (has_events(side)) {
+        Outline outline = outline_of(side->device);
+        text_chart(out, &(TextChart){side->device->summary, &outline, ceiling, CHART_ROWS});
+    }
+}
+
+/* Both on one scale. */
+static void write_charts(Out *out, const Comparison *comparison) {
+    if (!has_events(&comparison->before) && !has_events(&comparison->after)) {
+        return;
+    }
+    int64_t ceiling = max_i64(comparison->before.peak.bytes[MEASURE_ALLOCATED],
+                              comparison->after.peak.bytes[MEASURE_ALLOCATED]);
+    Dialect dialect = document_verbatim_open(out);
+    write_chart(out, "Before", &comparison->before, ceiling);
+    write_chart(out, "After", &comparison->after, ceiling);
+    document_verbatim_close(out, dialect);
+}
+
 void comparison_text(Out *out, const Comparison *comparison) {
-    document_title(out, arena_printf(out->arena, "GPU memory: %s → %s",
-                                     side_name(out->arena, &comparison->before),
-                                     side_name(out->arena, &comparison->after)));
-    document_statement(out, &comparison->finding);
-    for (size_t i = 0; i < comparison->warnings.count; i++) {
-        document_warning(out, comparison->warnings.items[i]);
+    Arena *arena = out->arena;
+    document_title(out,
+                   arena_printf(arena, "GPU memory: %s → %s", side_name(arena, &comparison->before),
+                                side_name(arena, &comparison->after)));
+    Statement verdict = comparison_statement(arena, comparison);
+    document_statement(out, &verdict);
+    TextVec warnings = comparison_warnings(arena, comparison);
+    for (size_t i = 0; i < warnings.count; i++) {
+        document_warning(out, warnings.items[i]);
+    }
+    if (out->dialect == DIALECT_MARKDOWN) {
+        short_table(out, comparison);
+    }
+    write_charts(out, comparison);
+    document_fold_open(out, "Measures, sites, categories and segments");
+    if (!comparison_is_fair(comparison)) {
+        document_note(out, "These tables set what was recorded side by side. Their changes are "
+                           "not savings or costs, since part of a run is missing.");
     }
     changed_measures_table(out, comparison);
     if (comparison_has_sites(comparison)) {
@@ -135,4 +221,5 @@ void comparison_text(Out *out, const Comparison *comparison) {
     changed_categories_table(out, comparison);
     changed_segments_table(out, comparison, TOP_SEGMENTS);
     changed_settings_table(out, comparison);
+    document_fold_close(out);
 }

@@ -1,4 +1,4 @@
-/* A comparison as tables, for the terminal, Markdown and the page, and as JSON. */
+/* A comparison as tables, for the terminal, Markdown and the page. */
 #ifndef SNAPVIZ_RENDER_TEXT_COMPARISON_TEXT_H
 #define SNAPVIZ_RENDER_TEXT_COMPARISON_TEXT_H
 
@@ -11,8 +11,7 @@ void changed_categories_table(Out *out, const Comparison *comparison);
 void changed_segments_table(Out *out, const Comparison *comparison, size_t limit);
 void changed_settings_table(Out *out, const Comparison *comparison);
 
-/* Short enough for a comment on a pull request. */
+/* In Markdown, all but the verdict, one table and a chart is folded, to suit a pull request. */
 void comparison_text(Out *out, const Comparison *comparison);
-void comparison_json(Out *out, const Comparison *comparison);
 
 #endif

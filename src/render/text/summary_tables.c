@@ -3,6 +3,7 @@
 #include "base/ranking.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "compare/coverage.h"
 #include "findings/prose.h"
 #include "render/write/table.h"
 
@@ -47,23 +48,40 @@ void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
     table_write(&table);
 }
 
-void categories_table(Out *out, const DeviceSummary *device) {
+void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytesVec *categories) {
     const char *const titles[] = {">Size", ">Share",
                                   device->categories_inferred ? "Category (inferred)" : "Category"};
     Table table = TABLE(out, titles);
     int64_t sizes[MAX_CATEGORIES] = {0};
-    for (size_t i = 0; i < device->categories.count; i++) {
+    int64_t total = 0;
+    for (size_t i = 0; i < categories->count; i++) {
         /* The user's own get a row even when they are empty. */
-        const NamedBytes *category = &device->categories.items[i];
+        const NamedBytes *category = &categories->items[i];
         sizes[i] = category->bytes > 0 ? category->bytes + 1
                                        : texts_hold(&device->user_categories, category->name);
+        total = add_checked(total, max_i64(category->bytes, 0));
     }
-    IndexVec largest = rank_largest(out->arena, sizes, device->categories.count, MAX_CATEGORIES);
+    IndexVec largest = rank_largest(out->arena, sizes, categories->count, MAX_CATEGORIES);
     for (size_t i = 0; i < largest.count; i++) {
-        const NamedBytes *category = &device->categories.items[largest.items[i]];
+        const NamedBytes *category = &categories->items[largest.items[i]];
         table_bytes(&table, category->bytes);
-        table_share(&table, category->bytes, device->peak.bytes[MEASURE_ALLOCATED]);
+        table_share(&table, category->bytes, total);
         table_text(&table, category_phrase(category->name));
+    }
+    table_write(&table);
+}
+
+void categories_table(Out *out, const DeviceSummary *device) {
+    categories_table_of(out, device, &device->categories);
+}
+
+void groups_table(Out *out, const char *title, const NamedBytesVec *groups, int64_t total) {
+    const char *const titles[] = {">Size", ">Share", title};
+    Table table = TABLE(out, titles);
+    for (size_t i = 0; i < groups->count; i++) {
+        table_bytes(&table, groups->items[i].bytes);
+        table_share(&table, groups->items[i].bytes, total);
+        table_text(&table, groups->items[i].name);
     }
     table_write(&table);
 }
@@ -101,12 +119,17 @@ void settings_table(Out *out, const SettingVec *settings) {
     table_write(&table);
 }
 
-static const char *trouble_of(Arena *arena, const DeviceSummary *device) {
+static const char *trouble_of(Arena *arena, const Member *member) {
+    const DeviceSummary *device = member->device;
     TextVec parts = {0};
-    if (device->ooms.count > 0) {
+    const Oom *crash = device_crash(device);
+    if (crash) {
         VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "out of memory (%s)",
-                              verdict_name(VEC_LAST(&device->ooms).verdict)));
+                 arena_printf(arena, "out of memory (%s)", verdict_name(crash->verdict)));
+    } else if (ooms_that_count(arena, device).count > 0) {
+        VEC_PUSH(arena, &parts, "survived an OOM");
+    } else if (!member_has_true_peak(member)) {
+        VEC_PUSH(arena, &parts, "no history");
     }
     if (device->leaks.count > 0) {
         VEC_PUSH(arena, &parts,
@@ -118,7 +141,7 @@ static const char *trouble_of(Arena *arena, const DeviceSummary *device) {
 
 static void add_member_row(Table *table, const Fleet *fleet, const Member *member) {
     const DeviceSummary *device = member->device;
-    const char *trouble = trouble_of(table->out->arena, device);
+    const char *trouble = trouble_of(table->out->arena, member);
     table_text(table, member->short_path);
     if (device->device == HOST_DEVICE) {
         table_text(table, "host");
@@ -139,7 +162,7 @@ static bool *choose_members(Arena *arena, const Fleet *fleet, size_t limit) {
     for (size_t i = 0; i < fleet->members.count; i++) {
         const Member *member = &fleet->members.items[i];
         urgency[i] = max_i64(member_peak(member), 0) + 1 +
-                     (member->device->ooms.count > 0 ? INT64_MAX / 2 : 0);
+                     (device_crash(member->device) ? INT64_MAX / 2 : 0);
     }
     IndexVec most_urgent = rank_largest(arena, urgency, fleet->members.count, limit);
     bool *chosen = NEW_ARRAY(arena, bool, fleet->members.count);

@@ -1,10 +1,9 @@
 #include "render/write/document.h"
 
 #include "base/text.h"
+#include "render/write/wrap.h"
 
-#include <string.h>
-
-enum { TERMINAL_WIDTH = 100 };
+enum { WIDTH_OFF_TERMINAL = 100, NARROWEST_TEXT = 10 };
 
 void document_styled(Out *out, Style style, const char *text) {
     static const char *const codes[] = {"",           "\033[1m",  "\033[2m",
@@ -15,39 +14,35 @@ void document_styled(Out *out, Style style, const char *text) {
     out_raw(out, is_colored ? "\033[0m" : "");
 }
 
-/* A size stays on one line with its unit. */
-static bool is_break(const char *text, size_t at) {
-    return text[at] == ' ' && !(at > 0 && is_digit(text[at - 1]) && strchr("BKMGT", text[at + 1]));
+/* The first line is taken to be indented already. A `width` of 0 is no limit. */
+static void write_lines(Out *out, Style style, size_t indent, size_t width, const char *text) {
+    size_t room = width > indent + NARROWEST_TEXT ? width - indent : NARROWEST_TEXT;
+    TextVec lines =
+        wrap_lines(out->arena, text, width > 0 ? room : SIZE_MAX, LONG_WORDS_STAY_WHOLE);
+    for (size_t i = 0; i < lines.count; i++) {
+        out_spaces(out, i > 0 ? indent : 0);
+        document_styled(out, style, lines.items[i]);
+        out_raw(out, "\n");
+    }
 }
 
 static void write_wrapped(Out *out, Style style, const char *bullet, const char *text) {
-    size_t indent = utf8_count(bullet);
-    size_t room = TERMINAL_WIDTH - indent;
     out_raw(out, bullet);
-    for (size_t left = strlen(text); left > room; left = strlen(text)) {
-        size_t cut = room;
-        while (cut > 0 && !is_break(text, cut)) {
-            cut--;
-        }
-        cut = cut > 0 ? cut : room + strcspn(text + room, " ");
-        if (cut == left) {
-            break;
-        }
-        document_styled(out, style, arena_printf(out->arena, "%.*s", (int)cut, text));
-        out_raw(out, "\n");
-        out_spaces(out, indent);
-        text += cut + 1;
-    }
-    document_styled(out, style, text);
-    out_raw(out, "\n");
+    write_lines(out, style, utf8_count(bullet),
+                out->columns > 0 ? out->columns : WIDTH_OFF_TERMINAL, text);
+}
+
+void document_line(Out *out, Style style, const char *label, const char *text) {
+    document_styled(out, style, label);
+    write_lines(out, STYLE_PLAIN, utf8_count(label), out->columns, text);
 }
 
 void document_title(Out *out, const char *text) {
     if (out->dialect == DIALECT_MARKDOWN) {
         out_format(out, "### %s\n\n", text);
     } else {
-        document_styled(out, STYLE_FAINT, text);
-        out_raw(out, "\n\n");
+        write_lines(out, STYLE_FAINT, 0, out->columns, text);
+        out_raw(out, "\n");
     }
 }
 
@@ -57,8 +52,7 @@ void document_heading(Out *out, const char *text) {
     } else if (out->dialect == DIALECT_MARKDOWN) {
         out_format(out, "#### %s\n\n", text);
     } else {
-        document_styled(out, STYLE_BOLD, text);
-        out_raw(out, "\n");
+        write_lines(out, STYLE_BOLD, 0, out->columns, text);
     }
 }
 
@@ -82,6 +76,28 @@ void document_warning(Out *out, const char *text) {
         write_wrapped(out, STYLE_CAUTION, "Warning: ", text);
         out_raw(out, "\n");
     }
+}
+
+void document_fold_open(Out *out, const char *title) {
+    if (out->dialect == DIALECT_MARKDOWN) {
+        out_format(out, "<details>\n<summary>%s</summary>\n\n", title);
+    }
+}
+
+void document_fold_close(Out *out) {
+    out_raw(out, out->dialect == DIALECT_MARKDOWN ? "</details>\n\n" : "");
+}
+
+Dialect document_verbatim_open(Out *out) {
+    Dialect outer = out->dialect;
+    out_raw(out, outer == DIALECT_MARKDOWN ? "```text\n" : "");
+    out->dialect = DIALECT_TERMINAL;
+    return outer;
+}
+
+void document_verbatim_close(Out *out, Dialect outer) {
+    out->dialect = outer;
+    out_raw(out, outer == DIALECT_MARKDOWN ? "```\n\n" : "\n");
 }
 
 static void write_html_finding(Out *out, const Statement *finding) {

@@ -22,5 +22,16 @@ void document_heading(Out *out, const char *text);
 void document_note(Out *out, const char *text);
 void document_warning(Out *out, const char *text);
 void document_statement(Out *out, const Statement *finding);
+/* A line of a log, with a styled label. Only a terminal wraps it, so that a file can be grepped. */
+void document_line(Out *out, Style style, const char *label, const char *text);
+
+/* What lies between is folded away in Markdown, and plain to see in a terminal. */
+void document_fold_open(Out *out, const char *title);
+void document_fold_close(Out *out);
+
+/* What lies between is laid out by character, and escaped as for a terminal. No line there may
+ * start with text from an input, which could close Markdown's fence. */
+Dialect document_verbatim_open(Out *out);
+void document_verbatim_close(Out *out, Dialect outer);
 
 #endif

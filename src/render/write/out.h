@@ -27,8 +27,9 @@ typedef struct Sink {
 typedef struct {
     Arena *arena;
     Dialect dialect;
-    Sink *sink; /* NULL to keep everything in `buffer` */
-    bool color; /* for DIALECT_TERMINAL */
+    Sink *sink;     /* NULL to keep everything in `buffer` */
+    bool color;     /* for DIALECT_TERMINAL */
+    size_t columns; /* of the terminal; 0 for a file or a pipe, whose bytes must not depend on it */
     CharVec buffer;
 } Out;
 

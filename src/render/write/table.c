@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/write/document.h"
+#include "render/write/wrap.h"
 
-enum { LONGEST_CELL = 240, MOST_COLUMNS = 8 };
+enum { LONGEST_CELL = 240, MOST_COLUMNS = 8, GAP = 2, NARROWEST_TEXT = 14 };
 
 static void add_cell(Table *table, Cell cell) {
     cell.text =
@@ -23,6 +24,11 @@ void table_count(Table *table, int64_t count) {
 
 void table_bytes(Table *table, int64_t bytes) {
     add_cell(table, (Cell){size_text(bytes).text, bytes, true, -1});
+}
+
+void table_bytes_at_least(Table *table, int64_t bytes) {
+    const char *text = arena_printf(table->out->arena, "≥ %s", size_text(bytes).text);
+    add_cell(table, (Cell){text, bytes, true, -1});
 }
 
 void table_share(Table *table, int64_t part, int64_t whole) {
@@ -101,30 +107,94 @@ static void write_markdown(const Table *table) {
     out_raw(out, "\n");
 }
 
-static void write_padded(const Table *table, size_t column, size_t width, Style style,
-                         const char *text) {
-    size_t padding = width - utf8_count(text);
-    bool is_last = column + 1 == table->column_count;
-    out_spaces(table->out, is_last && !*text ? 0 : 2 + (is_figure(table, column) ? padding : 0));
-    document_styled(table->out, style, text);
-    out_spaces(table->out, is_figure(table, column) || is_last ? 0 : padding);
-    out_raw(table->out, is_last ? "\n" : "");
+static const char *text_at(const Table *table, size_t row, size_t column) {
+    return row == 0 ? title_of(table, column)
+                    : table->cells.items[(row - 1) * table->column_count + column].text;
+}
+
+/* With the titles' row. */
+static size_t row_count(const Table *table) {
+    return table->cells.count / table->column_count + 1;
+}
+
+/* Narrows the widest columns of text until the table fits the terminal. False if it cannot. */
+static bool measure_columns(const Table *table, size_t *widths) {
+    size_t total = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        for (size_t row = 0; row < row_count(table); row++) {
+            size_t width = utf8_count(text_at(table, row, column));
+            widths[column] = width > widths[column] ? width : widths[column];
+        }
+        total += GAP + widths[column];
+    }
+    for (; table->out->columns > 0 && total > table->out->columns; total--) {
+        size_t *widest = NULL;
+        for (size_t column = 0; column < table->column_count; column++) {
+            if (!is_figure(table, column) && widths[column] > (widest ? *widest : NARROWEST_TEXT)) {
+                widest = &widths[column];
+            }
+        }
+        if (!widest) {
+            return false;
+        }
+        --*widest;
+    }
+    return true;
+}
+
+static void write_line(const Table *table, const size_t *widths, Style style, const TextVec *cells,
+                       size_t line) {
+    size_t owed = 0; /* spaces, which are written only if text follows */
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *text = line < cells[column].count ? cells[column].items[line] : "";
+        size_t padding = widths[column] - utf8_count(text);
+        owed += GAP + (is_figure(table, column) ? padding : 0);
+        if (*text) {
+            out_spaces(table->out, owed);
+            document_styled(table->out, style, text);
+            owed = 0;
+        }
+        owed += is_figure(table, column) ? 0 : padding;
+    }
+    out_raw(table->out, "\n");
+}
+
+static void write_row(const Table *table, const size_t *widths, size_t row) {
+    Arena *scratch = arena_new(table->out->arena);
+    TextVec cells[MOST_COLUMNS] = {{0}};
+    size_t lines = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        cells[column] =
+            wrap_lines(scratch, text_at(table, row, column), widths[column], LONG_WORDS_ARE_CUT);
+        lines = cells[column].count > lines ? cells[column].count : lines;
+    }
+    for (size_t line = 0; line < lines; line++) {
+        write_line(table, widths, row == 0 ? STYLE_FAINT : STYLE_PLAIN, cells, line);
+    }
+    arena_free(scratch);
+}
+
+/* For a terminal too narrow for the columns. */
+static void write_row_as_prose(const Table *table, size_t row) {
+    const char *prose = "";
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *text = text_at(table, row, column);
+        if (*text) {
+            prose = arena_printf(table->out->arena, "%s%s%s: %s", prose, *prose ? "; " : "",
+                                 title_of(table, column), text);
+        }
+    }
+    document_line(table->out, STYLE_PLAIN, "  - ", prose);
 }
 
 static void write_terminal(const Table *table) {
     size_t widths[MOST_COLUMNS] = {0};
-    for (size_t column = 0; column < table->column_count; column++) {
-        widths[column] = utf8_count(title_of(table, column));
-        for (size_t i = column; i < table->cells.count; i += table->column_count) {
-            size_t width = utf8_count(table->cells.items[i].text);
-            widths[column] = width > widths[column] ? width : widths[column];
-        }
-        write_padded(table, column, widths[column], STYLE_FAINT, title_of(table, column));
-    }
-    for (size_t i = 0; i < table->cells.count; i += table->column_count) {
-        for (size_t column = 0; column < table->column_count; column++) {
-            write_padded(table, column, widths[column], STYLE_PLAIN,
-                         table->cells.items[i + column].text);
+    bool fits = measure_columns(table, widths);
+    for (size_t row = 0; row < row_count(table); row++) {
+        if (fits) {
+            write_row(table, widths, row);
+        } else if (row > 0) {
+            write_row_as_prose(table, row);
         }
     }
     out_raw(table->out, "\n");

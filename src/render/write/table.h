@@ -26,6 +26,7 @@ typedef struct {
 void table_text(Table *table, const char *text);
 void table_count(Table *table, int64_t count);
 void table_bytes(Table *table, int64_t bytes);
+void table_bytes_at_least(Table *table, int64_t bytes);
 void table_share(Table *table, int64_t part, int64_t whole);
 /* A signed number of bytes; empty for UNKNOWN. */
 void table_difference(Table *table, int64_t bytes);

@@ -1,0 +1,10 @@
+/* `compare --format json`. */
+#ifndef SNAPVIZ_SRC_RENDER_EXPORT_COMPARISON_JSON_H
+#define SNAPVIZ_SRC_RENDER_EXPORT_COMPARISON_JSON_H
+
+#include "compare/comparison.h"
+#include "render/write/out.h"
+
+void comparison_json(Out *out, const Comparison *comparison);
+
+#endif

@@ -1,0 +1,184 @@
+#include "render/text/gate_words.h"
+
+#include "base/units.h"
+#include "findings/prose.h"
+#include "render/text/compare_phrases.h"
+
+const char *result_subject(Arena *arena, const RuleResult *result) {
+    Checked subject = result->subject;
+    if (result->obstacle == OBSTACLE_ONLY_IN_BASELINE) {
+        return arena_printf(arena, "the baseline's %s, %s", subject.input->path,
+                            device_name(arena, subject.device->device));
+    }
+    return subject.device ? device_title(arena, subject.input, subject.device)
+                          : subject.input->path;
+}
+
+/* With the exact figure, since a rule can fail by less than the rounding. */
+static const char *exact_size(Arena *arena, int64_t bytes) {
+    if (bytes > -KIB && bytes < KIB) {
+        return arena_copy_text(arena, size_text(bytes).text);
+    }
+    return arena_printf(arena, "%s (%s bytes)", size_text(bytes).text, count_text(bytes).text);
+}
+
+/* " in events 100 to 300", or "" for a whole recording. */
+static const char *window_clause(Arena *arena, const DeviceSummary *device) {
+    return is_window(device) ? arena_printf(arena, " in %s", window_phrase(arena, device)) : "";
+}
+
+static const char *measured_name(const RuleResult *result) {
+    return measure_name(result->rule == RULE_MAX_RESERVED ? MEASURE_RESERVED : MEASURE_ALLOCATED);
+}
+
+static const char *peak_text(Arena *arena, const RuleResult *result) {
+    const DeviceSummary *device = result->subject.device;
+    const char *what = arena_printf(arena, "peak%s", window_clause(arena, device));
+    if (result->shortfall == SHORTFALL_NO_HISTORY) {
+        what = "memory at the time of the snapshot";
+    }
+    return arena_printf(arena, "%s %s is %s; the limit is %s", measured_name(result), what,
+                        exact_size(arena, result->measured), exact_size(arena, result->limit));
+}
+
+static const char *ooms_text(Arena *arena, const RuleResult *result) {
+    const DeviceSummary *device = result->subject.device;
+    const char *window = window_clause(arena, device);
+    if (result->measured > 0) {
+        return arena_printf(arena, "%s%s%s; none is allowed",
+                            counted(result->measured, "OOM event").text, window,
+                            device_crash(device) ? "" : ", which the program survived");
+    }
+    if (device->ooms.count > 0) {
+        return arena_printf(arena, "no out-of-memory event%s but %s, which failed harmlessly",
+                            window, counted((int64_t)device->ooms.count, "workspace probe").text);
+    }
+    return arena_printf(arena, "no out-of-memory event%s", window);
+}
+
+static const char *leaks_text(Arena *arena, const RuleResult *result) {
+    const DeviceSummary *device = result->subject.device;
+    const char *steps = device->steps == UNKNOWN
+                            ? ""
+                            : arena_printf(arena, " over %s", counted(device->steps, "step").text);
+    return arena_printf(arena, "%s%s%s; none is allowed",
+                        counted(result->measured, "leaking site").text, steps,
+                        window_clause(arena, device));
+}
+
+/* Names the partner, unless it could only have been one. */
+static const char *partner_clause(Arena *arena, const Gate *gate, const RuleResult *result) {
+    Checked partner = result->baseline;
+    if (gate->rules.baseline->members.count == 1) {
+        return "";
+    }
+    return arena_printf(arena, " (%s, %s)", partner.input->path,
+                        device_name(arena, partner.device->device));
+}
+
+static const char *growth_text(Arena *arena, const Gate *gate, const RuleResult *result) {
+    const char *share = "";
+    if (gate->rules.max_growth_bytes == UNKNOWN) {
+        share = arena_printf(arena, "%s%%, which is ",
+                             decimal_text(gate->rules.max_growth_percent, 4).text);
+    }
+    return arena_printf(
+        arena, "allocated peak%s went from %s%s to %s, a change of %s%s; the limit is %s%s",
+        window_clause(arena, result->subject.device),
+        size_text(device_peak(result->baseline.device)).text, partner_clause(arena, gate, result),
+        size_text(device_peak(result->subject.device)).text, result->measured > 0 ? "+" : "",
+        exact_size(arena, result->measured), share, exact_size(arena, result->limit));
+}
+
+static const char *measurement_text(Arena *arena, const Gate *gate, const RuleResult *result) {
+    switch (result->rule) {
+    case RULE_NO_OOM:
+        return ooms_text(arena, result);
+    case RULE_NO_LEAK:
+        return leaks_text(arena, result);
+    case RULE_MAX_GROWTH:
+        return growth_text(arena, gate, result);
+    default:
+        return peak_text(arena, result);
+    }
+}
+
+static const char *shortfall_text(Arena *arena, const Gate *gate, const RuleResult *result) {
+    const char *why = shortfall_phrase(result->shortfall);
+    if (result->shortfall == SHORTFALL_HOST_ONLY) {
+        return arena_printf(arena, "the input %s, and no GPU's; -d -1 checks the host", why);
+    }
+    if (result->rule == RULE_NO_OOM || result->rule == RULE_NO_LEAK) {
+        return arena_printf(arena, "the input %s, so one could be missed", why);
+    }
+    return arena_printf(arena, "the %s %s, so its peak is only a lower bound: %s",
+                        result->obstacle == OBSTACLE_BASELINE_SHORTFALL ? "baseline"
+                        : result->shortfall == SHORTFALL_CRASH          ? "run"
+                                                                        : "input",
+                        why, measurement_text(arena, gate, result));
+}
+
+const char *result_text(Arena *arena, const Gate *gate, const RuleResult *result) {
+    switch (result->obstacle) {
+    case OBSTACLE_NONE:
+        return measurement_text(arena, gate, result);
+    case OBSTACLE_NO_DEVICE:
+        return "the input has no device to check";
+    case OBSTACLE_NOT_RECORDED:
+        return result->rule == RULE_NO_OOM
+                   ? "the input has no trace that would show one"
+                   : arena_printf(arena, "the input has no %s figure", measured_name(result));
+    case OBSTACLE_TOO_FEW_STEPS:
+        return "too few steps to tell";
+    case OBSTACLE_NO_BASELINE:
+        return result->baseline.input ? arena_printf(arena, "its baseline, %s, has no such device",
+                                                     result->baseline.input->path)
+                                      : "no one file of the baseline has its path or its rank";
+    case OBSTACLE_ONLY_IN_BASELINE:
+        return "no input pairs with it";
+    default:
+        return shortfall_text(arena, gate, result);
+    }
+}
+
+const char *result_blame(Arena *arena, const RuleResult *result) {
+    if (result->sites.count == 0) {
+        return NULL;
+    }
+    TextVec parts = {0};
+    switch (result->rule) {
+    case RULE_NO_OOM:
+        return arena_printf(arena, "at event %s, %s", count_text(result->oom->event).text,
+                            request_phrase(arena, result->oom));
+    case RULE_NO_LEAK:
+        for (size_t i = 0; i < result->sites.count; i++) {
+            const SiteTotal *leak = &result->sites.items[i];
+            VEC_PUSH(arena, &parts,
+                     arena_printf(arena, "%s (%s a step)", leak->site.text,
+                                  change_text(leak->bytes).text));
+        }
+        return prose_list(arena, &parts);
+    case RULE_MAX_GROWTH:
+        return arena_printf(arena, "grown: %s", changes_phrase(arena, &result->sites));
+    default:
+        return arena_printf(arena, "largest at the allocated peak: %s",
+                            top_sites_phrase(arena, &result->sites));
+    }
+}
+
+const char *gate_tally(Arena *arena, const Gate *gate) {
+    const size_t *counts = gate->counts;
+    const char *unreadable =
+        gate->unreadable.count == 0
+            ? ""
+            : arena_printf(arena, "; %s could not be read",
+                           counted((int64_t)gate->unreadable.count, "file").text);
+    if (gate->results.count == 0) {
+        return arena_printf(arena, "%s loaded%s; no rule was given.",
+                            counted((int64_t)gate->fleet->inputs.count, "input").text, unreadable);
+    }
+    bool fails_by_strictness = gate->rules.is_strict && counts[OUTCOME_NOT_CHECKED] > 0;
+    return arena_printf(arena, "%zu passed, %zu failed, %zu not checked%s%s",
+                        counts[OUTCOME_PASSED], counts[OUTCOME_FAILED], counts[OUTCOME_NOT_CHECKED],
+                        fails_by_strictness ? ", which fails under --strict" : "", unreadable);
+}
