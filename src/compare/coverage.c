@@ -25,7 +25,26 @@ Shortfall shortfall_of(const DeviceSummary *device, Scope scope) {
     if (device_crash(device)) {
         return SHORTFALL_CRASH;
     }
+    if (process_peak(device, MEASURE_ALLOCATED) > device->peak.bytes[MEASURE_ALLOCATED]) {
+        return SHORTFALL_PEAK_LOST;
+    }
     return device->undercounts == ANSWER_YES ? SHORTFALL_UNDERCOUNT : SHORTFALL_NONE;
+}
+
+/* PyTorch's counters are of the whole process, so they say nothing of a window. */
+static bool has_counters(const DeviceSummary *device) {
+    return device->has_facts && !is_window(device);
+}
+
+int64_t process_peak(const DeviceSummary *device, Measure measure) {
+    int64_t counted =
+        measure == MEASURE_RESERVED ? device->facts.peak_reserved : device->facts.peak_allocated;
+    return max_i64(device->peak.bytes[measure], has_counters(device) ? counted : UNKNOWN);
+}
+
+int64_t lost_ooms(const DeviceSummary *device) {
+    int64_t shown = (int64_t)device->ooms.count;
+    return has_counters(device) ? max_i64(device->facts.ooms, shown) - shown : 0;
 }
 
 OomVec ooms_that_count(Arena *arena, const DeviceSummary *device) {

@@ -13,6 +13,7 @@ typedef enum {
     SHORTFALL_WINDOW,
     SHORTFALL_CRASH,
     SHORTFALL_UNDERCOUNT,
+    SHORTFALL_PEAK_LOST, /* from the history, though PyTorch counted it; see process_peak() */
 } Shortfall;
 
 /* What a question is about. A summary does not fall short by leaving out what was not asked. */
@@ -27,6 +28,10 @@ typedef struct {
 Shortfall shortfall_of(const DeviceSummary *device, Scope scope);
 /* Whether --from or --to is known to have left events out. */
 bool is_window(const DeviceSummary *device);
+/* The allocated or reserved peak; or PyTorch's own count of it, if that was saved and is higher. */
+int64_t process_peak(const DeviceSummary *device, Measure measure);
+/* How many more OOMs PyTorch counted than the history shows. */
+int64_t lost_ooms(const DeviceSummary *device);
 /* The OOMs that count against a run: all but the workspace probes that it survived. */
 OomVec ooms_that_count(Arena *arena, const DeviceSummary *device);
 

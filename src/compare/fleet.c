@@ -21,9 +21,10 @@ const DeviceSummary *device_numbered(const InputSummary *input, int number) {
     return NULL;
 }
 
-bool member_has_true_peak(const Member *member) {
+bool member_is_comparable(const Member *member) {
     Shortfall shortfall = shortfall_of(member->device, AS_SUMMARISED);
-    return shortfall == SHORTFALL_NONE || shortfall == SHORTFALL_UNDERCOUNT;
+    return shortfall == SHORTFALL_NONE || shortfall == SHORTFALL_UNDERCOUNT ||
+           shortfall == SHORTFALL_PEAK_LOST;
 }
 
 static size_t shared_folder_length(const InputSummaryVec *inputs) {
@@ -63,7 +64,7 @@ static void add_members(Arena *arena, Fleet *fleet) {
 static const IndexVec *peers_among(Arena *arena, const Fleet *fleet, const IndexVec *by_peak) {
     IndexVec *peers = NEW(arena, IndexVec);
     for (size_t i = 0; i < by_peak->count; i++) {
-        if (member_has_true_peak(&fleet->members.items[by_peak->items[i]])) {
+        if (member_is_comparable(&fleet->members.items[by_peak->items[i]])) {
             VEC_PUSH(arena, peers, by_peak->items[i]);
         }
     }

@@ -44,8 +44,8 @@ static inline int64_t member_excess(const Member *member) {
     return member->median ? member_peak(member) - member_peak(member->median) : UNKNOWN;
 }
 
-/* False if it crashed or has no history, so that its true peak is not known. */
-bool member_has_true_peak(const Member *member);
+/* False if it crashed or has no history, so that its peak cannot stand for its peers'. */
+bool member_is_comparable(const Member *member);
 /* NULL if the input has no such device. */
 const DeviceSummary *device_numbered(const InputSummary *input, int number);
 /* The host is left out wherever there is a GPU beside it. */

@@ -8,10 +8,25 @@
 
 enum { MOST_SITES_BLAMED = 3 };
 
+Measure rule_measure(Rule rule) {
+    return rule == RULE_MAX_RESERVED ? MEASURE_RESERVED : MEASURE_ALLOCATED;
+}
+
 const char *rule_name(Rule rule) {
     static const char *const names[] = {"max-peak", "max-reserved", "no-oom", "no-leak",
                                         "max-growth"};
     return names[rule];
+}
+
+/* The rules go by process_peak(), which makes up for a peak that the history has lost. */
+static Shortfall gate_shortfall(const Gate *gate, const DeviceSummary *device) {
+    Shortfall shortfall = device ? shortfall_of(device, gate->rules.scope) : SHORTFALL_NONE;
+    return shortfall == SHORTFALL_PEAK_LOST ? SHORTFALL_NONE : shortfall;
+}
+
+/* Sites are known only at the history's peak. */
+static bool shows_its_peak(const DeviceSummary *device) {
+    return process_peak(device, MEASURE_ALLOCATED) == device_peak(device);
 }
 
 static RuleResult result_new(const Gate *gate, Rule rule, Checked subject, int64_t limit) {
@@ -19,8 +34,7 @@ static RuleResult result_new(const Gate *gate, Rule rule, Checked subject, int64
         .rule = rule,
         .obstacle = subject.device ? OBSTACLE_NONE : OBSTACLE_NO_DEVICE,
         .subject = subject,
-        .shortfall =
-            subject.device ? shortfall_of(subject.device, gate->rules.scope) : SHORTFALL_NONE,
+        .shortfall = gate_shortfall(gate, subject.device),
         .limit = limit,
         .measured = UNKNOWN,
     };
@@ -46,11 +60,12 @@ static RuleResult check_peak(const Gate *gate, Checked subject, Rule rule, int64
     if (!subject.device) {
         return result;
     }
-    Measure measure = rule == RULE_MAX_RESERVED ? MEASURE_RESERVED : MEASURE_ALLOCATED;
-    result.measured = subject.device->peak.bytes[measure];
+    result.measured = process_peak(subject.device, rule_measure(rule));
     result.obstacle = result.measured == UNKNOWN ? OBSTACLE_NOT_RECORDED : OBSTACLE_NONE;
-    result.sites = subject.device->sites;
-    result.sites.count = min_size(result.sites.count, MOST_SITES_BLAMED);
+    if (shows_its_peak(subject.device)) {
+        result.sites = subject.device->sites;
+        result.sites.count = min_size(result.sites.count, MOST_SITES_BLAMED);
+    }
     return result;
 }
 
@@ -77,6 +92,8 @@ static RuleResult check_ooms(Arena *arena, const Gate *gate, Checked subject) {
     if (ooms.count > 0) {
         result.oom = &VEC_LAST(&ooms);
         VEC_PUSH(arena, &result.sites, (SiteTotal){result.oom->site, result.oom->size});
+    } else if (lost_ooms(subject.device) > 0) {
+        result.obstacle = OBSTACLE_LOST_OOMS;
     }
     return result;
 }
@@ -113,22 +130,24 @@ static RuleResult check_growth(Arena *arena, const Gate *gate, Checked subject, 
         result.obstacle = subject.device ? OBSTACLE_NO_BASELINE : OBSTACLE_NO_DEVICE;
         return result;
     }
-    int64_t old_peak = device_peak(baseline.device);
+    int64_t old_peak = process_peak(baseline.device, MEASURE_ALLOCATED);
     result.limit = growth_limit(&gate->rules, old_peak);
-    result.measured = device_peak(subject.device) - old_peak;
+    result.measured = process_peak(subject.device, MEASURE_ALLOCATED) - old_peak;
     if (result.measured <= result.limit) {
         return result;
     }
     /* Being above a lower bound shows no growth, unless both sides fall short in the same way. */
-    Shortfall old_shortfall = shortfall_of(baseline.device, gate->rules.scope);
+    Shortfall old_shortfall = gate_shortfall(gate, baseline.device);
     if (old_shortfall != SHORTFALL_NONE && old_shortfall != result.shortfall) {
         result.obstacle = OBSTACLE_BASELINE_SHORTFALL;
         result.shortfall = old_shortfall;
         return result;
     }
-    SiteChangeVec changes =
-        site_changes_between(arena, &baseline.device->sites, &subject.device->sites);
-    result.sites = leading_changes(arena, &changes, 1);
+    if (shows_its_peak(baseline.device) && shows_its_peak(subject.device)) {
+        SiteChangeVec changes =
+            site_changes_between(arena, &baseline.device->sites, &subject.device->sites);
+        result.sites = leading_changes(arena, &changes, 1);
+    }
     return result;
 }
 

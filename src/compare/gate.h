@@ -40,6 +40,7 @@ typedef enum {
     OBSTACLE_NO_DEVICE,
     OBSTACLE_NOT_RECORDED,
     OBSTACLE_TOO_FEW_STEPS,
+    OBSTACLE_LOST_OOMS,   /* which may have been harmless probes */
     OBSTACLE_NO_BASELINE, /* for the file, or within its baseline for the device */
     OBSTACLE_BASELINE_SHORTFALL,
     OBSTACLE_ONLY_IN_BASELINE,
@@ -74,6 +75,8 @@ typedef struct {
 } Gate;
 
 Gate *gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules, TextVec unreadable);
+/* The measure whose peak a rule limits. */
+Measure rule_measure(Rule rule);
 /* As its option is spelled, without the dashes. */
 const char *rule_name(Rule rule);
 

@@ -15,8 +15,8 @@ static int deviation(const Member *member) {
         return 1;
     }
     /* A lower bound below the median tells nothing, unless all that there is are lower bounds. */
-    bool can_be_low = member_has_true_peak(member) ||
-                      (!member_has_true_peak(member->median) && !device_crash(member->device));
+    bool can_be_low = member_is_comparable(member) ||
+                      (!member_is_comparable(member->median) && !device_crash(member->device));
     return can_be_low && member_excess(member) < -usual_spread(member) ? -1 : 0;
 }
 
@@ -35,7 +35,7 @@ static const Member *find_outlier(const Fleet *fleet, int direction) {
 
 static Survivors find_survivors(const Fleet *fleet, const Member *subject) {
     const IndexVec *peers = subject->peers;
-    if (!member_has_true_peak(subject->median)) {
+    if (!member_is_comparable(subject->median)) {
         return (Survivors){0};
     }
     return (Survivors){(int64_t)peers->count, member_peak(&fleet->members.items[peers->items[0]]),
@@ -86,7 +86,7 @@ static void consider_member(Arena *arena, Oversize *best, const Member *member) 
     const DeviceSummary *device = member->device;
     const DeviceSummary *usual = member->median->device;
     consider_sites(arena, best, member);
-    if (!usual->has_largest || !member_has_true_peak(member->median)) {
+    if (!usual->has_largest || !member_is_comparable(member->median)) {
         return;
     }
     int64_t usual_size = usual->largest_allocation.bytes;
@@ -109,7 +109,7 @@ static void count_member(Arena *arena, RankFinding *finding, const Member *membe
     finding->crashed += crashed;
     finding->recovered += !crashed && ooms_that_count(arena, device).count > 0;
     finding->leaking += device->leaks.count > 0;
-    finding->without_history += !crashed && !member_has_true_peak(member);
+    finding->without_history += !crashed && !member_is_comparable(member);
     finding->windows += is_window(device);
 }
 

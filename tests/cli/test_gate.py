@@ -133,6 +133,16 @@ class LowerBounds(GateTest):
         self.call("summary", example("training"), "--from", 3, "-o", "part.json")
         self.assertEqual(self.outcomes("part.json", "--no-oom", "--no-leak"), ["window"] * 2)
 
+    def test_what_pytorch_counted_but_the_history_lost_is_not_overlooked(self):
+        saved = self.json("summary", self.save(peaking(40), "base"))
+        counters = {"peak_allocated": 90 * MIB, "peak_reserved": 90 * MIB, "ooms": 1}
+        saved["inputs"][0]["devices"][0]["facts"] = counters
+        path = self.save(saved, "wrapped.json")
+        words = ["--max-peak", "50MiB", "--max-reserved", "90MiB", "--no-oom"]
+        words += ["--baseline", "base", "--max-growth", "5%"]
+        wanted = ["failed", "passed", "lost_ooms", "failed"]
+        self.assertEqual(self.outcomes(path, *words, status=1), wanted)
+
     def test_a_window_that_is_asked_for_passes_and_is_named(self):
         said = self.text("check", self.save(crashed(40)), "--to", 1, "--no-oom", "--strict")
         self.assertIn("passed      --no-oom: no out-of-memory event in events 0 to 1", said)

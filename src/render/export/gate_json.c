@@ -8,6 +8,7 @@ static const char *reason_name(const RuleResult *result) {
         [OBSTACLE_NO_DEVICE] = "no_device",
         [OBSTACLE_NOT_RECORDED] = "not_recorded",
         [OBSTACLE_TOO_FEW_STEPS] = "too_few_steps",
+        [OBSTACLE_LOST_OOMS] = "lost_ooms",
         [OBSTACLE_NO_BASELINE] = "no_baseline",
         [OBSTACLE_BASELINE_SHORTFALL] = "baseline_is_lower_bound",
         [OBSTACLE_ONLY_IN_BASELINE] = "only_in_baseline",
@@ -33,7 +34,7 @@ static void put_baseline(JsonWriter *json, Checked baseline) {
     }
     json_open_inline(json, "baseline", '{');
     put_checked(json, baseline);
-    json_put_number(json, "peak", device_peak(baseline.device));
+    json_put_number(json, "peak", process_peak(baseline.device, MEASURE_ALLOCATED));
     json_close(json, '}');
 }
 

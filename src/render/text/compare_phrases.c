@@ -45,6 +45,7 @@ const char *shortfall_phrase(Shortfall shortfall) {
         [SHORTFALL_WINDOW] = "leaves out the events beyond its --from and --to",
         [SHORTFALL_CRASH] = "ran out of memory",
         [SHORTFALL_UNDERCOUNT] = "does not count what was allocated before profiling began",
+        [SHORTFALL_PEAK_LOST] = "has a history that misses the peak which PyTorch counted",
     };
     return phrases[shortfall];
 }

@@ -27,17 +27,17 @@ static const char *window_clause(Arena *arena, const DeviceSummary *device) {
     return is_window(device) ? arena_printf(arena, " in %s", window_phrase(arena, device)) : "";
 }
 
-static const char *measured_name(const RuleResult *result) {
-    return measure_name(result->rule == RULE_MAX_RESERVED ? MEASURE_RESERVED : MEASURE_ALLOCATED);
-}
-
 static const char *peak_text(Arena *arena, const RuleResult *result) {
     const DeviceSummary *device = result->subject.device;
     const char *what = arena_printf(arena, "peak%s", window_clause(arena, device));
     if (result->shortfall == SHORTFALL_NO_HISTORY) {
         what = "memory at the time of the snapshot";
     }
-    return arena_printf(arena, "%s %s is %s; the limit is %s", measured_name(result), what,
+    if (result->measured > device->peak.bytes[rule_measure(result->rule)]) {
+        what = "peak, which PyTorch counted but the history misses,";
+    }
+    return arena_printf(arena, "%s %s is %s; the limit is %s",
+                        measure_name(rule_measure(result->rule)), what,
                         exact_size(arena, result->measured), exact_size(arena, result->limit));
 }
 
@@ -85,9 +85,11 @@ static const char *growth_text(Arena *arena, const Gate *gate, const RuleResult 
     return arena_printf(
         arena, "allocated peak%s went from %s%s to %s, a change of %s%s; the limit is %s%s",
         window_clause(arena, result->subject.device),
-        size_text(device_peak(result->baseline.device)).text, partner_clause(arena, gate, result),
-        size_text(device_peak(result->subject.device)).text, result->measured > 0 ? "+" : "",
-        exact_size(arena, result->measured), share, exact_size(arena, result->limit));
+        size_text(process_peak(result->baseline.device, MEASURE_ALLOCATED)).text,
+        partner_clause(arena, gate, result),
+        size_text(process_peak(result->subject.device, MEASURE_ALLOCATED)).text,
+        result->measured > 0 ? "+" : "", exact_size(arena, result->measured), share,
+        exact_size(arena, result->limit));
 }
 
 static const char *measurement_text(Arena *arena, const Gate *gate, const RuleResult *result) {
@@ -125,11 +127,14 @@ const char *result_text(Arena *arena, const Gate *gate, const RuleResult *result
     case OBSTACLE_NO_DEVICE:
         return "the input has no device to check";
     case OBSTACLE_NOT_RECORDED:
-        return result->rule == RULE_NO_OOM
-                   ? "the input has no trace that would show one"
-                   : arena_printf(arena, "the input has no %s figure", measured_name(result));
+        return result->rule == RULE_NO_OOM ? "the input has no trace that would show one"
+                                           : arena_printf(arena, "the input has no %s figure",
+                                                          measure_name(rule_measure(result->rule)));
     case OBSTACLE_TOO_FEW_STEPS:
         return "too few steps to tell";
+    case OBSTACLE_LOST_OOMS:
+        return arena_printf(arena, "PyTorch counted %s that the history does not show",
+                            counted(lost_ooms(result->subject.device), "OOM").text);
     case OBSTACLE_NO_BASELINE:
         return result->baseline.input ? arena_printf(arena, "its baseline, %s, has no such device",
                                                      result->baseline.input->path)

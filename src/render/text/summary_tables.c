@@ -128,7 +128,7 @@ static const char *trouble_of(Arena *arena, const Member *member) {
                  arena_printf(arena, "out of memory (%s)", verdict_name(crash->verdict)));
     } else if (ooms_that_count(arena, device).count > 0) {
         VEC_PUSH(arena, &parts, "survived an OOM");
-    } else if (!member_has_true_peak(member)) {
+    } else if (!member_is_comparable(member)) {
         VEC_PUSH(arena, &parts, "no history");
     }
     if (device->leaks.count > 0) {
