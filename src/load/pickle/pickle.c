@@ -5,6 +5,8 @@
 #include "load/pickle/pickle_records.h"
 #include "load/pickle/pickle_text.h"
 
+enum { UNFOLDED_MEMO_ENTRIES = 1 << 18 };
+
 static inline const uint8_t *take_bytes(Machine *machine, size_t count) {
     Reader *reader = machine->reader;
     reader_need(reader, count, "pickle");
@@ -272,7 +274,7 @@ static inline void run_opcode(Machine *machine, uint8_t opcode) {
         machine_memo_get(machine, take_unsigned(machine, 4));
         break;
     case OP_MEMOIZE:
-        machine_memo_put(machine, machine->memo.entries.count);
+        machine_memo_put(machine, memo_count(&machine->memo));
         break;
     case OP_BINPUT:
         machine_memo_put(machine, take_unsigned(machine, 1));
@@ -318,8 +320,10 @@ Value pickle_read(Store *store, Reader *reader, bool plain) {
     machine->arena = arena;
     machine->reader = reader;
     machine->store = store;
-    machine->memo.arena = arena;
-    machine->stack_runs = (StackRuns){&machine->memo, store, .runs = {.parent = arena}};
+    machine->memo = memo_new(arena, plain ? SIZE_MAX : UNFOLDED_MEMO_ENTRIES);
+    machine->stack_runs.memo = &machine->memo;
+    machine->stack_runs.store = store;
+    machine->stack_runs.runs.parent = arena;
     VEC_RESERVE(arena, &machine->stack, 1);
 
     uint8_t opcode;

@@ -16,7 +16,10 @@ void machine_fail(const Machine *machine, const char *problem) {
 static inline void replace_open(Machine *machine, size_t position, Value sealed) {
     Value *open = &machine->stack.items[position];
     if (open->count != 0) {
-        machine->memo.entries.items[open->count - 1] = memo_pack(&machine->memo, sealed);
+        memo_set(&machine->memo, open->count - 1, sealed);
+        if (sealed.kind == VALUE_ENTRIES) {
+            memo_fold_from(&machine->memo, open->count);
+        }
     }
     *open = sealed;
 }
@@ -173,12 +176,13 @@ static void prepare_memo_slot(Machine *machine, uint64_t index) {
         machine->stack.items[old.bits].count = 0;
     } else if (old.kind != MEMO_UNSET) {
         byte_cache_clear(&machine->stack_runs.runs);
+        machine->patterns.count = 0;
     }
 }
 
 void machine_memo_put(Machine *machine, uint64_t index) {
     size_t top = machine_top(machine, 1);
-    if (index != machine->memo.entries.count) {
+    if (index != memo_count(&machine->memo)) {
         prepare_memo_slot(machine, index);
     }
     Value *value = &machine->stack.items[top];

@@ -8,7 +8,7 @@
 #ifndef SNAPVIZ_LOAD_PICKLE_PICKLE_MACHINE_H
 #define SNAPVIZ_LOAD_PICKLE_PICKLE_MACHINE_H
 
-#include "load/pickle/pickle_stacks.h"
+#include "load/pickle/pickle_patterns.h"
 
 typedef struct {
     size_t position; /* on the stack */
@@ -25,6 +25,7 @@ typedef struct {
     VEC(ValueVec) fillings; /* the items of open containers */
     IndexVec spare_fillings;
     StackRuns stack_runs;
+    Patterns patterns;
 } Machine;
 
 _Noreturn void machine_fail(const Machine *machine, const char *problem);

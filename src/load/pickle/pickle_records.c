@@ -1,158 +1,183 @@
 #include "load/pickle/pickle_records.h"
 
-#include "load/pickle/pickle_opcodes.h"
+#include "load/schema/vocabulary.h"
 
-/* No step looks further ahead than MARGIN, so one check covers all its reads. */
-enum { MOST_ITEMS = 40, MARGIN = 272 };
+enum { MOST_ITEMS = 40 };
+
+/* Where the bytes of a dict may differ from those of the next. */
+typedef struct {
+    const uint8_t *start;
+    const uint8_t *end;
+    size_t item; /* that was read there, or put in the memo */
+    bool is_put;
+} Token;
 
 typedef struct {
-    Machine *machine;
-    const uint8_t *at;
-    const uint8_t *end;
-    Value *next_item;
-} Cursor;
+    Cursor *cursor;
+    Store *store;
+    Value items[MOST_ITEMS];
+    size_t count;
+    Token tokens[2 * MOST_ITEMS];
+    size_t token_count;
+} FlatDict;
 
-static inline uint32_t four_bytes(const uint8_t *at) {
-    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-}
-
-static inline bool push(Cursor *cursor, Value value, size_t length) {
-    *cursor->next_item++ = value;
-    cursor->at += length;
-    return true;
-}
-
-static inline bool push_memoised(Cursor *cursor, uint32_t index, size_t length) {
-    Value value = memo_get(&cursor->machine->memo, index);
-    return !is_open(value) && push(cursor, value, length);
-}
-
-/* Addresses and times have up to seven bytes, and are not negative. */
-static inline bool push_long(Cursor *cursor) {
+static inline bool read_item(FlatDict *dict, Value *item) {
+    Cursor *cursor = dict->cursor;
     const uint8_t *at = cursor->at;
-    size_t length = at[1];
-    if (length < 1 || length > 7 || at[1 + length] >= 0x80) {
-        return false;
-    }
-    uint64_t word = four_bytes(at + 2) | (uint64_t)four_bytes(at + 6) << 32;
-    uint64_t mask = ((uint64_t)1 << 8 * length) - 1;
-    return push(cursor, make_value(VALUE_INT, (int64_t)(word & mask)), 2 + length);
-}
-
-/* Steps over an opcode that stores into the next memo entry, if one is there. */
-static inline bool skip_memo_put(Cursor *cursor) {
-    const uint8_t *at = cursor->at;
-    bool is_put =
-        at[0] == OP_LONG_BINPUT && four_bytes(at + 1) == cursor->machine->memo.entries.count;
-    cursor->at += at[0] == OP_MEMOIZE ? 1 : is_put ? 5 : 0;
-    return cursor->at != at;
-}
-
-static inline void memoise(Memo *memo, Value value) {
-    VEC_PUSH(memo->arena, &memo->entries, memo_pack(memo, value));
-}
-
-static inline bool push_list(Cursor *cursor) {
-    Machine *machine = cursor->machine;
-    cursor->at++;
-    bool is_memoised = skip_memo_put(cursor);
-    Value list;
-    size_t length = 0;
-    if (cursor->at[0] == OP_MARK) {
-        cursor->at++;
-        length = stack_runs_find(&machine->stack_runs, cursor->at,
-                                 (size_t)(cursor->end - cursor->at), &list);
-        if (length == 0) {
+    switch (at[0]) {
+    case OP_BINGET:
+    case OP_LONG_BINGET:
+        return cursor_reference(cursor, item);
+    case OP_EMPTY_LIST:
+        return cursor_list(cursor, item);
+    case OP_SHORT_BINUNICODE:
+        *item = store_string(dict->store, at + 2, at[1]);
+        cursor->at += 2 + at[1];
+        return true;
+    case OP_BINUNICODE:
+        if (four_bytes(at + 1) > UINT8_MAX) {
             return false;
         }
-    } else {
-        list = EMPTY_LIST; /* an APPEND to it will make us give up */
+        *item = store_string(dict->store, at + 5, at[1]);
+        cursor->at += 5 + at[1];
+        return true;
+    default:
+        *item = make_value(VALUE_INT, 0);
+        return cursor_integer(cursor, &item->bits);
     }
-    if (is_memoised) {
-        memoise(&machine->memo, list);
-    }
-    return push(cursor, list, length);
 }
 
-/* Opcodes that work on what has just been pushed. */
-static bool revise_items(Cursor *cursor, const Value *items) {
-    if (cursor->at[0] == OP_TUPLE2 && cursor->next_item - items >= 2) {
-        cursor->next_item -= 2;
-        return push(cursor, store_list(cursor->machine->store, (Items){cursor->next_item, 2}), 1);
-    }
-    if (cursor->next_item == items || !skip_memo_put(cursor)) {
+/* Only a pair of integers, as a pool's id is. */
+static bool make_pair(FlatDict *dict) {
+    if (dict->count < 2 || dict->items[dict->count - 2].kind != VALUE_INT ||
+        dict->items[dict->count - 1].kind != VALUE_INT) {
         return false;
     }
-    memoise(&cursor->machine->memo, cursor->next_item[-1]);
+    Value *pair = &dict->items[--dict->count - 1];
+    *pair = store_plain_list(dict->store, (Items){pair, 2});
+    dict->cursor->at++;
+    /* The tokens that made it are fixed bytes now. */
+    while (dict->token_count > 0 && dict->tokens[dict->token_count - 1].item + 1 >= dict->count) {
+        if (dict->tokens[--dict->token_count].is_put) {
+            return false;
+        }
+    }
     return true;
 }
 
-static inline bool step(Cursor *cursor, const Value *items) {
-    const uint8_t *at = cursor->at;
-    if (at[0] == OP_BINGET) {
-        return push_memoised(cursor, at[1], 2);
+static inline bool step(FlatDict *dict) {
+    Cursor *cursor = dict->cursor;
+    const uint8_t *start = cursor->at;
+    if (*start == OP_TUPLE2) {
+        return make_pair(dict);
     }
-    switch (at[0]) {
-    case OP_LONG_BINGET:
-        return push_memoised(cursor, four_bytes(at + 1), 5);
-    case OP_BININT1:
-        return push(cursor, make_value(VALUE_INT, at[1]), 2);
-    case OP_BININT2:
-        return push(cursor, make_value(VALUE_INT, at[1] | at[2] << 8), 3);
-    case OP_BININT:
-        return push(cursor, make_value(VALUE_INT, (int32_t)four_bytes(at + 1)), 5);
-    case OP_LONG1:
-        return push_long(cursor);
-    case OP_EMPTY_LIST:
-        return push_list(cursor);
-    case OP_SHORT_BINUNICODE:
-        return push(cursor, store_string(cursor->machine->store, at + 2, at[1]), 2 + (size_t)at[1]);
-    default:
-        return revise_items(cursor, items);
+    bool is_put = dict->count > 0 && cursor_memo_put(cursor);
+    if (is_put) {
+        memo_append(cursor->memo, dict->items[dict->count - 1]);
+    } else if (!read_item(dict, &dict->items[dict->count++])) {
+        return false;
     }
+    dict->tokens[dict->token_count++] = (Token){start, cursor->at, dict->count - 1, is_put};
+    return true;
 }
 
-static inline bool read_record(Cursor *cursor, Value *items, Value *record) {
+static bool read_pairs(FlatDict *dict) {
+    Cursor *cursor = dict->cursor;
     if (*cursor->at++ != OP_MARK) {
         return false;
     }
-    while (cursor->end - cursor->at >= MARGIN && cursor->next_item < items + MOST_ITEMS) {
+    while (cursor_has_margin(cursor) && dict->count < MOST_ITEMS &&
+           dict->token_count < COUNT_OF(dict->tokens)) {
         if (*cursor->at == OP_SETITEMS) {
-            Items pairs = {items, (size_t)(cursor->next_item - items)};
-            if (!is_whole_record(pairs)) {
-                return false;
-            }
-            *record = store_dict(cursor->machine->store, pairs);
-            return true;
+            cursor->at++;
+            return is_whole_record((Items){dict->items, dict->count});
         }
-        if (!step(cursor, items)) {
+        if (!step(dict)) {
             return false;
         }
     }
     return false;
 }
 
+/* GAP_NONE if the token is fixed bytes, and GAP_END if no pattern can have it. */
+static Gap gap_of(const Token *token, Value in_form) {
+    if (in_form.kind != VALUE_HOLE) {
+        /* A new list goes into the memo, which fixed bytes would leave undone. */
+        return token->is_put ? GAP_PUT_CONSTANT : *token->start == OP_EMPTY_LIST ? GAP_END : GAP_NONE;
+    }
+    if (token->is_put) {
+        return in_form.bits == HOLE_FRAMES ? GAP_PUT_FRAMES : GAP_END;
+    }
+    return in_form.bits == HOLE_HIGH_ADDRESS ? GAP_END : (Gap)in_form.bits;
+}
+
+static void learn_pattern(Machine *machine, const FlatDict *dict, const uint8_t *fixed, Value entry) {
+    const Store *store = machine->store;
+    /* An OOM's free bytes fit their hole only if they are a size, which a pattern would not check. */
+    if (store_lookup(store, entry, "action").bits == WORD_FIRST_ACTION + ACTION_OOM) {
+        return;
+    }
+    Items form = store_pairs(store, entry);
+    Pattern pattern = {.parts = entry_parts(&store->entries, (size_t)entry.bits)};
+    for (size_t i = 0; i < dict->token_count; i++) {
+        const Token *token = &dict->tokens[i];
+        Gap gap = gap_of(token, form.items[token->item]);
+        if (gap == GAP_NONE) {
+            continue;
+        }
+        uint32_t memo_entry =
+            gap == GAP_PUT_CONSTANT ? memo_pack(&machine->memo, dict->items[token->item]) : 0;
+        if (gap == GAP_END ||
+            !pattern_extend(&pattern, fixed, (size_t)(token->start - fixed), gap, memo_entry)) {
+            return;
+        }
+        fixed = token->end;
+    }
+    if (pattern_extend(&pattern, fixed, (size_t)(dict->cursor->at - fixed), GAP_END, 0)) {
+        patterns_add(&machine->patterns, &pattern);
+    }
+}
+
+static bool read_flat_dict(Machine *machine, Cursor *cursor, Value *record) {
+    const uint8_t *start = cursor->at;
+    FlatDict dict; /* too large to clear for every frame */
+    dict.cursor = cursor;
+    dict.store = machine->store;
+    dict.count = 0;
+    dict.token_count = 0;
+    if (!read_pairs(&dict)) {
+        return false;
+    }
+    *record = store_dict(machine->store, (Items){dict.items, dict.count});
+    if (record->kind == VALUE_ENTRIES) {
+        learn_pattern(machine, &dict, start, *record);
+    }
+    return true;
+}
+
 bool pickle_take_record(Machine *machine) {
-    Value items[MOST_ITEMS];
-    Cursor cursor = {machine, machine->reader->at, machine->reader->end, items};
     Memo *memo = &machine->memo;
-    if (cursor.end - cursor.at < MARGIN) {
+    Cursor cursor = {machine->reader->at, machine->reader->end, memo, &machine->stack_runs};
+    if (!cursor_has_margin(&cursor)) {
         return false;
     }
     size_t own_entry = memo->entries.count;
-    bool is_memoised = skip_memo_put(&cursor);
+    bool is_memoised = cursor_memo_put(&cursor);
     if (is_memoised) {
         VEC_PUSH(memo->arena, &memo->entries, MEMO_UNSET);
     }
+    EntryParts parts;
     Value record;
-    if (!read_record(&cursor, items, &record)) {
+    if (patterns_read(&machine->patterns, &cursor, &parts)) {
+        record = entries_add(&machine->store->entries, &parts);
+    } else if (!read_flat_dict(machine, &cursor, &record)) {
         memo->entries.count = own_entry;
         return false;
     }
     if (is_memoised) {
         memo->entries.items[own_entry] = memo_pack(memo, record);
     }
-    machine->reader->at = cursor.at + 1;
+    machine->reader->at = cursor.at;
     machine_push(machine, record);
     return true;
 }

@@ -107,18 +107,23 @@ Value entries_add(Entries *entries, const EntryParts *parts) {
     return make_value(VALUE_ENTRIES, (int64_t)entries->packed.count - 1);
 }
 
-Value entry_part(const Entries *entries, size_t index, Hole hole) {
+EntryParts entry_parts(const Entries *entries, size_t index) {
     const Entry *entry = &entries->packed.items[index];
-    const EntryKind *kind = entry_kind(entries, index);
+    return (EntryParts){*entry_kind(entries, index), entries->addresses.keys.items[entry->address],
+                        entry->time_us};
+}
+
+Value entry_part(const Entries *entries, size_t index, Hole hole) {
+    EntryParts parts = entry_parts(entries, index);
+    uint32_t frames = parts.kind.frames;
     switch (hole) {
     case HOLE_TIME:
-        return make_value(VALUE_INT, entry->time_us);
+        return make_value(VALUE_INT, parts.time_us);
     case HOLE_SIZE:
-        return make_value(VALUE_INT, kind->size);
+        return make_value(VALUE_INT, parts.kind.size);
     case HOLE_FRAMES:
-        return kind->frames == NO_FRAMES ? EMPTY_LIST : make_value(VALUE_DICTS, kind->frames - 1);
+        return frames == NO_FRAMES ? EMPTY_LIST : make_value(VALUE_DICTS, frames - 1);
     default:
-        return make_value(hole == HOLE_ADDRESS ? VALUE_INT : VALUE_UNSIGNED,
-                          (int64_t)entries->addresses.keys.items[entry->address]);
+        return make_value(hole == HOLE_ADDRESS ? VALUE_INT : VALUE_UNSIGNED, (int64_t)parts.address);
     }
 }

@@ -54,6 +54,7 @@ bool has_action(Items pairs);
 EntryParts entry_take_apart(Value *pairs, size_t count);
 /* Returns a VALUE_ENTRIES. */
 Value entries_add(Entries *entries, const EntryParts *parts);
+EntryParts entry_parts(const Entries *entries, size_t index);
 /* What was in a hole of the entry at `index`. */
 Value entry_part(const Entries *entries, size_t index, Hole hole);
 
