@@ -97,7 +97,7 @@ static bool replaces_older_block(Changes *changes, const Request *allocation, Sa
 static Moment horizon(const Recording *recording, Window window, Moment last_step) {
     for (Moment moment = last_step + 1;
          moment <= event_of_moment(&recording->run.workload, window.last); moment++) {
-        if (recording->device->events.items[moment].action == ACTION_OOM) {
+        if (recorded_event(recording, moment).action == ACTION_OOM) {
             return moment;
         }
     }

@@ -44,7 +44,7 @@ static const char *headline(Arena *arena, const Oom *oom) {
 static void describe_request(Incident *incident, const Group *group) {
     Arena *arena = incident->arena;
     const Attribution *attribution = incident->device->study->attribution;
-    StackId stack = incident->device->recording->device->events.items[incident->oom->event].stack;
+    StackId stack = recorded_event(incident->device->recording, incident->oom->event).stack;
     if (group->count > 1) {
         ADD_EVIDENCE(arena, &incident->finding,
                      "This happened %s, from event %s to event %s; the figures are for the last.",
@@ -153,7 +153,7 @@ static Statement explain(Arena *arena, const DeviceStudy *device, const Group *g
     const Oom *oom = group->last;
     Moment moment = (Moment)oom->event;
     const Context *context =
-        context_of(&recording->snapshot->symbols, recording->device->events.items[moment].context);
+        context_of(&recording->snapshot->symbols, recorded_event(recording, moment).context);
     Incident incident = {
         .arena = arena,
         .device = device,

@@ -206,7 +206,8 @@ static Verdict verdict_of(const Settings *settings, const Oom *oom) {
 }
 
 static Oom judge(const Recording *recording, const Attribution *attribution, Moment moment) {
-    const Event *event = &recording->device->events.items[moment];
+    const Event recorded = recorded_event(recording, moment);
+    const Event *event = &recorded;
     int64_t reserved = run_reserved(&recording->run, moment);
     Oom oom = {
         .event = moment,

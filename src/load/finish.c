@@ -41,34 +41,64 @@ static const char *symbol_problem(const Symbols *symbols, StackId stack, Context
     return are_known ? NULL : "has a stack or context that is not in the snapshot";
 }
 
-static bool is_time(int64_t time_us) {
-    return time_us == UNKNOWN || (time_us >= -MAX_TIME_US && time_us <= MAX_TIME_US);
-}
-
-static const char *event_problem(const Symbols *symbols, const Event *event) {
-    if (!is_time(event->time_us)) {
+static const char *event_problem(const Symbols *symbols, Event event) {
+    if (event.time_us != UNKNOWN && (event.time_us < -MAX_TIME_US || event.time_us > MAX_TIME_US)) {
         return "has a time beyond 2^61 microseconds";
     }
-    bool has_address = event->action != ACTION_OOM && event->action != ACTION_UNKNOWN;
-    const char *problem = range_problem(has_address ? event->address : 0, event->size);
-    return problem ? problem : symbol_problem(symbols, event->stack, event->context);
+    bool has_address = event.action != ACTION_OOM && event.action != ACTION_UNKNOWN;
+    const char *problem = range_problem(has_address ? event.address : 0, event.size);
+    return problem ? problem : symbol_problem(symbols, event.stack, event.context);
+}
+
+static void check_event(const Subject *subject, const char *record, size_t index, Event event) {
+    const char *problem = event_problem(&subject->snapshot->symbols, event);
+    if (problem) {
+        fail_record(subject, record, index, problem);
+    }
+}
+
+typedef struct {
+    int64_t earliest; /* UNKNOWN if any time is */
+    int64_t latest;
+} TimeSpan;
+
+static TimeSpan time_span(const Trace *trace) {
+    TimeSpan span = {0, 0};
+    for (size_t i = 0; i < trace->count; i++) {
+        span.earliest = min_i64(span.earliest, trace->stored[i].time_us);
+        span.latest = max_i64(span.latest, trace->stored[i].time_us);
+    }
+    return span;
+}
+
+/* If every kind is sound even at the highest address and at both ends of time, every event is. */
+static bool is_sound_at_extremes(const Symbols *symbols, const Trace *trace, TimeSpan span) {
+    uint64_t highest = 0;
+    for (size_t i = 0; i < trace->addresses.count; i++) {
+        highest = trace->addresses.items[i] > highest ? trace->addresses.items[i] : highest;
+    }
+    bool is_sound = span.earliest >= -MAX_TIME_US && span.latest <= MAX_TIME_US;
+    for (size_t i = 0; i < trace->kinds.count && is_sound; i++) {
+        const EventKind *kind = &trace->kinds.items[i];
+        is_sound = !range_problem(highest, kind->size) &&
+                   !symbol_problem(symbols, kind->stack, kind->context);
+    }
+    return is_sound;
 }
 
 /* Returns whether every event has a time, and the times advance. */
-static bool check_events(const Subject *subject, const EventVec *events) {
-    if (events->count > MAX_EVENTS) {
+static bool check_trace(const Subject *subject, const Trace *trace) {
+    if (trace->count > MAX_EVENTS) {
         fail_record(subject, "event", MAX_EVENTS, "passes the limit of 2^31 events");
     }
-    bool all_have_times = true;
-    for (size_t i = 0; i < events->count; i++) {
-        const char *problem = event_problem(&subject->snapshot->symbols, &events->items[i]);
-        if (problem) {
-            fail_record(subject, "event", i, problem);
+    TimeSpan span = time_span(trace);
+    if (!is_sound_at_extremes(&subject->snapshot->symbols, trace, span)) {
+        for (size_t i = 0; i < trace->count; i++) {
+            check_event(subject, "event", i, trace_event(trace, i));
         }
-        all_have_times &= events->items[i].time_us != UNKNOWN;
     }
-    return all_have_times && events->count > 1 &&
-           VEC_LAST(events).time_us > events->items[0].time_us;
+    return span.earliest != UNKNOWN && trace->count > 1 &&
+           trace->stored[trace->count - 1].time_us > trace->stored[0].time_us;
 }
 
 static void check_end_state(const Subject *subject) {
@@ -95,8 +125,10 @@ static void check_end_state(const Subject *subject) {
 static void finish_device(const Snapshot *snapshot, Device *device) {
     Subject subject = {snapshot, device};
     check_end_state(&subject);
-    check_events(&subject, &device->preexisting);
-    device->has_times = check_events(&subject, &device->events);
+    for (size_t i = 0; i < device->preexisting.count; i++) {
+        check_event(&subject, "preexisting amount", i, device->preexisting.items[i]);
+    }
+    device->has_times = check_trace(&subject, &device->events);
     if (device->logged.count != 0 && device->logged.count != device->events.count) {
         fail_record(&subject, "event", min_size(device->logged.count, device->events.count),
                     "does not pair with logged totals");

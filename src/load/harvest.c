@@ -7,8 +7,7 @@
 
 void harvest_open_document(Harvest *harvest) {
     if (!harvest->store) {
-        harvest->store =
-            store_new(arena_new(harvest->scratch), arena_new(harvest->arena), harvest->reader);
+        harvest->store = store_new(arena_new(harvest->scratch), harvest->arena, harvest->reader);
     }
     harvest->first_snapshot = harvest->snapshots.count;
     harvest->first_summary = harvest->summaries.count;
@@ -26,6 +25,7 @@ void harvest_close_document(Harvest *harvest) {
         harvest->is_certain |= store->is_recording;
         harvest->store = NULL;
         arena_free(has_summaries ? NULL : store->lasting);
+        arena_free(has_snapshots ? NULL : store->entries.packed_arena);
         arena_free(store->arena);
     }
 }
@@ -64,16 +64,17 @@ static void place_member(Harvest *harvest, Schema *schema, const BundleMember *m
 void harvest_value(Harvest *harvest, Value root) {
     Store *store = harvest->store;
     BundleMemberVec members = bundle_members(store, root);
+    if (members.count == 0 && harvest->document == 0 && may_be_empty_snapshot(store, root)) {
+        VEC_PUSH(store->arena, &members, (BundleMember){root, ""});
+    }
     if (members.count == 0) {
-        if (may_be_empty_snapshot(store, root) && harvest->document == 0) {
-            place_member(harvest, schema_new(store), &(BundleMember){root, ""});
-        }
         return;
     }
     Schema *schema = schema_new(store);
     for (size_t i = 0; i < members.count; i++) {
         place_member(harvest, schema, &members.items[i]);
     }
+    schema_finish(schema);
 }
 
 void harvest_summaries(Harvest *harvest, InputSummaryVec summaries) {

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-_Static_assert(sizeof(Event) == 32, "the memory budget counts on compact events");
-
 Snapshot *snapshot_new(Arena *arena) {
     Snapshot *snapshot = NEW(arena, Snapshot);
     snapshot->arena = arena;
@@ -34,15 +32,6 @@ Device *snapshot_device(Snapshot *snapshot, int64_t number) {
         *place = (Device){.number = (int)number};
     }
     return &snapshot->devices.items[low];
-}
-
-const char *action_name(Action action) {
-    static const char *const names[ACTION_COUNT] = {
-        "alloc",        "free_requested", "free_completed", "segment_alloc",
-        "segment_free", "segment_map",    "segment_unmap",  "oom",
-        "snapshot",     "annotate",       "free",           "unknown",
-    };
-    return names[action];
 }
 
 const char *device_name(Arena *arena, int number) {

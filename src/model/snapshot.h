@@ -3,7 +3,7 @@
 #define SNAPVIZ_MODEL_SNAPSHOT_H
 
 #include "base/numbers.h"
-#include "model/symbols.h"
+#include "model/trace.h"
 
 enum { HOST_DEVICE = -1, MAX_DEVICES = 4096 };
 
@@ -13,37 +13,6 @@ enum { HOST_DEVICE = -1, MAX_DEVICES = 4096 };
 #define MAX_SIZE ((int64_t)1 << 53)
 /* No time is further from zero, so differences cannot overflow. */
 #define MAX_TIME_US ((int64_t)1 << 61)
-
-typedef enum {
-    ACTION_ALLOC,
-    ACTION_FREE_REQUESTED,
-    ACTION_FREE_COMPLETED,
-    ACTION_SEGMENT_ALLOC,
-    ACTION_SEGMENT_FREE,
-    ACTION_SEGMENT_MAP,
-    ACTION_SEGMENT_UNMAP,
-    ACTION_OOM,
-    ACTION_SNAPSHOT,
-    ACTION_ANNOTATE,
-    ACTION_FREE, /* a profiler's free, which has a single stage */
-    ACTION_UNKNOWN,
-    ACTION_COUNT,
-} Action;
-
-enum { CONTEXT_BITS = 28 };
-
-/* 32 bytes: a trace can hold many millions. */
-typedef struct {
-    union {
-        uint64_t address;
-        int64_t device_free; /* for ACTION_OOM; may be UNKNOWN */
-    };
-    int64_t size;    /* as requested, for blocks */
-    int64_t time_us; /* may be UNKNOWN */
-    StackId stack;
-    unsigned context : CONTEXT_BITS;
-    unsigned action : 32 - CONTEXT_BITS;
-} Event;
 
 /* A block that is in use when the recording ends. */
 typedef struct {
@@ -74,8 +43,6 @@ typedef struct {
     int64_t reserved;
 } LoggedTotals;
 
-typedef VEC(Event) EventVec;
-
 /* A block that is in use at the end, and what an optimizer said that it is. */
 typedef struct {
     uint64_t address;
@@ -100,7 +67,7 @@ typedef struct {
 
 typedef struct {
     int number;
-    EventVec events;
+    Trace events;
     VEC(Segment) segments; /* at the end */
     VEC(Block) blocks;     /* at the end */
     VEC(HeldBlock) held;   /* only `snapviz record` knows these */
@@ -191,7 +158,6 @@ Snapshot *snapshot_new(Arena *arena);
 /* Adds the device if it is new, which moves the others. */
 Device *snapshot_device(Snapshot *snapshot, int64_t number);
 
-const char *action_name(Action action);
 /* "device 0", or "the host" for HOST_DEVICE. */
 const char *device_name(Arena *arena, int number);
 

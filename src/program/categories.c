@@ -52,9 +52,9 @@ static Category apply_rules(int phase, int fate) {
 }
 
 static bool trace_has_stacks(const Recording *recording) {
-    const EventVec *events = &recording->device->events;
-    for (size_t i = 0; i < events->count; i++) {
-        if (events->items[i].stack != 0) {
+    const Trace *trace = &recording->device->events;
+    for (size_t i = 0; i < trace->kinds.count; i++) {
+        if (trace->kinds.items[i].stack != 0) {
             return true;
         }
     }

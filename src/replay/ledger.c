@@ -126,16 +126,15 @@ static void cover_deficits(Ledger *ledger) {
     int64_t levels[CATEGORY_COUNT] = {0};
     Request deficits[CATEGORY_COUNT] = {0};
     int64_t all_sizes = 0;
-    const EventVec *lists[] = {&device->preexisting, &device->events};
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (size_t i = 0; i < lists[list]->count; i++) {
-            const Event *event = &lists[list]->items[i];
-            Category category = category_of(ledger, event->context);
-            all_sizes = add_checked(all_sizes, event->size);
-            levels[category] += signed_size(event);
-            deficits[category].size = max_i64(deficits[category].size, -levels[category]);
-            deficits[category].context = event->context;
-        }
+    size_t older = device->preexisting.count;
+    for (size_t i = 0; i < older + device->events.count; i++) {
+        Event event =
+            i < older ? device->preexisting.items[i] : trace_event(&device->events, i - older);
+        Category category = category_of(ledger, event.context);
+        all_sizes = add_checked(all_sizes, event.size);
+        levels[category] += signed_size(&event);
+        deficits[category].size = max_i64(deficits[category].size, -levels[category]);
+        deficits[category].context = event.context;
     }
     for (Category category = 0; category < CATEGORY_COUNT; category++) {
         if (deficits[category].size > 0) {
@@ -156,7 +155,8 @@ static void open_ledger(Ledger *ledger) {
         put_event(ledger, &device->preexisting.items[i]);
     }
     if (first.allocated != UNKNOWN) {
-        reconcile(ledger, max_i64(first.allocated - signed_size(&device->events.items[0]), 0));
+        Event event = recorded_event(recording, 0);
+        reconcile(ledger, max_i64(first.allocated - signed_size(&event), 0));
     } else {
         cover_deficits(ledger);
         recording->gaps.start_is_lower_bound = device->logged.count > 0;

@@ -91,7 +91,7 @@ static uint32_t apply_event(Pairing *pairing, const Event *event, Moment moment)
         VEC_PUSH(pairing->replay->scratch, &pairing->replay->other_events, moment);
         return NO_INDEX;
     }
-    uint32_t id = address_id(pairing, event->address);
+    uint32_t id = pairing->replay->recording->device->events.stored[moment].address;
     if (action == ACTION_ALLOC) {
         evict(pairing, id, moment);
         move_in(pairing, id, event->size, event->context, moment)->stack = event->stack;
@@ -138,6 +138,10 @@ Addresses replay_lifetimes(Replay *replay) {
     const Device *device = recording->device;
     Workload *workload = replay->workload;
     Pairing pairing = {replay, &recording->gaps, .addresses = {.ids = {.arena = replay->scratch}}};
+    /* The trace's own ids stay valid, since its addresses come first and in its order. */
+    for (size_t i = 0; i < device->events.addresses.count; i++) {
+        address_id(&pairing, device->events.addresses.items[i]);
+    }
     /* A block usually takes three events. */
     size_t expected = device->events.count / 3 + device->blocks.count;
     VEC_RESERVE(replay->arena, &workload->requests, expected);

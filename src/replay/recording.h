@@ -27,7 +27,7 @@ typedef struct {
 Recording *recording_replay(Arena *arena, const Snapshot *snapshot, const Device *device);
 
 static inline Event recorded_event(const Recording *recording, Moment event) {
-    return recording->device->events.items[event];
+    return trace_event(&recording->device->events, (size_t)event);
 }
 
 static inline bool event_has_address(const Recording *recording, const Event *event) {

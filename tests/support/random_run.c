@@ -28,6 +28,7 @@ typedef struct {
     bool expandable;
     RandomRun run;
     Device *device;
+    EventVec events;
     VEC(Piece) pieces;
     int segment_count;
 } Model;
@@ -52,10 +53,10 @@ static void log_event(Model *model, Action action, Piece piece, int64_t size) {
     Event event = {.address = action == ACTION_OOM ? 0 : piece.address,
                    .size = size,
                    .action = action,
-                   .time_us = (int64_t)model->device->events.count,
+                   .time_us = (int64_t)model->events.count,
                    .stack = piece.stack,
                    .context = symbols_add_context(&model->run.snapshot->symbols, &context)};
-    VEC_PUSH(model->arena, &model->device->events, event);
+    VEC_PUSH(model->arena, &model->events, event);
     VEC_PUSH(model->arena, &model->run.states, true_state(model));
 }
 
@@ -234,6 +235,7 @@ RandomRun random_run(Arena *arena, uint64_t seed, bool expandable, int operation
         }
     }
     dump_final_state(&model);
+    model.device->events = trace_new(arena, &model.events);
     snapshot_finish(model.run.snapshot);
     return model.run;
 }

@@ -31,13 +31,12 @@ static void dump_stack(Out *out, const Symbols *symbols, StackId id) {
 
 static void dump_device(Out *out, const Symbols *symbols, const Device *device) {
     for (size_t i = 0; i < device->events.count; i++) {
-        const Event *event = &device->events.items[i];
-        const Context *context = context_of(symbols, event->context);
-        out_format(out, "%s %" PRIx64 " %" PRId64 " %" PRId64 " %s %s", action_name(event->action),
-                   event->address, event->size, event->time_us,
-                   string_of(symbols, context->metadata),
+        Event event = trace_event(&device->events, i);
+        const Context *context = context_of(symbols, event.context);
+        out_format(out, "%s %" PRIx64 " %" PRId64 " %" PRId64 " %s %s", action_name(event.action),
+                   event.address, event.size, event.time_us, string_of(symbols, context->metadata),
                    string_of(symbols, context->compile_context));
-        dump_stack(out, symbols, event->stack);
+        dump_stack(out, symbols, event.stack);
     }
     for (size_t i = 0; i < device->blocks.count; i++) {
         const Block *block = &device->blocks.items[i];

@@ -43,9 +43,10 @@ static int64_t uncertain_blocks(const Run *run, Moment moment) {
 static void a_wrapped_trace_recovers_its_start(void **state) {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
-        EventVec *events = &run.snapshot->devices.items[0].events;
+        Trace *events = &run.snapshot->devices.items[0].events;
         size_t lost = 1 + random_below(&(uint64_t){seed}, events->count - 1);
-        *events = (EventVec){events->items + lost, events->count - lost, 0};
+        events->stored += lost;
+        events->count -= lost;
         const Recording *recording = study_run(*state, &run)->recording;
         assert_int_equal(recording->gaps.contradictions, 0);
         for (Moment moment = START; moment < recording->run.workload.end; moment++) {
@@ -63,12 +64,12 @@ static void a_wrapped_trace_recovers_its_start(void **state) {
 static void the_end_is_exact_whatever_the_trace_lacks(void **state) {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         RandomRun run = random_run(*state, seed, seed % 2, OPERATIONS);
-        EventVec *events = &run.snapshot->devices.items[0].events;
+        Trace *events = &run.snapshot->devices.items[0].events;
         uint64_t dropping = seed;
         size_t kept = 0;
         for (size_t i = 0; i < events->count; i++) {
             if (random_below(&dropping, 10) > 0) {
-                events->items[kept++] = events->items[i];
+                events->stored[kept++] = events->stored[i];
             }
         }
         events->count = kept;

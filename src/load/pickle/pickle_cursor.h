@@ -6,7 +6,8 @@
 #include "load/pickle/pickle_opcodes.h"
 #include "load/pickle/pickle_stacks.h"
 
-/* Callers make sure of this many bytes before each step, so that none of its reads needs a check. */
+/* Callers make sure of this many bytes before each step, so that none of its reads needs a check.
+ */
 enum { CURSOR_MARGIN = 272 };
 
 typedef struct {

@@ -57,7 +57,8 @@ uint32_t memo_entry_among_folds(const Memo *memo, size_t index) {
     return location.folded ? *location.folded : memo->entries.items[location.position];
 }
 
-/* No pickler overwrites a finished entry, so this is done at most once, and nothing is folded again. */
+/* No pickler overwrites a finished entry, so this is done at most once, and nothing is folded
+ * again. */
 static void unfold(Memo *memo) {
     IndexVec entries = {0};
     for (size_t index = 0; index < memo_count(memo); index++) {

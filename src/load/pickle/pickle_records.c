@@ -103,7 +103,9 @@ static bool read_pairs(FlatDict *dict) {
 static Gap gap_of(const Token *token, Value in_form) {
     if (in_form.kind != VALUE_HOLE) {
         /* A new list goes into the memo, which fixed bytes would leave undone. */
-        return token->is_put ? GAP_PUT_CONSTANT : *token->start == OP_EMPTY_LIST ? GAP_END : GAP_NONE;
+        return token->is_put                    ? GAP_PUT_CONSTANT
+               : *token->start == OP_EMPTY_LIST ? GAP_END
+                                                : GAP_NONE;
     }
     if (token->is_put) {
         return in_form.bits == HOLE_FRAMES ? GAP_PUT_FRAMES : GAP_END;
@@ -111,9 +113,11 @@ static Gap gap_of(const Token *token, Value in_form) {
     return in_form.bits == HOLE_HIGH_ADDRESS ? GAP_END : (Gap)in_form.bits;
 }
 
-static void learn_pattern(Machine *machine, const FlatDict *dict, const uint8_t *fixed, Value entry) {
+static void learn_pattern(Machine *machine, const FlatDict *dict, const uint8_t *fixed,
+                          Value entry) {
     const Store *store = machine->store;
-    /* An OOM's free bytes fit their hole only if they are a size, which a pattern would not check. */
+    /* An OOM's free bytes fit their hole only if they are a size, which a pattern would not check.
+     */
     if (store_lookup(store, entry, "action").bits == WORD_FIRST_ACTION + ACTION_OOM) {
         return;
     }

@@ -1,8 +1,9 @@
 /* The pickle reader's fast path.
  *
  * A record is a flat dict, filled in one batch. Such a dict is read here in one go, without the
- * machine's stack, marks and open containers, and a trace entry leaves a pattern for the next. At anything unexpected this gives up, having
- * changed nothing, and the machine reads the same bytes its own way. */
+ * machine's stack, marks and open containers, and a trace entry leaves a pattern for the next. At
+ * anything unexpected this gives up, having changed nothing, and the machine reads the same bytes
+ * its own way. */
 #ifndef SNAPVIZ_LOAD_PICKLE_PICKLE_RECORDS_H
 #define SNAPVIZ_LOAD_PICKLE_PICKLE_RECORDS_H
 

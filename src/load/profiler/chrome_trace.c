@@ -221,6 +221,7 @@ void chrome_trace_finish(ChromeTrace *trace, int64_t base_time_ns) {
     VEC_SORT(&trace->calls, call_order);
     IndexVec *open_calls = NEW_ARRAY(arena, IndexVec, trace->threads.keys.count);
     KeyedVec order = events_by_time(trace);
+    EventVec *events = NEW_ARRAY(arena, EventVec, MAX_DEVICES - HOST_DEVICE); /* from the host up */
     uint32_t next_call = 0;
     for (size_t i = 0; i < order.count; i++) {
         MemoryEvent memory = trace->events.items[order.items[i].index];
@@ -235,7 +236,11 @@ void chrome_trace_finish(ChromeTrace *trace, int64_t base_time_ns) {
         memory.event.stack = stack_at(trace, &open_calls[memory.thread], memory.time_ns);
         memory.event.time_us = memory.time_ns / 1000 + base_time_ns / 1000;
         Device *device = snapshot_device(snapshot, memory.device);
-        VEC_PUSH(snapshot->arena, &device->events, memory.event);
+        VEC_PUSH(arena, &events[device->number - HOST_DEVICE], memory.event);
         VEC_PUSH(snapshot->arena, &device->logged, memory.logged);
+    }
+    for (size_t i = 0; i < snapshot->devices.count; i++) {
+        Device *device = &snapshot->devices.items[i];
+        device->events = trace_new(snapshot->arena, &events[device->number - HOST_DEVICE]);
     }
 }

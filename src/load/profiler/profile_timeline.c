@@ -15,6 +15,7 @@ typedef struct {
     Json *json;
     Snapshot *snapshot;
     Device *device;
+    EventVec events;
     NumberVec row;
     size_t row_number;
 } Timeline;
@@ -56,7 +57,8 @@ static void add_change(Timeline *timeline, EventVec *events, int64_t time_us, in
         .context =
             symbols_add_context(&timeline->snapshot->symbols, &(Context){.category = category}),
     };
-    VEC_PUSH(timeline->snapshot->arena, events, event);
+    bool is_kept = events == &timeline->device->preexisting;
+    VEC_PUSH(is_kept ? timeline->snapshot->arena : timeline->json->arena, events, event);
 }
 
 static void add_raw_row(Timeline *timeline) {
@@ -70,7 +72,7 @@ static void add_raw_row(Timeline *timeline) {
     timeline->json->store->is_recording |= row[RAW_TIME] >= SURELY_NANOSECONDS;
     Device *device = timeline->device;
     bool is_preexisting = row[RAW_ACTION] == RAW_PREEXISTING && row[RAW_BYTES] >= 0;
-    add_change(timeline, is_preexisting ? &device->preexisting : &device->events,
+    add_change(timeline, is_preexisting ? &device->preexisting : &timeline->events,
                row[RAW_TIME] < 0 ? -1 : row[RAW_TIME] / 1000, row[RAW_BYTES],
                (Category)row[RAW_CATEGORY]);
     timeline->row_number++;
@@ -81,7 +83,7 @@ static void add_raw_row(Timeline *timeline) {
 static void add_level_row(Timeline *timeline, int64_t *levels, int64_t time) {
     const int64_t *row = timeline->row.items + 1;
     Device *device = timeline->device;
-    EventVec *events = timeline->row_number == 0 ? &device->preexisting : &device->events;
+    EventVec *events = timeline->row_number == 0 ? &device->preexisting : &timeline->events;
     int64_t time_us = time >= SURELY_NANOSECONDS ? time / 1000 : time;
     for (int direction = -1; direction <= 1; direction += 2) {
         for (Category category = 0; category < CATEGORY_COUNT; category++) {
@@ -145,11 +147,12 @@ void profile_timeline_read(Json *json, Snapshot *snapshot) {
         snapshot->format = "profiler timeline";
         read_levels(&timeline, &times);
         snapshot->devices.count = times.count > 0;
-        return;
-    }
-    add_raw_row(&timeline);
-    for (; has_more; has_more = enter_row(&timeline)) {
-        read_numbers(&timeline, &timeline.row);
+    } else {
         add_raw_row(&timeline);
+        for (; has_more; has_more = enter_row(&timeline)) {
+            read_numbers(&timeline, &timeline.row);
+            add_raw_row(&timeline);
+        }
     }
+    timeline.device->events = trace_new(snapshot->arena, &timeline.events);
 }

@@ -101,14 +101,14 @@ Value entries_add(Entries *entries, const EntryParts *parts) {
     if (entries->packed.count >= UINT32_MAX - 1) {
         fail(STATUS_BAD_INPUT, "passes the limit of 2^32 trace entries in one file");
     }
-    Entry entry = {parts->time_us, key_id(&entries->addresses, parts->address),
-                   kind_id(entries, &parts->kind)};
-    VEC_PUSH(entries->arena, &entries->packed, entry);
+    StoredEvent entry = {parts->time_us, key_id(&entries->addresses, parts->address),
+                         kind_id(entries, &parts->kind)};
+    VEC_PUSH(entries->packed_arena, &entries->packed, entry);
     return make_value(VALUE_ENTRIES, (int64_t)entries->packed.count - 1);
 }
 
 EntryParts entry_parts(const Entries *entries, size_t index) {
-    const Entry *entry = &entries->packed.items[index];
+    const StoredEvent *entry = &entries->packed.items[index];
     return (EntryParts){*entry_kind(entries, index), entries->addresses.keys.items[entry->address],
                         entry->time_us};
 }
@@ -124,6 +124,7 @@ Value entry_part(const Entries *entries, size_t index, Hole hole) {
     case HOLE_FRAMES:
         return frames == NO_FRAMES ? EMPTY_LIST : make_value(VALUE_DICTS, frames - 1);
     default:
-        return make_value(hole == HOLE_ADDRESS ? VALUE_INT : VALUE_UNSIGNED, (int64_t)parts.address);
+        return make_value(hole == HOLE_ADDRESS ? VALUE_INT : VALUE_UNSIGNED,
+                          (int64_t)parts.address);
     }
 }

@@ -8,6 +8,7 @@
 
 #include "base/key_ids.h"
 #include "load/schema/value.h"
+#include "model/trace.h"
 
 typedef enum {
     HOLE_ADDRESS, /* of an OOM, the device's free bytes */
@@ -34,14 +35,9 @@ typedef struct {
 } EntryParts;
 
 typedef struct {
-    int64_t time_us;
-    uint32_t address; /* an id */
-    uint32_t kind;
-} Entry;
-
-typedef struct {
     Arena *arena;
-    VEC(Entry) packed;
+    Arena *packed_arena;     /* goes to the snapshots, so that a trace can stay where it is */
+    VEC(StoredEvent) packed; /* with ids in the two tables here, until they are placed */
     KeyIds addresses;
     VEC(EntryKind) kinds;
     uint32_t *kind_slots; /* id + 1, or 0 when empty */

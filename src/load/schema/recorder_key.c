@@ -41,8 +41,8 @@ static bool is_birth(const Device *device, uint64_t address, int64_t event) {
     if (event < 0 || event >= (int64_t)device->events.count) {
         return event == -1;
     }
-    const Event *entry = &device->events.items[event];
-    return entry->action == ACTION_ALLOC && entry->address == address;
+    Event entry = trace_event(&device->events, (size_t)event);
+    return entry.action == ACTION_ALLOC && entry.address == address;
 }
 
 static void read_held_earlier(Arena *arena, Store *store, Value lists, Category category,

@@ -191,15 +191,15 @@ static ContextId read_event_context(Records *records, Fields *fields, uint32_t f
     return id_map_set(&records->contexts, form, symbols_add_context(records->symbols, &context));
 }
 
-Event read_event(Records *records, Fields *fields, Value dict) {
+EventKind read_event(Records *records, Fields *fields, Value dict) {
     require_field(fields, KEY_ACTION);
     Action action = action_of(field_string(fields, KEY_ACTION));
     if (dict.kind != VALUE_ENTRIES) {
         note_problem(fields, KEY_SEGMENTS, "has no place in a trace entry");
-        return (Event){0};
+        return (EventKind){0};
     }
     uint32_t form = entry_kind(&records->store->entries, (size_t)dict.bits)->form;
-    Event event = {.action = action, .size = field_size(fields, KEY_SIZE, 0)};
+    EventKind event = {.action = action, .size = field_size(fields, KEY_SIZE, 0)};
     field_time(fields, KEY_TIME_US);
     event.stack = read_stack(records, fields);
     event.context = read_event_context(records, fields, form, action);

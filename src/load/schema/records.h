@@ -35,8 +35,8 @@ Records records_new(Store *store);
 /* From now on symbols go into these tables. */
 void records_begin(Records *records, Symbols *symbols);
 
-/* All of the event but its address and time, which a packed entry has ready. */
-Event read_event(Records *records, Fields *fields, Value dict);
+/* Checks the address and time too, which a packed entry has ready. */
+EventKind read_event(Records *records, Fields *fields, Value dict);
 BlockRecord read_block(Records *records, Fields *fields, const Segment *segment);
 SegmentRecord read_segment(Records *records, Fields *fields);
 Annotation read_annotation(Records *records, Fields *fields);

@@ -3,18 +3,27 @@
 #include "load/schema/recorder_key.h"
 #include "load/schema/records.h"
 #include "load/schema/settings.h"
+#include "load/schema/traces.h"
 
 #include <stdio.h>
 
 /* Strings are shared in a file, but each of its snapshots needs a copy. */
 enum { STRING_BYTES_PER_REPEAT = 256 };
 
+/* What `snapviz record` added refers to events, so it is read last. */
+typedef struct {
+    Snapshot *snapshot;
+    Value added;
+} Addition;
+
 struct Schema {
     Store *store;
     Records records;
-    IdMap kinds; /* of the trace being placed */
+    Traces traces;
+    VEC(Addition) additions;
 
     Snapshot *snapshot;
+    const char *trace_place;
     bool any_segment;
     bool any_segment_type;
     bool any_block_address;
@@ -28,7 +37,7 @@ Schema *schema_new(Store *store) {
     Schema *schema = NEW(store->arena, Schema);
     schema->store = store;
     schema->records = records_new(store);
-    schema->kinds = id_map_new(store->arena, store->entries.kinds.count);
+    schema->traces = traces_new(store);
     return schema;
 }
 
@@ -111,40 +120,31 @@ static void place_segments(Schema *schema, Value list, Word key) {
     }
 }
 
-static Event read_event_at(Schema *schema, Value item, const char *place, size_t index) {
+static EventKind read_kind(void *context, Value item, size_t index) {
+    Schema *schema = context;
     Fields fields;
-    open_record(schema, &fields, item, place, index);
-    Event event = read_event(&schema->records, &fields, item);
-    check_record(schema, &fields, place, index);
-    return event;
+    open_record(schema, &fields, item, schema->trace_place, index);
+    EventKind kind = read_event(&schema->records, &fields, item);
+    check_record(schema, &fields, schema->trace_place, index);
+    return kind;
 }
 
 static void place_trace(Schema *schema, Value list, int64_t number, const char *place) {
     ListWalk walk = walk_list_at(schema, list, place);
-    const Entries *entries = &schema->store->entries;
-    EventVec kinds = {0};
-    EventVec events = {0};
-    id_map_forget(&schema->kinds);
-    Value item;
-    while (list_next(&walk, &item)) {
-        if (item.kind != VALUE_ENTRIES) {
-            read_event_at(schema, item, place, events.count); /* fails, and says why */
+    schema->trace_place = place;
+    size_t count = 0;
+    Value run;
+    while (list_next_run(&walk, &run)) {
+        if (run.kind != VALUE_ENTRIES) {
+            read_kind(schema, run, count); /* fails, and says why */
         }
-        store_spend(schema->store, 1, place);
-        const Entry *entry = &entries->packed.items[item.bits];
-        uint32_t kind = id_map_get(&schema->kinds, entry->kind);
-        if (kind == NO_INDEX) {
-            kind = id_map_set(&schema->kinds, entry->kind, (uint32_t)kinds.count);
-            VEC_PUSH(schema->store->arena, &kinds,
-                     read_event_at(schema, item, place, events.count));
-        }
-        Event event = kinds.items[kind];
-        event.address = entries->addresses.keys.items[entry->address];
-        event.time_us = entry->time_us;
-        VEC_PUSH(schema->snapshot->arena, &events, event);
+        store_spend(schema->store, run.count, place);
+        count += run.count;
     }
-    if (events.count > 0) {
-        snapshot_device(schema->snapshot, number)->events = events;
+    if (count > 0) {
+        Items runs = store_items(schema->store, list);
+        Trace trace = traces_add(&schema->traces, schema->snapshot->arena, runs, read_kind, schema);
+        snapshot_device(schema->snapshot, number)->events = trace;
     }
 }
 
@@ -203,7 +203,8 @@ static void place_root(Schema *schema, Value root) {
     place_device_traces(schema, &fields);
     place_trace(schema, field_value(&fields, KEY_HOST_TRACES), HOST_DEVICE, "host_traces");
     place_annotations(schema, field_value(&fields, KEY_EXTERNAL_ANNOTATIONS));
-    recorder_key_read(store, field_value(&fields, KEY_SNAPVIZ), snapshot);
+    VEC_PUSH(store->arena, &schema->additions,
+             (Addition){snapshot, field_value(&fields, KEY_SNAPVIZ)});
 
     Value settings = field_value(&fields, KEY_ALLOCATOR_SETTINGS);
     snapshot->settings = settings_list(snapshot->arena, store, settings);
@@ -226,4 +227,12 @@ void schema_read_snapshot(Schema *schema, Value root, Snapshot *snapshot) {
     }
     store_spend(schema->store, snapshot->symbols.strings.stored_size / STRING_BYTES_PER_REPEAT,
                 "the snapshot");
+}
+
+void schema_finish(Schema *schema) {
+    traces_finish(&schema->traces);
+    for (size_t i = 0; i < schema->additions.count; i++) {
+        const Addition *addition = &schema->additions.items[i];
+        recorder_key_read(schema->store, addition->added, addition->snapshot);
+    }
 }

@@ -10,5 +10,7 @@ typedef struct Schema Schema;
 Schema *schema_new(Store *store);
 /* `root` is a dict with "segments", or a bare list of segments. */
 void schema_read_snapshot(Schema *schema, Value root, Snapshot *snapshot);
+/* Completes all the snapshots. The store's entries are theirs now, and cannot be read as values. */
+void schema_finish(Schema *schema);
 
 #endif

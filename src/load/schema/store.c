@@ -7,17 +7,17 @@
 /* So that a small file may name a small snapshot once for each of many ranks. */
 enum { FREE_REPEATS = 1 << 16 };
 
-Store *store_new(Arena *arena, Arena *lasting, const Reader *reader) {
+Store *store_new(Arena *arena, Arena *result, const Reader *reader) {
     Store *store = NEW(arena, Store);
     store->arena = arena;
-    store->lasting = lasting;
+    store->lasting = arena_new(result);
     store->reader = reader;
     store->start = reader_offset(reader);
-    store->strings.arena = lasting;
+    store->strings.arena = store->lasting;
     for (size_t kind = 0; kind < CONTAINER_KINDS; kind++) {
         store->containers[kind].items.arena = arena;
     }
-    store->entries = (Entries){arena, .addresses = {.arena = arena}};
+    store->entries = (Entries){arena, arena_new(result), .addresses = {.arena = arena}};
     vocabulary_intern(&store->strings);
     store_plain_list(store, (Items){0}); /* EMPTY_LIST */
     return store;
@@ -156,19 +156,26 @@ static bool next_dict(ListWalk *walk, Value *item) {
     return true;
 }
 
-bool list_next(ListWalk *walk, Value *item) {
+bool list_next_run(ListWalk *walk, Value *run) {
     if (walk->list.kind == VALUE_DICTS) {
-        return next_dict(walk, item);
+        return next_dict(walk, run);
     }
     Items items = store_items(walk->store, walk->list);
     if (walk->list.kind != VALUE_LIST || walk->next == items.count) {
         return false;
     }
-    Value run = items.items[walk->next];
-    *item = make_value(run.kind, run.bits + walk->next_in_run);
-    if (++walk->next_in_run == run.count) {
-        walk->next++;
-        walk->next_in_run = 0;
+    *run = items.items[walk->next++];
+    return true;
+}
+
+bool list_next(ListWalk *walk, Value *item) {
+    Value *rest = &walk->rest;
+    if (rest->count == 0 && !list_next_run(walk, rest)) {
+        return false;
+    }
+    *item = make_value(rest->kind, rest->bits);
+    if (--rest->count > 0) {
+        rest->bits++;
     }
     return true;
 }

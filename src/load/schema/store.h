@@ -32,7 +32,8 @@ typedef struct {
     CharVec text;   /* scratch */
 } Store;
 
-Store *store_new(Arena *arena, Arena *lasting, const Reader *reader);
+/* What may outlast the store gets arenas of its own, below `result`. */
+Store *store_new(Arena *arena, Arena *result, const Reader *reader);
 
 Value store_string(Store *store, const void *bytes, size_t length);
 /* These two choose the most compact kind of value. */
@@ -69,14 +70,16 @@ typedef struct {
     const Store *store;
     Value list;
     size_t next;
-    uint32_t next_in_run;
+    Value rest; /* of a run */
 } ListWalk;
 
 static inline ListWalk list_walk(const Store *store, Value list) {
-    return (ListWalk){store, list, 0, 0};
+    return (ListWalk){store, list, 0, {0}};
 }
 
 bool list_next(ListWalk *walk, Value *item);
+/* The same, but entries in a row come as one value. A walk uses one or the other. */
+bool list_next_run(ListWalk *walk, Value *run);
 /* VALUE_NONE if there is no item. */
 Value list_first(const Store *store, Value list);
 
