@@ -17,7 +17,7 @@ class Facts:
         self._peaks: dict[int, dict[str, int]] = {}
         self.optimizers = Optimizers(torch)
         self.ooms: collections.Counter[int] = collections.Counter()
-        self.max_entries: int | None = None
+        self.max_entries = 0  # unknown
         # Training loops that log their memory reset the peaks every few steps.
         for name in ("_cuda_resetPeakMemoryStats", "_accelerator_resetPeakStats"):
             before_calls(torch._C, name, self._note_peaks)

@@ -164,10 +164,13 @@ class Recorder:
     def _count_steps(self) -> None:
         from torch.optim.optimizer import register_optimizer_step_post_hook
 
-        # torch.compile would otherwise trace the hook along with a compiled step.
-        register_optimizer_step_post_hook(self._torch._disable_dynamo(self._on_step))
+        def hook(optimizer: Any, *_arguments: object) -> None:
+            self._on_step(optimizer)
 
-    def _on_step(self, optimizer: Any, *_arguments: object) -> None:
+        # torch.compile would otherwise trace the hook along with a compiled step.
+        register_optimizer_step_post_hook(self._torch._disable_dynamo(hook))
+
+    def _on_step(self, optimizer: Any) -> None:
         """Each optimizer counts for itself, so that a round with several is one step."""
         with guarded("count steps"):
             self._steps[optimizer] = self._steps.get(optimizer, 0) + 1
@@ -198,7 +201,7 @@ class Recorder:
         if not self._program_records:
             say("note: the program records for itself, so its settings hold")
             self._program_records = True
-            self._facts.max_entries = None
+            self._facts.max_entries = 0
             if self._chose_symbolizer:
                 os.environ.pop(SYMBOLIZER, None)
             if self._is_on:

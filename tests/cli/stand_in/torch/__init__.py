@@ -1,6 +1,6 @@
 """The few parts of PyTorch that the recorder touches, so that CI can test it without PyTorch.
 
-Each tensor gets a segment of its own on a device of 1 GiB. tests/record/run.sh tests the real one.
+Each tensor gets a segment of its own on a device of 1 GiB. tests/rig/run.sh tests the real one.
 """
 
 import collections
@@ -132,6 +132,7 @@ class Optimizer:
 
 
 def _disable_dynamo(function):
+    function.is_disabled = True  # PyTorch's also marks it, which a bound method does not allow
     return function
 
 
