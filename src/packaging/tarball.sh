@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Builds the tarball for Linux with glibc 2.28 or later, and prints its path.
+#
+# Usage: src/packaging/tarball.sh FOLDER
+set -euo pipefail
+folder=${1:?usage: tarball.sh FOLDER}
+# shellcheck source=src/packaging/portable.sh
+source "$(dirname "$0")/portable.sh"
+
+rm -rf "$build/packages"
+(cd "$build" && cpack -G TGZ -B packages >/dev/null)
+mkdir -p "$folder"
+tarball=$(echo "$build"/packages/*.tar.gz)
+cp "$tarball" "$folder"
+echo "$folder/${tarball##*/}"
