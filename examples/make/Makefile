@@ -1,26 +1,35 @@
-# `make` trains and writes a report; `make gate` fails if memory has grown past the baseline.
-#
-# The simulated snapshot stands in for training here. With a GPU, try:
-#   make TRAIN='python3 ../train.py --snapshot' baseline gate
+# `make` trains and leaves memory/report.html, also if training dies. `make gate` fails if memory has
+# grown past the baseline. Training needs PyTorch and a GPU.
 SNAPVIZ ?= snapviz
-TRAIN ?= cp ../snapshots/simulated-training.pickle
+TRAIN ?= python3 ../train.py
+# Whatever can change the run's memory: code, configuration, the lock file.
+SOURCES ?= ../train.py
 
-.PHONY: report gate baseline clean
+.PHONY: report gate baseline clean always
 
-report: report.html
+report: memory/.finished
 
-snapshot.pickle:
-	$(TRAIN) $@
+# A run that dies leaves snapshots too, so they cannot be the target: the next gate would pass on them.
+memory/.finished: $(SOURCES) memory/.command
+	rm -f $@
+	$(SNAPVIZ) record -o memory -- $(TRAIN)
+	touch $@
 
-report.html: snapshot.pickle
-	$(SNAPVIZ) report $< -o $@
+# Rewritten only when TRAIN changes.
+export TRAIN
+memory/.command: always
+	@mkdir -p memory
+	@printenv TRAIN | cmp -s - $@ || printenv TRAIN >$@
 
-gate: snapshot.pickle
-	$(SNAPVIZ) check $< --baseline baseline.json --max-growth 5% --no-oom --no-leak
+gate: baseline.json memory/.finished
+	$(SNAPVIZ) check memory/*.pickle --baseline $< --max-growth 5% --no-oom --no-leak
 
 # Run this, and commit the result, when a change in memory is intended.
-baseline: snapshot.pickle
-	$(SNAPVIZ) summary $< -o baseline.json
+baseline: memory/.finished
+	$(SNAPVIZ) summary memory/*.pickle -o baseline.json
+
+baseline.json:
+	$(error There is no baseline yet; run `make baseline` and commit baseline.json)
 
 clean:
-	rm -f snapshot.pickle report.html
+	rm -rf memory

@@ -6,9 +6,11 @@ import pickle
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from harness import ROOT, SNAPVIZ, ProgramTest, example
+from recording import STAND_IN
 from simulate.scenarios import SCENARIOS
 
 
@@ -47,17 +49,46 @@ class Examples(ProgramTest):
         blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
         commands = re.findall(r"^snapviz .*", "".join(blocks), re.M)
         self.assertGreater(len(commands), 4)
+        self.save(b"import torch; torch.Tensor(2); print(1)", "train.py")
+        (self.folder / "python").symlink_to(sys.executable)
         for command in commands:
-            self.assertTrue(self.shell(command))
+            self.assertTrue(self.shell(f"PATH=$PWD:$PATH PYTHONPATH={STAND_IN} {command}"))
 
     def test_render_all(self):
         self.shell("examples/render-all.sh pages")
         self.assertEqual(len(list((self.folder / "pages").glob("*.html"))), 4)
 
-    def test_the_makefile_reports_and_gates(self):
-        self.assertIn("3 passed", self.shell("make -C examples/make report gate"))
-        leaky = "make -C examples/make clean gate TRAIN='cp ../snapshots/simulated-leak.pickle'"
-        self.assertIn("FAILED", self.shell(leaky, status=2))
+    def make(self, targets, program=None, status=0):
+        """Trains with the stand-in for PyTorch, and notes each run in a log."""
+        if program:
+            log = "open('log', 'a').write('x')"
+            self.save(f"import torch; {log}; {program}".encode(), "examples/train.py")
+        return self.shell(f"PYTHONPATH={STAND_IN} make -C examples/make {targets} 2>&1", status)
+
+    def test_the_makefile_trains_again_only_when_something_has_changed(self):
+        log = self.folder / "examples" / "make" / "log"
+        self.assertIn("make baseline", self.make("gate", "torch.Tensor(100)", status=2))
+        self.make("baseline")
+        self.assertIn("0 failed", self.make("report gate"))
+        self.assertEqual(log.read_text(), "x")
+        self.assertIn("FAILED", self.make("gate", "torch.Tensor(110)", status=2))
+        self.make("report TRAIN='python3 -u ../train.py'")
+        self.assertEqual(log.read_text(), "xxx")
+
+    def test_the_makefile_reports_on_a_run_that_dies_and_never_passes_it(self):
+        self.make("baseline", "torch.Tensor(100)")
+        self.make("gate", "torch.Tensor(100); exit(1)", status=2)
+        self.make("gate", status=2)
+        self.make("report", "torch.Tensor(2000)", status=2)
+        page = self.folder / "examples" / "make" / "memory" / "report.html"
+        self.assertIn("ut of memory", page.read_text())
+
+    def test_the_notebook_runs(self):
+        notebook = json.loads((ROOT / "examples" / "notebook" / "memory.ipynb").read_text())
+        cells = ["".join(c["source"]) for c in notebook["cells"] if c["cell_type"] == "code"]
+        self.save("\n".join(cells).encode(), "examples/notebook/cells.py")
+        printed = self.shell(f"cd examples/notebook; PYTHONPATH={ROOT}/src/python python3 cells.py")
+        self.assertRegex(printed, r"Peak: .* GiB\n.* keeps [1-9]\d* MiB a step")
 
     def test_ranks_are_summarised_in_parallel_and_merged(self):
         self.shell("HOME=$PWD examples/ranks/parallel.sh examples/snapshots 'the output'")
@@ -65,9 +96,16 @@ class Examples(ProgramTest):
         self.assertEqual(merged, self.json("summary", "examples/snapshots"))
         self.assertIn("Out of memory", (self.folder / "the output" / "ranks.html").read_text())
 
-    def test_the_slurm_script_summarises_its_rank(self):
-        self.save(example("leak").read_bytes(), "run/rank7_memory_snapshot.pickle")
-        self.shell("SLURM_ARRAY_TASK_ID=7 examples/ranks/slurm-array.sh run out")
-        self.assertEqual(
-            self.device(self.folder / "out" / "rank7.json"), self.device(example("leak"))
-        )
+    def test_the_slurm_script_summarises_its_rank_however_it_is_named(self):
+        command = "SLURM_ARRAY_TASK_ID={} examples/ranks/slurm-array.sh {} out"
+        names = ["{:06}_step_100.pickle", "rank{}_memory_snapshot.pickle", "rank{}.snapviz.pickle"]
+        for folder, name in enumerate(names):
+            for rank in (0, 1, 10, 11):
+                self.save(example("leak").read_bytes(), f"{folder}/{name.format(rank)}")
+            for rank in (0, 1):
+                self.shell(command.format(rank, folder))
+                inputs = self.json("summary", f"out/rank{rank}.json")["inputs"]
+                self.assertEqual(
+                    [each["path"] for each in inputs], [f"{folder}/{name.format(rank)}"]
+                )
+            self.shell(command.format(2, folder), status=1)
