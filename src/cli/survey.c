@@ -192,6 +192,11 @@ static void gather_summaries(Arena *arena, const Invocation *invocation, const I
         return;
     }
     output_protect(invocation->output, file->path);
+    if (found->summaries.count > found->recording_count &&
+        invocation->study.categories.rules.count > 0 && !invocation->quiet) {
+        console_warning(input_name(file->path),
+                        "--category matches nothing in a saved summary, which has no stacks");
+    }
     if (found->repeat_count > 0) {
         note(invocation, file,
              arena_printf(arena, "skipped %zu of its %zu summaries, which repeat other inputs",

@@ -163,8 +163,8 @@ bool comparison_has_sites(const Comparison *comparison) {
 bool comparison_is_fair(const Comparison *comparison) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
-    return before->shortfall == after->shortfall && !before->crash && !after->crash &&
-           !before->device == !after->device;
+    return before->shortfall == after->shortfall && after->shortfall != SHORTFALL_PEAK_LOST &&
+           !before->crash && !after->crash && !before->device == !after->device;
 }
 
 bool side_is_at_peak(const ComparedSide *side) {

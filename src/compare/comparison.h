@@ -86,8 +86,8 @@ DevicePair comparison_pair(const Study *before, const Study *after, At at);
 Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after);
 /* False for two profiler timelines, say, which have only categories. */
 bool comparison_has_sites(const Comparison *comparison);
-/* Whether the difference of the peaks means anything: neither side crashed, and neither lacks what
- * the other has. */
+/* Whether the difference of the peaks means anything: neither side crashed or lost its peak, and
+ * neither lacks what the other has. */
 bool comparison_is_fair(const Comparison *comparison);
 /* Whether the side's moment is its peak. */
 bool side_is_at_peak(const ComparedSide *side);

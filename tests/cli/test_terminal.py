@@ -92,6 +92,9 @@ class OwnCategories(ProgramTest):
         for pattern in ("nowhere", "t.py:6"):
             said = self.error("summary", self.save(calls()), "--category", f"x={pattern}", status=0)
             self.assertIn("--category x matches no block", said)
+        self.call("summary", "input.pickle", "-o", "saved.json")
+        said = self.error("summary", "saved.json", "--category", "x=main", status=0)
+        self.assertIn("--category matches nothing", said)
 
 
 class Stacks(ProgramTest):
@@ -159,6 +162,9 @@ class Width(ProgramTest):
             for columns in (56, 72, 110):
                 longest = max(self.on_terminal(columns, *words), key=len)
                 self.assertLessEqual(len(longest), columns, longest)
+
+    def test_the_ranks_are_still_a_table_in_80_columns(self):
+        self.assertRegex("\n".join(self.on_terminal(80, "summary", "run")), r"File +Device +Peak")
 
     def test_a_wide_terminal_is_used(self):
         lines = self.on_terminal(130, "summary", "run/fragmentation")

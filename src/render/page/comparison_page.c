@@ -176,6 +176,7 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
     write_timelines(out, comparison, options);
     section_open(out, "findings", "What changed", NULL);
     document_statement(out, &verdict);
+    changes_caveat(out, comparison);
     section_close(out);
     if (comparison_has_sites(comparison)) {
         section_open(out, "sites", "Sites", "largest change first");

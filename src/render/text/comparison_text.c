@@ -155,6 +155,13 @@ void changed_settings_table(Out *out, const Comparison *comparison) {
     table_write(&table);
 }
 
+void changes_caveat(Out *out, const Comparison *comparison) {
+    if (!comparison_is_fair(comparison)) {
+        document_note(out, "The tables set what was recorded side by side. Their changes are "
+                           "not savings or costs, since part of a run is missing.");
+    }
+}
+
 static void short_table(Out *out, const Comparison *comparison) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
@@ -210,10 +217,7 @@ void comparison_text(Out *out, const Comparison *comparison) {
     }
     write_charts(out, comparison);
     document_fold_open(out, "Measures, sites, categories and segments");
-    if (!comparison_is_fair(comparison)) {
-        document_note(out, "These tables set what was recorded side by side. Their changes are "
-                           "not savings or costs, since part of a run is missing.");
-    }
+    changes_caveat(out, comparison);
     changed_measures_table(out, comparison);
     if (comparison_has_sites(comparison)) {
         changed_sites_table(out, comparison, TOP_SITES);

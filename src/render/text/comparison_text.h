@@ -5,6 +5,8 @@
 #include "compare/comparison.h"
 #include "render/write/out.h"
 
+/* Says, where it is so, that the differences in these tables mean little. */
+void changes_caveat(Out *out, const Comparison *comparison);
 void changed_measures_table(Out *out, const Comparison *comparison);
 void changed_sites_table(Out *out, const Comparison *comparison, size_t limit);
 void changed_categories_table(Out *out, const Comparison *comparison);

@@ -7,6 +7,8 @@
 #include "findings/prose.h"
 #include "render/write/table.h"
 
+enum { WIDTH_OF_EVERY_COLUMN = 100 };
+
 void measures_table(Out *out, const DeviceSummary *device) {
     static const char *const titles[] = {"Measure", ">Start", ">Peak", ">End"};
     Table table = TABLE(out, titles);
@@ -139,6 +141,11 @@ static const char *trouble_of(Arena *arena, const Member *member) {
     return prose_list(arena, &parts);
 }
 
+/* Two columns that matter least give way, so that an ordinary terminal still gets a table. */
+static bool is_narrow(const Out *out) {
+    return out->columns > 0 && out->columns < WIDTH_OF_EVERY_COLUMN;
+}
+
 static void add_member_row(Table *table, const Fleet *fleet, const Member *member) {
     const DeviceSummary *device = member->device;
     const char *trouble = trouble_of(table->out->arena, member);
@@ -149,9 +156,13 @@ static void add_member_row(Table *table, const Fleet *fleet, const Member *membe
         table_count(table, device->device);
     }
     table_bytes(table, member_peak(member));
-    table_difference(table, member_excess(member));
+    if (!is_narrow(table->out)) {
+        table_difference(table, member_excess(member));
+    }
     table_bytes(table, device->peak.bytes[MEASURE_RESERVED]);
-    table_bytes(table, device->end.bytes[MEASURE_ALLOCATED]);
+    if (!is_narrow(table->out)) {
+        table_bytes(table, device->end.bytes[MEASURE_ALLOCATED]);
+    }
     table_text(table,
                !*trouble && member->median && member == fleet->worst ? "highest peak" : trouble);
 }
@@ -175,7 +186,8 @@ static bool *choose_members(Arena *arena, const Fleet *fleet, size_t limit) {
 void fleet_table(Out *out, const Fleet *fleet, size_t limit) {
     static const char *const titles[] = {"File",      ">Device",     ">Peak", ">Over median",
                                          ">Reserved", ">At the end", "Note"};
-    Table table = TABLE(out, titles);
+    static const char *const fewer_titles[] = {"File", ">Device", ">Peak", ">Reserved", "Note"};
+    Table table = is_narrow(out) ? TABLE(out, fewer_titles) : TABLE(out, titles);
     const bool *chosen = choose_members(out->arena, fleet, limit);
     for (size_t i = 0; i < fleet->members.count; i++) {
         if (chosen[i]) {
@@ -185,7 +197,7 @@ void fleet_table(Out *out, const Fleet *fleet, size_t limit) {
     if (fleet->members.count > limit) {
         table.ends_with_remainder = true;
         table_text(&table, counted((int64_t)(fleet->members.count - limit), "lower peak").text);
-        for (size_t column = 1; column < COUNT_OF(titles); column++) {
+        for (size_t column = 1; column < table.column_count; column++) {
             table_text(&table, "");
         }
     }
