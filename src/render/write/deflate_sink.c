@@ -10,17 +10,16 @@ typedef struct {
     Sink sink;
     Out *target;
     z_stream stream;
+    Bytef piece[PIECE_SIZE]; /* not on the stack, which cannot fail() when it has no room to grow */
 } DeflateSink;
 
 static void pump(DeflateSink *deflater, int flush) {
-    Bytef piece[PIECE_SIZE];
     do {
-        deflater->stream.next_out = piece;
-        deflater->stream.avail_out = sizeof piece;
+        deflater->stream.next_out = deflater->piece;
+        deflater->stream.avail_out = PIECE_SIZE;
         deflate(&deflater->stream, flush);
-        out_bytes(deflater->target, piece, sizeof piece - deflater->stream.avail_out);
+        out_bytes(deflater->target, deflater->piece, PIECE_SIZE - deflater->stream.avail_out);
     } while (deflater->stream.avail_out == 0);
-    deflater->stream.next_out = NULL;
 }
 
 static void write_deflated(Sink *sink, const char *bytes, size_t length) {
