@@ -72,3 +72,10 @@ uint32_t intern(Interner *interner, const void *bytes, size_t length) {
 uint32_t intern_text(Interner *interner, const char *text) {
     return intern(interner, text, strlen(text));
 }
+
+uint32_t interner_lookup(const Interner *interner, const void *bytes, size_t length) {
+    if (interner->slot_count == 0) {
+        return NO_INDEX;
+    }
+    return *find_slot(interner, bytes, length, (uint32_t)hash_bytes(bytes, length)) - 1;
+}

@@ -26,6 +26,8 @@ typedef struct {
 
 uint32_t intern(Interner *interner, const void *bytes, size_t length);
 uint32_t intern_text(Interner *interner, const char *text);
+/* The id of bytes that have been interned, or else NO_INDEX. */
+uint32_t interner_lookup(const Interner *interner, const void *bytes, size_t length);
 
 static inline size_t interner_count(const Interner *interner) {
     return interner->entries.count;

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 enum { RADIX_BITS = 8, RADIX = 1 << RADIX_BITS };
@@ -106,4 +107,21 @@ IndexVec rank_largest(Arena *arena, const int64_t *weights, size_t count, size_t
     }
     arena_free(scratch);
     return ranked;
+}
+
+IndexVec select_largest(Arena *arena, const int64_t *weights, size_t count, size_t limit) {
+    Arena *scratch = arena_new(arena);
+    bool *is_ranked = NEW_ARRAY(scratch, bool, count);
+    IndexVec ranked = count > limit ? rank_largest(scratch, weights, count, limit) : (IndexVec){0};
+    for (size_t i = 0; i < ranked.count; i++) {
+        is_ranked[ranked.items[i]] = true;
+    }
+    IndexVec selected = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (count > limit ? is_ranked[i] : weights[i] > 0) {
+            VEC_PUSH(arena, &selected, i);
+        }
+    }
+    arena_free(scratch);
+    return selected;
 }

@@ -19,5 +19,7 @@ size_t keyed_lower_bound(const KeyedVec *items, uint64_t key);
 
 /* The indexes of the `limit` largest positive weights, largest first; the lower index wins ties. */
 IndexVec rank_largest(Arena *arena, const int64_t *weights, size_t count, size_t limit);
+/* The same indexes in their own order. */
+IndexVec select_largest(Arena *arena, const int64_t *weights, size_t count, size_t limit);
 
 #endif

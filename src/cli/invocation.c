@@ -109,6 +109,25 @@ static At read_moment(const Parser *parser) {
     return at;
 }
 
+/* The options that still suit a page of another range, as words. */
+static TextVec options_to_pass_on(const Parser *parser) {
+    static const Option options[] = {OPTION_GROUP_BY, OPTION_FRAMES, OPTION_CATEGORY,
+                                     OPTION_IMAGE,    OPTION_TITLE,  OPTION_FRAGMENT,
+                                     OPTION_MAX_INPUT};
+    TextVec words = {0};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const OptionSpec *spec = &option_specs[options[i]];
+        const TextVec *values = &parser->arguments->values[options[i]];
+        for (size_t j = 0; j < values->count; j++) {
+            VEC_PUSH(parser->arena, &words, arena_printf(parser->arena, "--%s", spec->name));
+            if (spec->value) {
+                VEC_PUSH(parser->arena, &words, values->items[j]);
+            }
+        }
+    }
+    return words;
+}
+
 static void read_view(const Parser *parser) {
     Command command = parser->invocation->command;
     parser->invocation->view = (ViewOptions){
@@ -123,6 +142,7 @@ static void read_view(const Parser *parser) {
         .is_static = flag(parser, OPTION_STATIC),
         .jobs = parser->invocation->jobs,
         .is_fragment = flag(parser, OPTION_FRAGMENT),
+        .passed_on = options_to_pass_on(parser),
     };
 }
 

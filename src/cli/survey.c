@@ -215,6 +215,49 @@ static _Noreturn void fail_empty(const char *operand, bool has_lost_files) {
          operand);
 }
 
+typedef struct {
+    const Surveyor *surveyor;
+    const Member *member;
+    StudyPlace place;
+    Arena *arena;
+} Revisit;
+
+static void study_again(void *context) {
+    const Revisit *revisit = context;
+    const Invocation *invocation = revisit->surveyor->invocation;
+    const char *path = revisit->member->input->path;
+    Loaded loaded = load_file(revisit->arena, path, invocation->load);
+    if (loaded.snapshots.count != 1) {
+        return;
+    }
+    const Study *study =
+        study_new(revisit->arena, loaded.snapshots.items[0], path, &invocation->study);
+    for (size_t i = 0; i < study->devices.count; i++) {
+        if (study->devices.items[i].summary->device == revisit->member->device->device) {
+            report_add_wanted(revisit->surveyor->report, revisit->arena, &study->devices.items[i],
+                              revisit->place);
+        }
+    }
+}
+
+/* The rank that stands out may be the lowest, whose panel was dropped. If its file cannot be read a
+ * second time, the page falls back on its summary. */
+static void revisit_outlier(Arena *arena, const Surveyor *surveyor, const Survey *survey) {
+    const Member *member =
+        report_wanted(arena, survey->report, survey->fleet, survey->first_inputs);
+    for (size_t file = 0; member && file < surveyor->files.count; file++) {
+        size_t first = survey->first_inputs[file];
+        size_t count = surveyor->found[file].recording_count;
+        if (member->input_index >= first && member->input_index - first < count &&
+            is_regular_file(surveyor->files.items[file].path)) {
+            Revisit revisit = {
+                surveyor, member, {file, member->input_index - first, count}, arena_new(arena)};
+            attempt(study_again, &revisit, &(Error){0});
+            arena_free(revisit.arena);
+        }
+    }
+}
+
 static Survey survey_of(Arena *arena, const Invocation *invocation, InputFileVec files) {
     bool wants_report = invocation->command == COMMAND_REPORT;
     Surveyor surveyor = {
@@ -246,6 +289,9 @@ static Survey survey_of(Arena *arena, const Invocation *invocation, InputFileVec
     survey.fleet = fleet_new(arena, inputs);
     if (inputs.count > 0 && !survey.fleet->worst && invocation->study.device != ANY_DEVICE) {
         fail(STATUS_USAGE, "no input has a device %d", invocation->study.device);
+    }
+    if (wants_report) {
+        revisit_outlier(arena, &surveyor, &survey);
     }
     return survey;
 }

@@ -3,7 +3,7 @@
 #ifndef SNAPVIZ_VIEW_BANDS_H
 #define SNAPVIZ_VIEW_BANDS_H
 
-#include "view/holdings.h"
+#include "view/grouping.h"
 
 enum { SERIES_COLORS = 10 };
 
@@ -21,17 +21,6 @@ typedef enum {
     COLOR_COUNT,
 } Color;
 
-typedef enum {
-    GROUP_BY_CATEGORY,
-    GROUP_BY_SITE,
-    GROUP_BY_STREAM,
-    GROUP_BY_POOL,
-    BAND_GROUPINGS,
-    GROUP_BY_ALLOCATION = BAND_GROUPINGS, /* banded by site */
-    GROUP_BY_SEGMENT,                     /* for the flamegraph only */
-    GROUP_BY_DEFAULT,
-} Grouping;
-
 typedef struct {
     const char *name;
     Color color;
@@ -41,18 +30,24 @@ typedef struct {
 
 typedef struct {
     Grouping grouping;
-    VEC(Band) bands;        /* from the bottom up */
-    uint8_t *of_allocation; /* numbered like the holdings */
+    VEC(Band) bands; /* from the bottom up */
+    const GroupKeys *keys;
+    uint8_t *of_key;
 } Bands;
 
-const char *grouping_name(Grouping grouping);
-/* Categories when they explain most of the peak or include the user's own, else sites. */
-Grouping default_grouping(const DeviceStudy *device);
+/* The grouping whose bands colour the one that is asked for. */
+Grouping banded_grouping(const Holdings *holdings, Grouping grouping);
 Bands bands_new(Arena *arena, const Holdings *holdings, Grouping grouping, Moment focus);
+/* For each of the BAND_GROUPINGS, at little more than the cost of one. */
+Bands *bands_of_each_grouping(Arena *arena, const Holdings *holdings, Moment focus);
 Color category_color(size_t category);
 
+static inline uint8_t band_of(const Bands *bands, size_t holding) {
+    return bands->of_key[group_key(bands->keys, holding)];
+}
+
 static inline Color color_of_allocation(const Bands *bands, size_t allocation) {
-    return bands->bands.items[bands->of_allocation[allocation]].color;
+    return bands->bands.items[band_of(bands, allocation)].color;
 }
 
 #endif

@@ -1,33 +1,30 @@
 #include "view/excerpt.h"
 
-#include "base/key_ids.h"
-#include "base/ranking.h"
-
-#include <math.h>
-#include <string.h>
-
 enum {
-    /* Once some must go, a quarter of the limit draws the same picture and is quicker to make. */
-    THINNING = 4,
     EVENTS_PER_ALLOCATION = 4,
-    MOST_REMAINDER_GROUPS = 48,
+    /* Around the focus and the peak, the limit over this many events are kept on each side. */
+    REACH_FRACTION = 8,
     MOST_KEY_OOMS = 16,
     MOST_CHECKPOINT_OOMS = 2000,
 };
 
-/* Added to the weight of whatever exists at a key moment, to outrank everything else. */
-#define ESSENTIAL ((int64_t)1 << 61)
+/* Added to a size, to outrank whatever lacks it. */
+#define ESSENTIAL (2 * MAX_SIZE)
+
+/* The stretches of a run that a page has in full. They are in order, and apart. */
+typedef struct {
+    MomentVec firsts;
+    MomentVec lasts;
+} Detail;
 
 typedef struct {
     Arena *arena;
     Arena *scratch;
     const DeviceStudy *device;
-    const Run *run;
-    Window window;
+    Moment focus;
+    size_t limit;
+    Detail detail;
     Excerpt excerpt;
-    MomentVec key_moments;
-    uint8_t *stops; /* by moment + 1: whether the cursor can stop there */
-    uint8_t *kept;  /* by allocation */
 } Selection;
 
 static int moment_order(const void *left, const void *right) {
@@ -53,216 +50,190 @@ static void add_latest_ooms(Arena *arena, const DeviceStudy *device, size_t limi
     }
 }
 
-/* Size counts for more than lifetime, or nothing but weights would be kept. */
-static int64_t lifetime_weight(const Selection *selection, Sampler *key_moments, Moment born,
-                               Moment ended, int64_t size) {
-    if (born > selection->window.last || ended < selection->window.first + 1) {
-        return 0;
+/* Swallows the stretches that it reaches. */
+static void add_stretch(Arena *arena, Detail *detail, Window stretch) {
+    while (detail->lasts.count > 0 && VEC_LAST(&detail->lasts) + 1 >= stretch.first) {
+        stretch.first = (Moment)min_i64(stretch.first, VEC_LAST(&detail->firsts));
+        stretch.last = (Moment)max_i64(stretch.last, VEC_LAST(&detail->lasts));
+        detail->firsts.count--;
+        detail->lasts.count--;
     }
-    SampleRange at_key_moments = sampler_range(key_moments, born, ended);
-    double moments = (double)window_overlap(selection->window, born, ended);
-    int64_t weight = (int64_t)fmin((double)size * sqrt(moments), (double)ESSENTIAL / 2) + 1;
-    return at_key_moments.first < at_key_moments.end ? ESSENTIAL + weight : weight;
+    VEC_PUSH(arena, &detail->firsts, stretch.first);
+    VEC_PUSH(arena, &detail->lasts, stretch.last);
 }
 
-/* Marks the heaviest in `kept`, and returns how many of positive weight it left out. */
-static int64_t keep_heaviest(Arena *arena, const int64_t *weights, size_t count, size_t limit,
-                             uint8_t *kept) {
-    size_t present = 0;
-    size_t essential = 0;
-    for (size_t i = 0; i < count; i++) {
-        present += weights[i] > 0;
-        essential += weights[i] >= ESSENTIAL;
-        kept[i] = weights[i] > 0;
+/* The start, the end and the last OOMs, and `reach` events around the focus and the peak. */
+static Detail detail_within_reach(const Selection *selection, int64_t reach) {
+    const DeviceStudy *device = selection->device;
+    Window window = device->window;
+    MomentVec keys = {0};
+    VEC_PUSH(selection->scratch, &keys, window.first);
+    VEC_PUSH(selection->scratch, &keys, window.last);
+    VEC_PUSH(selection->scratch, &keys, device->peak_moment);
+    VEC_PUSH(selection->scratch, &keys, selection->focus);
+    add_latest_ooms(selection->scratch, device, MOST_KEY_OOMS, &keys);
+    sort_distinct(&keys);
+    Detail detail = {0};
+    for (size_t i = 0; i < keys.count; i++) {
+        Moment key = keys.items[i];
+        int64_t own_reach = key == selection->focus || key == device->peak_moment ? reach : 0;
+        add_stretch(selection->scratch, &detail,
+                    (Window){(Moment)max_i64(key - own_reach, window.first),
+                             (Moment)min_i64(key + own_reach, window.last)});
     }
-    if (present <= limit) {
-        return 0;
-    }
-    memset(kept, 0, count);
-    IndexVec heaviest =
-        rank_largest(arena, weights, count, min_size(essential, limit) + limit / THINNING);
-    for (size_t i = 0; i < heaviest.count; i++) {
-        kept[heaviest.items[i]] = true;
-    }
-    return (int64_t)(present - heaviest.count);
+    return detail;
 }
 
-static void add_stop(Selection *selection, Moment moment) {
-    if (window_holds(selection->window, moment)) {
-        selection->stops[moment + 1] = true;
-    }
+/* `lasts` samples the detail's last moments. */
+static bool reaches_into(const Detail *detail, Sampler *lasts, Moment born, Moment ended) {
+    lasts->hint = sampler_find(lasts, born);
+    return lasts->hint < lasts->count && detail->firsts.items[lasts->hint] < ended;
 }
 
-static void select_allocations(Selection *selection, size_t limit) {
-    const RequestVec *allocations = &selection->run->workload.requests;
-    Arena *scratch = arena_new(selection->scratch);
-    Sampler sampler = {selection->key_moments.items, selection->key_moments.count, 0};
-    int64_t *weights = NEW_ARRAY(scratch, int64_t, allocations->count);
-    for (size_t i = 0; i < allocations->count; i++) {
-        const Request *block = &allocations->items[i];
-        weights[i] = lifetime_weight(selection, &sampler, block->born, block->released,
-                                     block_of(selection->run, i).size);
-    }
-    selection->excerpt.merged_allocations =
-        keep_heaviest(scratch, weights, allocations->count, limit, selection->kept);
-    arena_free(scratch);
-    for (uint32_t i = 0; i < allocations->count; i++) {
-        if (selection->kept[i]) {
-            VEC_PUSH(selection->arena, &selection->excerpt.allocations, i);
-            add_stop(selection, allocations->items[i].born);
-            add_stop(selection, allocations->items[i].freed);
-            add_stop(selection, allocations->items[i].released);
+/* Keeps every allocation that reaches into the detail, unless there are more than `limit`. */
+static bool keep_detail(Selection *selection, int64_t reach, size_t limit) {
+    const Run *run = selection->device->run;
+    IndexVec *kept = &selection->excerpt.allocations;
+    selection->detail = detail_within_reach(selection, reach);
+    Sampler lasts = {selection->detail.lasts.items, selection->detail.lasts.count, 0};
+    kept->count = 0;
+    for (uint32_t i = 0; i < request_count(run) && kept->count <= limit; i++) {
+        const Request *request = request_at(run, i);
+        if (reaches_into(&selection->detail, &lasts, request->born, request->released)) {
+            VEC_PUSH(selection->arena, kept, i);
         }
     }
+    return kept->count <= limit;
 }
 
-static void select_spans(Selection *selection, size_t limit) {
-    const SpanVec *spans = &selection->run->placement.spans;
-    Sampler sampler = {selection->key_moments.items, selection->key_moments.count, 0};
-    int64_t *weights = NEW_ARRAY(selection->scratch, int64_t, spans->count);
-    uint8_t *kept = NEW_ARRAY(selection->scratch, uint8_t, spans->count);
-    for (size_t i = 0; i < spans->count; i++) {
-        const Span *span = &spans->items[i];
-        weights[i] =
-            lifetime_weight(selection, &sampler, span->born, span->freed, span->segment.size);
+/* When even the key moments hold too many, the largest at the focus and the peak go first. */
+static void keep_largest_allocations(Selection *selection) {
+    const DeviceStudy *device = selection->device;
+    IndexVec *kept = &selection->excerpt.allocations;
+    int64_t *weights = NEW_ARRAY(selection->scratch, int64_t, kept->count);
+    for (size_t i = 0; i < kept->count; i++) {
+        const Request *request = request_at(device->run, kept->items[i]);
+        bool is_essential =
+            is_active_at(request, selection->focus) || is_active_at(request, device->peak_moment);
+        weights[i] = block_of(device->run, kept->items[i]).size + (is_essential ? ESSENTIAL : 1);
     }
-    selection->excerpt.dropped_spans =
-        keep_heaviest(selection->scratch, weights, spans->count, limit, kept);
-    for (uint32_t i = 0; i < spans->count; i++) {
-        if (kept[i]) {
-            VEC_PUSH(selection->arena, &selection->excerpt.spans, i);
-            add_stop(selection, spans->items[i].born);
-            add_stop(selection, spans->items[i].freed);
-        }
+    IndexVec largest = select_largest(selection->scratch, weights, kept->count, selection->limit);
+    for (size_t i = 0; i < largest.count; i++) {
+        kept->items[i] = kept->items[largest.items[i]];
+    }
+    kept->count = largest.count;
+}
+
+/* Returns whether that is all of them, with all their events. */
+static bool select_allocations(Selection *selection) {
+    size_t limit = selection->limit;
+    bool has_few_events =
+        (size_t)selection->device->summary->events <= limit * EVENTS_PER_ALLOCATION;
+    if (has_few_events && keep_detail(selection, NEVER, limit)) {
+        return true;
+    }
+    if (!keep_detail(selection, (int64_t)limit / REACH_FRACTION, limit)) {
+        keep_detail(selection, 0, SIZE_MAX);
+        keep_largest_allocations(selection);
+    }
+    return false;
+}
+
+/* The highest moment of each column, and both sides of each pause. */
+static void add_axis(Arena *arena, const Axis *axis, MomentVec *checkpoints) {
+    for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
+        VEC_PUSH(arena, checkpoints, axis->samples[column]);
+    }
+    for (size_t i = 0; i < axis->clock.pauses.count; i++) {
+        VEC_PUSH(arena, checkpoints, axis->clock.pauses.items[i].moment);
+        VEC_PUSH(arena, checkpoints, axis->clock.pauses.items[i].moment + 1);
     }
 }
 
-/* The highest moment of each column, for both kinds of axis that the page offers. */
+/* They serve both kinds of axis that the page offers. */
 static void choose_checkpoints(Selection *selection, const Axis *axis) {
+    Arena *arena = selection->arena;
     MomentVec *checkpoints = &selection->excerpt.checkpoints;
-    bool has_two_axes = axis && axis->by_time;
-    const Axis *axes[] = {axis, has_two_axes ? axis_new(selection->scratch, &axis->holdings, false)
-                                             : NULL};
-    for (size_t i = 0; i < COUNT_OF(axes) && axes[i]; i++) {
-        for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
-            VEC_PUSH(selection->arena, checkpoints, axes[i]->samples[column]);
-        }
+    if (axis) {
+        add_axis(arena, axis, checkpoints);
     }
-    for (size_t i = 0; i < selection->key_moments.count; i++) {
-        VEC_PUSH(selection->arena, checkpoints, selection->key_moments.items[i]);
+    if (axis && axis->by_time) {
+        add_axis(arena, axis_new(selection->scratch, &axis->holdings, false), checkpoints);
     }
-    VEC_PUSH(selection->arena, checkpoints, selection->window.first);
-    VEC_PUSH(selection->arena, checkpoints, selection->window.last);
-    add_latest_ooms(selection->arena, selection->device, MOST_CHECKPOINT_OOMS, checkpoints);
+    for (size_t i = 0; i < selection->detail.firsts.count; i++) {
+        VEC_PUSH(arena, checkpoints, selection->detail.firsts.items[i]);
+        VEC_PUSH(arena, checkpoints, selection->detail.lasts.items[i]);
+    }
+    add_latest_ooms(arena, selection->device, MOST_CHECKPOINT_OOMS, checkpoints);
     sort_distinct(checkpoints);
-    for (size_t i = 0; i < checkpoints->count; i++) {
-        add_stop(selection, checkpoints->items[i]);
-    }
 }
 
-/* A merged allocation that is live at some checkpoints. */
-typedef struct {
-    uint32_t group;
-    uint32_t allocation;
-    SampleRange checkpoints;
-} Merged;
-
-typedef struct {
-    VEC(Merged) merged;
-    NumberVec weights; /* by group */
-} Groups;
-
-static Groups group_merged(Selection *selection, const Bands *bands) {
-    const RequestVec *allocations = &selection->run->workload.requests;
-    const MomentVec *checkpoints = &selection->excerpt.checkpoints;
-    Sampler sampler = {checkpoints->items, checkpoints->count, 0};
-    KeyIds ids = {.arena = selection->scratch};
-    Groups groups = {0};
-    for (uint32_t i = 0; i < allocations->count; i++) {
-        const Request *block = &allocations->items[i];
-        SampleRange live = sampler_range(&sampler, block->born, block->freed);
-        if (selection->kept[i] || live.first == live.end) {
-            continue;
-        }
-        uint32_t in_bands = 0;
-        for (int grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
-            in_bands = in_bands << 8 | bands[grouping].of_allocation[i];
-        }
-        uint32_t group =
-            key_id(&ids, pair_key(site_of(selection->device->study->attribution, block), in_bands));
-        if (group == groups.weights.count) {
-            VEC_PUSH(selection->scratch, &groups.weights, 0);
-        }
-        int64_t area =
-            (block_of(selection->run, i).size / KIB + 1) * (int64_t)(live.end - live.first);
-        groups.weights.items[group] = min_i64(groups.weights.items[group] + area, ESSENTIAL);
-        VEC_PUSH(selection->scratch, &groups.merged, (Merged){group, i, live});
-    }
-    return groups;
-}
-
-static void add_up_remainders(Selection *selection, const Bands *bands) {
+static void list_moments(Selection *selection) {
+    const Detail *detail = &selection->detail;
     Excerpt *excerpt = &selection->excerpt;
-    Groups groups = group_merged(selection, bands);
-    IndexVec largest = rank_largest(selection->scratch, groups.weights.items, groups.weights.count,
-                                    MOST_REMAINDER_GROUPS);
-    uint32_t *slot_of_group = NEW_ARRAY(selection->scratch, uint32_t, groups.weights.count);
-    for (uint32_t rank = 0; rank < largest.count; rank++) {
-        slot_of_group[largest.items[rank]] = rank + 1;
-    }
-    /* Slot 0 soaks up the lesser groups; the page works them out from the exact totals. */
-    enum { SLOTS = MOST_REMAINDER_GROUPS + 1 };
-    int64_t *changes =
-        NEW_ARRAY(selection->scratch, int64_t, (excerpt->checkpoints.count + 1) * SLOTS);
-    Remainder slots[SLOTS] = {{0}};
-    for (size_t i = 0; i < groups.merged.count; i++) {
-        const Merged *merged = &groups.merged.items[i];
-        uint32_t slot = slot_of_group[merged->group];
-        int64_t size = block_of(selection->run, merged->allocation).size;
-        slots[slot].example = merged->allocation;
-        changes[merged->checkpoints.first * SLOTS + slot] += size;
-        changes[merged->checkpoints.end * SLOTS + slot] -= size;
-    }
-    for (size_t checkpoint = 0; checkpoint < excerpt->checkpoints.count; checkpoint++) {
-        for (size_t slot = 1; slot < SLOTS; slot++) {
-            slots[slot].moment = excerpt->checkpoints.items[checkpoint];
-            slots[slot].bytes += changes[checkpoint * SLOTS + slot];
-            if (slots[slot].bytes > 0) {
-                VEC_PUSH(selection->arena, &excerpt->remainders, slots[slot]);
+    size_t next = 0;
+    for (size_t i = 0; i < detail->firsts.count; i++) {
+        for (; next < excerpt->checkpoints.count &&
+               excerpt->checkpoints.items[next] <= detail->lasts.items[i];
+             next++) {
+            if (excerpt->checkpoints.items[next] < detail->firsts.items[i]) {
+                VEC_PUSH(selection->arena, &excerpt->moments, excerpt->checkpoints.items[next]);
             }
         }
+        for (Moment moment = detail->firsts.items[i]; moment <= detail->lasts.items[i]; moment++) {
+            VEC_PUSH(selection->arena, &excerpt->moments, moment);
+        }
     }
+}
+
+/* Those that the cursor can see. If they are too many, the largest at the focus go first. */
+static void select_spans(Selection *selection) {
+    const SpanVec *spans = &selection->device->run->placement.spans;
+    Excerpt *excerpt = &selection->excerpt;
+    Sampler moments = {excerpt->moments.items, excerpt->moments.count, 0};
+    int64_t *weights = NEW_ARRAY(selection->scratch, int64_t, spans->count);
+    for (size_t i = 0; i < spans->count; i++) {
+        const Span *span = &spans->items[i];
+        SampleRange seen = sampler_range(&moments, span->born, span->freed);
+        if (seen.first < seen.end) {
+            weights[i] =
+                span->segment.size + (span_exists_at(span, selection->focus) ? ESSENTIAL : 1);
+            excerpt->dropped_spans++;
+        }
+    }
+    excerpt->spans = select_largest(selection->arena, weights, spans->count, selection->limit);
+    excerpt->dropped_spans -= (int64_t)excerpt->spans.count;
 }
 
 Excerpt excerpt_new(Arena *arena, const DeviceStudy *device, const Bands *bands, const Axis *axis,
                     Moment focus, size_t limit) {
-    const Run *run = device->run;
-    Arena *scratch = arena_new(arena);
-    Selection selection = {arena,
-                           scratch,
-                           device,
-                           run,
-                           device->window,
-                           .stops = NEW_ARRAY(scratch, uint8_t, (size_t)run->workload.end + 2),
-                           .kept = NEW_ARRAY(scratch, uint8_t, request_count(run))};
-    VEC_PUSH(scratch, &selection.key_moments, device->peak_moment);
-    VEC_PUSH(scratch, &selection.key_moments, focus);
-    add_latest_ooms(scratch, device, MOST_KEY_OOMS, &selection.key_moments);
-    sort_distinct(&selection.key_moments);
-    select_allocations(&selection, limit);
-    select_spans(&selection, limit);
-
-    bool is_whole = selection.excerpt.merged_allocations == 0 &&
-                    (size_t)device->summary->events <= limit * EVENTS_PER_ALLOCATION;
-    if (!is_whole) {
+    Selection selection = {arena, arena_new(arena), device, focus, limit};
+    Excerpt *excerpt = &selection.excerpt;
+    if (!select_allocations(&selection)) {
         choose_checkpoints(&selection, axis);
-        add_up_remainders(&selection, bands);
+        excerpt->merged = merge_allocations(arena, device, bands, &excerpt->allocations,
+                                            &excerpt->checkpoints, limit);
     }
-    for (Moment moment = device->window.first; moment <= device->window.last; moment++) {
-        if (is_whole || selection.stops[moment + 1]) {
-            VEC_PUSH(arena, &selection.excerpt.moments, moment);
+    list_moments(&selection);
+    select_spans(&selection);
+    arena_free(selection.scratch);
+    return *excerpt;
+}
+
+uint32_t excerpt_row(const Excerpt *excerpt, uint32_t request) {
+    const IndexVec *kept = &excerpt->allocations;
+    if (request < kept->count && kept->items[request] == request) {
+        return request; /* as on any page that keeps them all */
+    }
+    size_t low = 0;
+    size_t high = kept->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (kept->items[middle] < request) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    arena_free(scratch);
-    return selection.excerpt;
+    return low < kept->count && kept->items[low] == request ? (uint32_t)low : NO_INDEX;
 }

@@ -127,7 +127,7 @@ static uint32_t top_node(Builder *builder, size_t index) {
         label = arena_printf(builder->scratch, "block 0x%" PRIx64, block_of(run, index).address);
         break;
     default:
-        label = builder->bands->bands.items[builder->bands->of_allocation[index]].name;
+        label = builder->bands->bands.items[band_of(builder->bands, index)].name;
     }
     return flame_child(builder->flame, FLAME_ROOT, label);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "findings/prose.h"
+#include "view/site_curves.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,8 @@ typedef struct {
     IndexVec path;
 } Builder;
 
-/* Callers are named without their folder and line, which may differ between the sides. */
+/* Callers are named without their folder and line, which may differ between the sides. A
+ * site keeps its line. */
 static const char **find_shared_labels(Arena *arena, const Comparison *comparison,
                                        const Attribution *attribution) {
     const Symbols *symbols = &attribution->snapshot->symbols;
@@ -32,17 +34,6 @@ static const char **find_shared_labels(Arena *arena, const Comparison *compariso
     return labels;
 }
 
-/* A site keeps its line, and goes under the after side's name. */
-static const char *shared_site_name(const Builder *builder, SiteId site) {
-    const Comparison *comparison = builder->comparison;
-    const ComparedSide *side = builder->side;
-    if (side == &comparison->before && comparison->matches.sites[site] != NO_INDEX) {
-        site = comparison->matches.sites[site];
-        side = &comparison->after;
-    }
-    return site_at(side->device->study->attribution, site).text;
-}
-
 static uint32_t find_leaf(Builder *builder, const Request *block) {
     const Attribution *attribution = builder->side->device->study->attribution;
     SiteId site = site_of(attribution, block);
@@ -51,7 +42,7 @@ static uint32_t find_leaf(Builder *builder, const Request *block) {
     for (size_t i = 0; i < builder->path.count; i++) {
         LabelId label = builder->path.items[i];
         const char *text = label == attribution->sites.items[site].label
-                               ? shared_site_name(builder, site)
+                               ? shared_site_name(builder->comparison, builder->side, site)
                                : builder->shared_labels[label];
         if (!flame_descend(builder->flame, &node, text ? text : label_text(attribution, label),
                            block->size)) {

@@ -8,18 +8,14 @@
  * share of the trace's. */
 #define MARGIN 0.008
 
-static int64_t origin_us(const Axis *axis) {
-    return recorded_event(axis->holdings.device->recording, 0).time_us;
-}
-
-static double time_of(const Axis *axis, Moment moment) {
+static double clock_at(const Axis *axis, Moment moment) {
     const Recording *recording = axis->holdings.device->recording;
     Moment event = event_of_moment(&recording->run.workload, moment);
-    return (double)(recorded_event(recording, event).time_us - origin_us(axis));
+    return clock_position(&axis->clock, time_of_event(recording, event));
 }
 
 static double x_of(const Axis *axis, Moment moment) {
-    return axis->by_time ? time_of(axis, moment) : moment;
+    return axis->by_time ? clock_at(axis, moment) : moment;
 }
 
 static double column_of(const Axis *axis, double x) {
@@ -27,8 +23,8 @@ static double column_of(const Axis *axis, double x) {
     return fmin(fmax(column, 0), TIMELINE_COLUMNS);
 }
 
-double axis_column_of_time(const Axis *axis, int64_t time_us) {
-    return column_of(axis, (double)(time_us - origin_us(axis)));
+double axis_column_of_time(const Axis *axis, int64_t time) {
+    return column_of(axis, clock_position(&axis->clock, time));
 }
 
 double axis_column_of_moment(const Axis *axis, Moment moment) {
@@ -77,8 +73,9 @@ Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted) {
     axis->from = device->window.first;
     axis->to = (double)last + 1;
     if (time_wanted && device->recording->device->has_times) {
-        double from = time_of(axis, device->window.first + 1);
-        double to = time_of(axis, last);
+        axis->clock = clock_new(arena, device->recording, device->window);
+        double from = clock_at(axis, device->window.first + 1);
+        double to = clock_at(axis, last);
         if (to > from) {
             axis->by_time = true;
             axis->from = from - (to - from) * MARGIN;
@@ -97,7 +94,7 @@ Series *timeline_bands(Arena *arena, const Axis *axis, const Bands *bands) {
         Holding holding = holding_at(holdings, i);
         SampleRange alive = sampler_range(&sampler, holding.born, holding.freed);
         if (alive.first < alive.end) {
-            int64_t *changes = series[bands->of_allocation[i]].bytes;
+            int64_t *changes = series[band_of(bands, i)].bytes;
             changes[alive.first] += holding.size;
             if (alive.end < TIMELINE_COLUMNS) {
                 changes[alive.end] -= holding.size;

@@ -4,6 +4,7 @@
 #define SNAPVIZ_VIEW_TIMELINE_H
 
 #include "view/bands.h"
+#include "view/clock.h"
 #include "workload/sampler.h"
 
 enum { TIMELINE_COLUMNS = 880 };
@@ -11,7 +12,8 @@ enum { TIMELINE_COLUMNS = 880 };
 typedef struct {
     Holdings holdings;
     bool by_time;
-    double from; /* microseconds since the trace's first event, or an event number */
+    Clock clock; /* it has no pauses unless `by_time` */
+    double from; /* a position of the clock, or an event number */
     double to;
     Moment samples[TIMELINE_COLUMNS];
     Moment latest[TIMELINE_COLUMNS]; /* the last moment that reaches into each column */
@@ -19,8 +21,8 @@ typedef struct {
 
 /* The window must have events. Time is used if it is `wanted` and recorded. */
 Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted);
-/* Fractional columns. */
-double axis_column_of_time(const Axis *axis, int64_t time_us);
+/* Fractional columns. A time counts from the trace's first event. */
+double axis_column_of_time(const Axis *axis, int64_t time);
 double axis_column_of_moment(const Axis *axis, Moment moment);
 
 typedef struct {

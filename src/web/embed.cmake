@@ -59,6 +59,9 @@ if(SCRIPT)
   string(REGEX REPLACE "\nimport [^;]*;" "" text "${text}")
   string(REPLACE "\nexport " "\n" text "${text}")
   set(text "(() => {\n\"use strict\";${text}})();\n")
+else()
+  # This gives each rule the weight of an id, so that no host's rules for h1 or td outweigh it.
+  string(REPLACE ".snapviz" ".snapviz:not(#_)" text "${text}")
 endif()
 string(REGEX REPLACE "\n[ \n]+" "\n" text "${text}")
 

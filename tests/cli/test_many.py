@@ -33,7 +33,7 @@ class Ranks(ProgramTest):
     def test_the_page_does_not_depend_on_the_number_of_jobs(self):
         pages = {self.text("run", "-o", "-", "-j", jobs) for jobs in (1, 2, 5)}
         self.assertEqual(len(pages), 1)
-        self.assertEqual(pages.pop().count('<article class="sv-panel"'), 8)
+        self.assertEqual(pages.pop().count('class="sv-data"'), 8)
 
     def test_other_files_are_skipped_but_a_damaged_rank_is_an_error(self):
         self.save(b"[rank0] starting", "run/log.txt")

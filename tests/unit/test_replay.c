@@ -137,7 +137,7 @@ static void an_excerpt_keeps_all_that_is_live_at_the_peak(void **state) {
         Holding block = holding_at(&blocks, excerpt.allocations.items[i]);
         kept += is_held_at(block, device->peak_moment) ? block.size : 0;
     }
-    assert_true(excerpt.merged_allocations > 0);
+    assert_true(excerpt.merged.allocations > 0);
     assert_int_equal(kept, device->summary->peak.bytes[MEASURE_ALLOCATED]);
 }
 

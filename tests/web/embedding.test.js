@@ -159,6 +159,6 @@ test("the differential flamegraph shows savings, and zooms, inverts and searches
       await changes.getByLabel("Frames").selectOption("python");
       assert.match(await changes.locator("svg").textContent(), /_call_impl/);
       await changes.getByRole("searchbox").fill("softmax");
-      assert.equal(await changes.locator(".sv-matches").innerText(), "-3.00 GiB in matches");
+      assert.equal(await page.locator(".sv-matches").innerText(), "-3.00 GiB in matches");
     },
   ));

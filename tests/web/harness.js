@@ -82,7 +82,7 @@ export async function goToEvent(page, event) {
 
 /** The top sites' exact bytes, by name. */
 export async function siteBytes(page) {
-  const rows = view(page, "sites").locator("tbody tr");
+  const rows = view(page, "sites").locator("tbody tr:has([data-value])");
   const read = (all) =>
     all.map(({ cells }) => [cells[3].textContent, Number(cells[0].dataset.value)]);
   return Object.fromEntries(await rows.evaluateAll(read));

@@ -104,6 +104,7 @@ test("a click pins an allocation, with its stacks, and lights it in the segment 
       await view(page, "timeline")
         .locator(".sv-figure")
         .click({ position: { x: 500, y: 308 } });
+      await card.waitFor();
       assert.match(await card.innerText(), /build_model[^]*not freed/);
     },
     { permissions: ["clipboard-read", "clipboard-write"] },
@@ -130,7 +131,7 @@ test("search highlights its matches and totals them", () =>
     await page.getByRole("searchbox").fill("model.py:28");
     assert.equal(
       await page.locator(".sv-matches").innerText(),
-      "3.00 GiB here (32%), 30 blocks in all",
+      "3.00 GiB here (32%), 60 blocks in all (30 by what freed them)",
     );
     assert.match(await view(page, "sites").locator(".sv-match").innerText(), /attend/);
     for (const name of ["timeline", "segments"]) {
@@ -225,6 +226,6 @@ test("past its budget a page merges allocations, says so, and stays exact", () =
     assert.equal(total, expected.measures.allocated);
     await dragTimeline(page, 0.5, 0.52);
     const note = await view(page, "timeline").locator(".sv-note").innerText();
-    assert.match(note, /are merged.*snapviz report large.pickle -d 0 --from \d+ --to \d+/);
+    assert.match(note, /merges.*snapviz report large.pickle -d 0 --from \d+ --to \d+/);
   });
 });

@@ -24,6 +24,16 @@ static void draw_changes(const Picture *picture, const Flame *flame) {
     }
 }
 
+static const char *side_subject(Arena *arena, const ComparedSide *side) {
+    return side->device ? picture_subject(arena, side->input, side->device->summary)
+                        : path_tail(side->input->path, 1);
+}
+
+static const char *comparison_subject(Arena *arena, const Comparison *comparison) {
+    return arena_printf(arena, "%s → %s", side_subject(arena, &comparison->before),
+                        side_subject(arena, &comparison->after));
+}
+
 void comparison_picture(const Picture *picture, const Comparison *comparison, FramesMode frames) {
     Arena *arena = picture->out->arena;
     const char *caption = comparison_statement(arena, comparison).text;
@@ -32,6 +42,8 @@ void comparison_picture(const Picture *picture, const Comparison *comparison, Fr
         caption = arena_printf(arena, "%s Warning: %s.", caption, warnings.items[i]);
     }
     Picture captioned = *picture;
+    captioned.title = "Differential flamegraph";
+    captioned.subject = comparison_subject(arena, comparison);
     captioned.caption =
         wrap_lines(arena, caption, (size_t)(PICTURE_WIDTH / CHARACTER_WIDTH), LONG_WORDS_ARE_CUT);
     draw_changes(&captioned, flame_of_changes(arena, comparison, frames));
@@ -96,7 +108,9 @@ static Grouping shared_grouping(const Comparison *comparison, Grouping wanted) {
     return by_category ? GROUP_BY_CATEGORY : GROUP_BY_SITE;
 }
 
-static void write_timelines(Out *out, const Comparison *comparison, const ViewOptions *options) {
+/* Notes their axes and scale in the scene. */
+static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions *options) {
+    const Comparison *comparison = scene->comparison;
     const ComparedSide *sides[] = {&comparison->before, &comparison->after};
     Bands bands[COUNT_OF(sides)] = {{0}};
     int64_t ceiling = 0;
@@ -108,17 +122,20 @@ static void write_timelines(Out *out, const Comparison *comparison, const ViewOp
             ceiling = max_i64(ceiling, timeline_ceiling(&blocks));
         }
     }
+    scene->top_bytes = timeline_top(ceiling);
     if (bands[0].grouping != GROUP_BY_CATEGORY) {
         share_colors(comparison, &bands[0], &bands[1]);
     }
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const DeviceStudy *device = sides[i]->device;
-        section_open(out, "fixed", i == 0 ? "Before" : "After", side_name(out->arena, sides[i]));
+        section_open(out, i == 0 ? "before" : "after", i == 0 ? "Before" : "After",
+                     side_name(out->arena, sides[i]));
         if (device && device->summary->events > 0) {
             Holdings blocks = holdings_of_blocks(device);
-            TimelinePicture timeline = {
-                axis_new(out->arena, &blocks, true),      &bands[i], sides[i]->moment,
-                options->group_by == GROUP_BY_ALLOCATION, ceiling,   TIMELINE_HEIGHT};
+            scene->axes[i] = axis_new(out->arena, &blocks, true);
+            TimelinePicture timeline = {scene->axes[i],   &bands[i],
+                                        sides[i]->moment, options->group_by == GROUP_BY_ALLOCATION,
+                                        ceiling,          TIMELINE_HEIGHT};
             timeline_picture(&(Picture){out, options->image, false}, &timeline);
         } else {
             document_note(out, "History is not recorded on this side, so it has no timeline.");
@@ -147,6 +164,12 @@ static void write_tables(Out *out, const Comparison *comparison) {
     out_raw(out, "</div>\n");
 }
 
+static void write_excerpt_note(Out *out, const char *name, const ComparedSide *side) {
+    if (side->device) {
+        page_excerpt_note(out, name, side->device->summary);
+    }
+}
+
 static void write_lead(Out *out, const Comparison *comparison, const Statement *verdict) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
@@ -155,6 +178,8 @@ static void write_lead(Out *out, const Comparison *comparison, const Statement *
     for (size_t i = 0; i < warnings.count; i++) {
         document_warning(out, warnings.items[i]);
     }
+    write_excerpt_note(out, "Before", before);
+    write_excerpt_note(out, "After", after);
     if (!comparison_is_fair(comparison)) {
         return; /* the differences would read as savings or costs */
     }
@@ -166,14 +191,28 @@ static void write_lead(Out *out, const Comparison *comparison, const Statement *
     figures_close(out);
 }
 
+static TextVec linked_sites(Arena *arena, const Comparison *comparison, const Statement *verdict) {
+    TextVec sites = {0};
+    for (size_t i = 0; i < verdict->sites.count; i++) {
+        VEC_PUSH(arena, &sites, verdict->sites.items[i]);
+    }
+    for (size_t i = 0; i < min_size(comparison->sites.count, TOP_SITES); i++) {
+        VEC_PUSH(arena, &sites, comparison->sites.items[i].site.text);
+    }
+    return sites;
+}
+
 void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *options) {
     page_open(out, options,
               arena_printf(out->arena, "%s → %s", path_tail(comparison->before.input->path, 1),
                            path_tail(comparison->after.input->path, 1)));
-    out_raw(out, "<article class=\"sv-panel\">\n");
+    out_format(out, "<article class=\"sv-panel\" data-subject=\"%s\">\n",
+               comparison_subject(out->arena, comparison));
     Statement verdict = comparison_statement(out->arena, comparison);
     write_lead(out, comparison, &verdict);
-    write_timelines(out, comparison, options);
+    ComparisonScene scene = {comparison, options->frames,
+                             linked_sites(out->arena, comparison, &verdict)};
+    write_timelines(out, &scene, options);
     section_open(out, "findings", "What changed", NULL);
     document_statement(out, &verdict);
     changes_caveat(out, comparison);
@@ -194,7 +233,7 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
     arena_free(scratch);
     write_tables(out, comparison);
     if (is_interactive) {
-        comparison_payload_write(out, comparison, options->frames);
+        comparison_payload_write(out, &scene);
     }
     out_raw(out, "</article>\n");
     page_close(out, options);

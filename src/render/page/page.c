@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/page/assets.h"
+#include "render/text/compare_phrases.h"
+#include "render/write/site_text.h"
 
 enum { LONGEST_TITLE = 300 };
 
@@ -56,14 +58,32 @@ void section_close(Out *out) {
 }
 
 void page_headline(Out *out, const Statement *finding) {
-    out_format(out, "<div class=\"sv-lead\" data-kind=\"%s\"><p class=\"sv-headline\">%s</p>",
-               finding_kind_name(finding->kind), finding->text);
+    const char *second = finding->evidence.count > 0 ? finding->evidence.items[0] : NULL;
     if (statement_is_urgent(finding) && finding->remedy) {
-        out_format(out, "<p>%s</p>", finding->remedy);
-    } else if (finding->evidence.count > 0) {
-        out_format(out, "<p>%s</p>", finding->evidence.items[0]);
+        second = finding->remedy;
     }
-    out_raw(out, "</div>\n");
+    out_format(out, "<div class=\"sv-lead\" data-kind=\"%s\"><p class=\"sv-headline\">",
+               finding_kind_name(finding->kind));
+    html_with_sites(out, finding->text, &finding->sites);
+    if (second) {
+        out_raw(out, "</p><p>");
+        html_with_sites(out, second, &finding->sites);
+    }
+    out_raw(out, "</p></div>\n");
+}
+
+void page_excerpt_note(Out *out, const char *name, const DeviceSummary *device) {
+    if (!is_window(device)) {
+        return;
+    }
+    const char *whole = device->total_events == UNKNOWN
+                            ? "a longer recording"
+                            : arena_copy_text(out->arena, count_text(device->total_events).text);
+    out_format(
+        out,
+        "<p class=\"sv-warning sv-excerpt\"><strong>%s is an excerpt:</strong> %s of %s. Its "
+        "start, peak, end and findings are those of this range.</p>\n",
+        name, window_phrase(out->arena, device), whole);
 }
 
 void figures_open(Out *out) {

@@ -17,6 +17,9 @@ void section_close(Out *out);
 /* The finding's sentence and remedy, as the first thing on the page. */
 void page_headline(Out *out, const Statement *finding);
 
+/* Says so if --from or --to has left events out. `name` is what the sentence is about. */
+void page_excerpt_note(Out *out, const char *name, const DeviceSummary *device);
+
 void figures_open(Out *out);
 void figure_of_bytes(Out *out, const char *name, int64_t bytes, const char *remark);
 void figure_of_text(Out *out, const char *name, const char *value, const char *remark);

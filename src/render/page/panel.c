@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/units.h"
+#include "findings/warnings.h"
 #include "render/page/page.h"
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
@@ -14,6 +15,7 @@ enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10, MANY_STAC
 
 static void write_lead(Out *out, const DeviceSummary *device) {
     Arena *arena = out->arena;
+    page_excerpt_note(out, "This page", device);
     if (device->findings.count > 0) {
         page_headline(out, &device->findings.items[0]);
     }
@@ -72,6 +74,9 @@ static void write_details(Out *out, const InputSummary *input, const DeviceSumma
     section_close(out);
     section_open(out, "categories", "Categories", "at the peak");
     categories_table(out, device);
+    if (device->peak.bytes[MEASURE_ALLOCATED] == 0) {
+        document_note(out, "Nothing is ever allocated.");
+    }
     section_close(out);
     if (device->ranges.count > 0) {
         section_open(out, "ranges", "Annotated ranges", "the allocated peak within each");
@@ -85,51 +90,40 @@ static void write_details(Out *out, const InputSummary *input, const DeviceSumma
     out_raw(out, "</div>\n");
 }
 
-void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device) {
+static void write_sites_table(Out *out, const SiteTotalVec *sites) {
+    sites_table(out, sites, TOP_SITES);
+    if (sites->count == 0) {
+        document_note(out, "Nothing is allocated at this moment.");
+    }
+}
+
+void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device,
+                         const char *why) {
     write_lead(out, device);
+    document_note(out, why);
     write_warnings(out, input);
     write_findings(out, device);
     section_open(out, "sites", "Top sites", "at the peak");
-    sites_table(out, &device->sites, TOP_SITES);
-    document_note(out,
-                  "This comes from a saved summary. For the timeline, flamegraph and segments, "
-                  "run snapviz on the snapshot itself.");
+    write_sites_table(out, &device->sites);
     section_close(out);
     write_details(out, input, device);
 }
 
-static const char *at_caption(Arena *arena, const Scene *scene) {
-    return arena_printf(arena, "at %s",
-                        holdings_moment_name(arena, &scene->holdings, scene->focus));
-}
-
 /* The script redraws a section named for its view, and leaves a "fixed" one alone. */
-static void write_view(Out *out, const Scene *scene, View view, const char *name, const char *title,
-                       const char *caption) {
+static void write_view(Out *out, const Scene *scene, View view, const char *name) {
     const ViewOptions *options = scene->options;
     const char *obstacle = view_obstacle(scene, view);
     bool has_top_level =
         view == VIEW_FLAMEGRAPH && requested_top_level(options) != GROUP_BY_DEFAULT;
     bool is_fixed = obstacle || has_top_level || options->image == IMAGE_PNG;
-    section_open(out, is_fixed ? "fixed" : name, title, obstacle ? NULL : caption);
+    section_open(out, is_fixed ? "fixed" : name, view_title(options, view),
+                 obstacle ? NULL : view_caption(out->arena, scene, view));
     if (obstacle) {
         document_note(out, obstacle);
     } else {
         view_picture(&(Picture){out, options->image, false}, scene, view);
     }
     section_close(out);
-}
-
-static void write_timeline(Out *out, const Scene *scene) {
-    const ViewOptions *options = scene->options;
-    const char *title = options->plots_segments      ? "Reserved memory"
-                        : options->plots_never_freed ? "Memory that is never freed"
-                                                     : "Timeline";
-    bool is_inferred =
-        scene->bands.grouping == GROUP_BY_CATEGORY && scene->device->summary->categories_inferred;
-    write_view(out, scene, VIEW_TIMELINE, "timeline", title,
-               arena_printf(out->arena, "by %s%s", is_inferred ? "inferred " : "",
-                            grouping_name(scene->bands.grouping)));
 }
 
 static void write_sites(Out *out, const Scene *scene) {
@@ -142,17 +136,17 @@ static void write_sites(Out *out, const Scene *scene) {
         scene->focus == device->peak_moment && scene->holdings.subject == SUBJECT_BLOCKS;
     SiteTotalVec sites = is_summarised ? device->summary->sites
                                        : holdings_by_site(scratch, &scene->holdings, scene->focus);
-    section_open(out, "sites", "Top sites", at_caption(out->arena, scene));
-    sites_table(out, &sites, TOP_SITES);
+    section_open(out, "sites", "Top sites", view_caption(out->arena, scene, VIEW_FLAMEGRAPH));
+    write_sites_table(out, &sites);
     section_close(out);
     arena_free(scratch);
 }
 
 static void write_segments(Out *out, const Scene *scene) {
-    write_view(out, scene, VIEW_SEGMENTS, "segments", "Segments", at_caption(out->arena, scene));
+    write_view(out, scene, VIEW_SEGMENTS, "segments");
     if (scene->axis && scene->device->study->snapshot->tells.allocator) {
         section_open(out, "addresses", "Addresses over time",
-                     arena_printf(out->arena, "by %s", grouping_name(scene->bands.grouping)));
+                     view_caption(out->arena, scene, VIEW_TIMELINE));
         address_picture(&(Picture){out, IMAGE_PNG, false}, scene->device, scene->axis,
                         &scene->bands);
         section_close(out);
@@ -171,7 +165,7 @@ static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *d
     View view = options->view;
     write_lead(out, device->summary);
     if (view == VIEW_REPORT || view == VIEW_TIMELINE) {
-        write_timeline(out, scene);
+        write_view(out, scene, VIEW_TIMELINE, "timeline");
     }
     write_warnings(out, &device->study->summary);
     if (view == VIEW_REPORT) {
@@ -179,8 +173,13 @@ static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *d
     }
     bool has_stacks = device->study->snapshot->tells.sites;
     if (view == VIEW_FLAMEGRAPH || (view == VIEW_REPORT && has_stacks)) {
-        write_view(out, scene, VIEW_FLAMEGRAPH, has_stacks ? "flamegraph" : "fixed", "Flamegraph",
-                   at_caption(out->arena, scene));
+        write_view(out, scene, VIEW_FLAMEGRAPH, has_stacks ? "flamegraph" : "fixed");
+    } else if (view == VIEW_REPORT) {
+        section_open(out, "fixed", "Flamegraph and top sites", NULL);
+        document_note(out,
+                      "A profiler timeline records no stacks. To get them, call " RECORD_HISTORY
+                      " before the run and _dump_snapshot() after it.");
+        section_close(out);
     }
     if (view != VIEW_SEGMENTS) {
         write_sites(out, scene);

@@ -4,16 +4,15 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "findings/warnings.h"
+#include "render/page/command.h"
+#include "render/page/overview.h"
 #include "render/page/page.h"
 #include "render/page/panel.h"
-#include "render/picture/fleet_picture.h"
-#include "render/text/rank_words.h"
-#include "render/text/summary_tables.h"
 #include "render/write/document.h"
 
 #include <string.h>
 
-enum { MOST_PANELS = 8, MOST_OVERVIEW_ROWS = 2500, MOST_PROBLEMS = 20 };
+enum { MOST_PANELS = 8, MOST_SUMMARY_PANELS = 128, MOST_PROBLEMS = 20 };
 
 typedef struct {
     Urgency urgency;
@@ -84,72 +83,20 @@ static void insert_panel(void *context) {
     report->count = kept + 1;
 }
 
-void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace place) {
-    bool is_one_of_many = report->file_count > 1 || place.count > 1;
-    size_t sharing =
-        is_one_of_many ? report->capacity : min_size(study->devices.count, report->capacity);
-    for (size_t i = 0; i < study->devices.count; i++) {
-        const DeviceStudy *device = &study->devices.items[i];
-        Offer offer = {report, {device_urgency(device->summary), place, {0}}, 0};
-        with_lock(report->lock, find_position, &offer);
-        if (offer.position < report->capacity) {
-            Out out = {.arena = arena_new(arena), .dialect = DIALECT_HTML};
-            panel_write(&out, device, report->options, PAGE_CONTENT_BUDGET / sharing,
-                        is_one_of_many ? 1 : report->options->jobs);
-            offer.panel.html = out.buffer;
-            with_lock(report->lock, insert_panel, &offer);
-            arena_free(out.arena);
-        }
-    }
+static bool is_one_of_many(const Report *report, StudyPlace place) {
+    return report->file_count > 1 || place.count > 1;
 }
 
-static const char *default_title(Arena *arena, const Fleet *fleet, const Report *report) {
-    const char *path = fleet->inputs.count > 0 ? fleet->inputs.items[0].path : "";
-    if (fleet->inputs.count > 1) {
-        int folder = fleet->worst ? (int)(fleet->worst->short_path - fleet->worst->input->path) : 0;
-        const char *files =
-            arena_copy_text(arena, counted((int64_t)fleet->inputs.count, "file").text);
-        return folder > 0 ? arena_printf(arena, "%s in %.*s", files, folder, path) : files;
-    }
-    const char *name = text_equal(path, "-") ? "standard input" : path_tail(path, 1);
-    if (fleet->worst && (fleet->members.count == 1 || report->capacity == 1)) {
-        return arena_printf(arena, "%s, %s", name,
-                            device_name(arena, fleet->worst->device->device));
-    }
-    return name;
-}
-
-static void write_overview(Out *out, const Report *report, const Fleet *fleet) {
-    out_raw(out, "<div class=\"sv-overview\">");
-    if (fleet->has_peers) {
-        Statement finding = rank_statement(out->arena, fleet);
-        out_raw(out, "<div class=\"sv-overview-lead\"><p>");
-        out_format(out, "<strong>%s</strong>", finding.text);
-        for (size_t i = 0; i < finding.evidence.count; i++) {
-            out_format(out, " %s", finding.evidence.items[i]);
-        }
-        out_raw(out, "</p>");
-        fleet_picture(out, fleet);
-        out_raw(out, "</div>");
-    }
-    out_raw(out, report->count == 0 ? "<details open>" : "<details>");
-    out_format(out, "<summary>All %s</summary>",
-               counted((int64_t)fleet->members.count, "device").text);
-    fleet_table(out, fleet, MOST_OVERVIEW_ROWS);
-    if (report->count > 0 && report->count < fleet->members.count) {
-        document_note(out, arena_printf(out->arena,
-                                        "The page has detail on the %zu that need attention most. "
-                                        "For another, run snapviz on its file.",
-                                        report->count));
-    }
-    out_raw(out, "</details></div>\n");
-}
-
-static void open_panel(Out *out, const Member *member, bool is_named) {
-    out_format(out, "<article class=\"sv-panel\" data-name=\"%s\">\n", member->name);
-    if (is_named) {
-        out_format(out, "<h2 class=\"sv-panel-name\">%s</h2>\n", member->name);
-    }
+/* It lives in `arena`. */
+static Panel draw_panel(const Report *report, Arena *arena, const DeviceStudy *device,
+                        StudyPlace place) {
+    bool has_others = is_one_of_many(report, place);
+    size_t devices = device->study->devices.count;
+    size_t sharing = has_others ? report->capacity : min_size(devices, report->capacity);
+    Out out = {.arena = arena, .dialect = DIALECT_HTML};
+    panel_write(&out, device, report->options, PAGE_CONTENT_BUDGET / sharing,
+                has_others ? 1 : report->options->jobs);
+    return (Panel){device_urgency(device->summary), place, out.buffer};
 }
 
 /* NULL if the panel's file failed after the panel was drawn. */
@@ -165,26 +112,133 @@ static const Member *member_of(const Fleet *fleet, const Panel *panel, const siz
     return NULL;
 }
 
+static bool has_panel(const Report *report, const Fleet *fleet, const Member *member,
+                      const size_t *first_inputs) {
+    for (size_t i = 0; i < report->count; i++) {
+        if (member_of(fleet, &report->panels[i], first_inputs) == member) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Member *report_wanted(Arena *arena, const Report *report, const Fleet *fleet,
+                            const size_t *first_inputs) {
+    const Member *subject = report->capacity > 1 ? overview_subject(arena, fleet) : NULL;
+    return subject && !has_panel(report, fleet, subject, first_inputs) ? subject : NULL;
+}
+
+void report_add_wanted(Report *report, Arena *arena, const DeviceStudy *device, StudyPlace place) {
+    Arena *scratch = arena_new(arena);
+    Offer offer = {report, draw_panel(report, scratch, device, place), 0};
+    report->count = min_size(report->count, report->capacity - 1);
+    insert_panel(&offer);
+    arena_free(scratch);
+}
+
+void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace place) {
+    for (size_t i = 0; i < study->devices.count; i++) {
+        const DeviceStudy *device = &study->devices.items[i];
+        Offer offer = {report, {device_urgency(device->summary), place, {0}}, 0};
+        with_lock(report->lock, find_position, &offer);
+        if (offer.position < report->capacity) {
+            Arena *scratch = arena_new(arena);
+            offer.panel = draw_panel(report, scratch, device, place);
+            with_lock(report->lock, insert_panel, &offer);
+            arena_free(scratch);
+        }
+    }
+    /* A lone study is the whole fleet, so there is no need to wait and read it again. */
+    if (!is_one_of_many(report, place)) {
+        const Fleet *fleet = fleet_of_one(arena, &study->summary);
+        const Member *wanted = report_wanted(arena, report, fleet, &(size_t){0});
+        if (wanted) {
+            report_add_wanted(report, arena, &study->devices.items[wanted - fleet->members.items],
+                              place);
+        }
+    }
+}
+
+static const char *default_title(Arena *arena, const Fleet *fleet, const Report *report) {
+    const char *path = fleet->inputs.count > 0 ? fleet->inputs.items[0].path : "";
+    if (fleet->inputs.count > 1) {
+        int folder = fleet->worst ? (int)(fleet->worst->short_path - fleet->worst->input->path) : 0;
+        const char *files =
+            arena_copy_text(arena, counted((int64_t)fleet->inputs.count, "file").text);
+        return folder > 0 ? arena_printf(arena, "%s in %.*s", files, folder, path) : files;
+    }
+    if (fleet->worst && (fleet->members.count == 1 || report->capacity == 1)) {
+        return picture_subject(arena, fleet->worst->input, fleet->worst->device);
+    }
+    return text_equal(path, "-") ? "standard input" : path_tail(path, 1);
+}
+
+/* Writes a page's panels, each member's once. */
+typedef struct {
+    Out *out;
+    const Report *report;
+    const Fleet *fleet;
+    bool *is_written; /* by member */
+    size_t room;      /* what is left of the page's budget */
+} Panels;
+
+/* A hidden panel is one that only the script shows. */
+static void write_panel(Panels *panels, const Member *member, CharVec html, bool is_hidden) {
+    Out *out = panels->out;
+    size_t index = (size_t)(member - panels->fleet->members.items);
+    out_format(
+        out,
+        "<article class=\"sv-panel\" data-member=\"%zu\" data-name=\"%s\" data-subject=\"%s\"%s>\n",
+        index, member->name, picture_subject(out->arena, member->input, member->device),
+        is_hidden ? " hidden" : "");
+    if (panels->report->capacity > 1 && panels->fleet->members.count > 1) {
+        out_format(out, "<h2 class=\"sv-panel-name\">%s</h2>\n", member->name);
+    }
+    out_bytes(out, html.items, html.count);
+    out_raw(out, "</article>\n");
+    panels->is_written[index] = true;
+    panels->room -= min_size(panels->room, html.count);
+}
+
+/* One that is not essential is written only if there is room, and only for the script to show. */
+static void write_summary_panel(Panels *panels, const Member *member, bool is_essential) {
+    if (panels->is_written[member - panels->fleet->members.items]) {
+        return;
+    }
+    Out html = {.arena = arena_new(panels->out->arena), .dialect = DIALECT_HTML};
+    const char *command = device_command(html.arena, panels->report->options, member->input->path,
+                                         member->device->device);
+    panel_write_summary(&html, member->input, member->device,
+                        arena_printf(html.arena,
+                                     "This page has only the device's summary. For its timeline, "
+                                     "flamegraph and segments, run: %s",
+                                     command));
+    if (is_essential || html.buffer.count < panels->room) {
+        write_panel(panels, member, html.buffer, !is_essential);
+    }
+    arena_free(html.arena);
+}
+
 static void write_panels(Out *out, const Report *report, const Fleet *fleet,
                          const size_t *first_inputs) {
-    bool is_named = report->capacity > 1 && fleet->members.count > 1;
-    const Member *members[MOST_PANELS];
-    bool worst_has_panel = false;
-    for (size_t i = 0; i < report->count; i++) {
-        members[i] = member_of(fleet, &report->panels[i], first_inputs);
-        worst_has_panel |= members[i] == fleet->worst;
-    }
-    if (!worst_has_panel) { /* it comes from a saved summary */
-        open_panel(out, fleet->worst, is_named);
-        panel_write_summary(out, fleet->worst->input, fleet->worst->device);
-        out_raw(out, "</article>\n");
+    Panels panels = {out, report, fleet, NEW_ARRAY(out->arena, bool, fleet->members.count),
+                     PAGE_CONTENT_BUDGET};
+    if (!has_panel(report, fleet, fleet->worst, first_inputs)) { /* it is a saved summary */
+        write_summary_panel(&panels, fleet->worst, true);
     }
     for (size_t i = 0; i < report->count; i++) {
-        if (members[i]) {
-            open_panel(out, members[i], is_named);
-            out_bytes(out, report->panels[i].html.items, report->panels[i].html.count);
-            out_raw(out, "</article>\n");
+        const Member *member = member_of(fleet, &report->panels[i], first_inputs);
+        if (member) {
+            write_panel(&panels, member, report->panels[i].html, false);
         }
+    }
+    if (report->capacity == 1) {
+        return;
+    }
+    write_summary_panel(&panels, overview_subject(out->arena, fleet), true);
+    size_t others = report->options->is_static ? 0 : MOST_SUMMARY_PANELS;
+    for (size_t i = 0; i < min_size(fleet->members.count, others); i++) {
+        write_summary_panel(&panels, &fleet->members.items[i], false);
     }
 }
 
@@ -210,7 +264,7 @@ void report_write(Out *out, const Report *report, const Fleet *fleet, const size
                                            problems->count - MOST_PROBLEMS));
     }
     if (fleet->members.count > 1 && report->capacity > 1) {
-        write_overview(out, report, fleet);
+        overview_write(out, fleet, report->count);
     }
     if (fleet->worst) {
         write_panels(out, report, fleet, first_inputs);

@@ -4,15 +4,27 @@
 #include "render/page/page.h"
 #include "render/payload/payload.h"
 #include "view/flame_diff.h"
+#include "view/site_curves.h"
+
+#include <string.h>
 
 /* At 160 characters a label, even text that does not deflate stays within the budget. */
 enum { MOST_NODES_PER_MODE = 8000 };
 
-enum { NODE_MODE, NODE_PARENT, NODE_LABEL, NODE_ADDED, NODE_FREED, COLUMN_COUNT };
+enum {
+    NODE_MODE,
+    NODE_PARENT,
+    NODE_LABEL,
+    NODE_ADDED,
+    NODE_FREED,
+    CURVE_BEFORE,
+    CURVE_AFTER,
+    COLUMN_COUNT
+};
 
 static const ColumnSpec columns[COLUMN_COUNT] = {
-    {"nodeMode", false},  {"nodeParent", true}, {"nodeLabel", false},
-    {"nodeAdded", false}, {"nodeFreed", false},
+    {"nodeMode", false},  {"nodeParent", true},   {"nodeLabel", false},  {"nodeAdded", false},
+    {"nodeFreed", false}, {"curve.before", true}, {"curve.after", true},
 };
 
 /* Writes the widest nodes, with totals that include their descendants. They are numbered from 1 on
@@ -38,17 +50,65 @@ static void write_tree(Payload *payload, Interner *labels, const Flame *flame, F
     }
 }
 
-void comparison_payload_write(Out *out, const Comparison *comparison, FramesMode initial) {
+static void write_site_totals(Payload *payload, const Comparison *comparison,
+                              const Interner *names) {
+    SiteChange *totals = NEW_ARRAY(payload->arena, SiteChange, interner_count(names));
+    for (size_t i = 0; i < comparison->sites.count; i++) {
+        const SiteChange *change = &comparison->sites.items[i];
+        uint32_t id = interner_lookup(names, change->site.text, strlen(change->site.text));
+        if (id != NO_INDEX) {
+            totals[id].before += change->before;
+            totals[id].after += change->after;
+        }
+    }
+    json_open(&payload->json, "sites", '[');
+    for (uint32_t id = 0; id < interner_count(names); id++) {
+        json_open(&payload->json, NULL, '{');
+        json_put_text(&payload->json, "name", interned_bytes(names, id));
+        json_put_number(&payload->json, "before", totals[id].before);
+        json_put_number(&payload->json, "after", totals[id].after);
+        json_close(&payload->json, '}');
+    }
+    json_close(&payload->json, ']');
+}
+
+/* Each side's column holds the sites' curves one after the other. */
+static void write_linked_sites(Payload *payload, const ComparisonScene *scene) {
+    const Comparison *comparison = scene->comparison;
+    const ComparedSide *sides[] = {&comparison->before, &comparison->after};
+    Interner names = {.arena = payload->arena};
+    for (size_t i = 0; i < min_size(scene->linked_sites.count, MOST_SITE_CURVES); i++) {
+        intern_text(&names, scene->linked_sites.items[i]);
+    }
+    write_site_totals(payload, comparison, &names);
+    json_put_number(&payload->json, "topBytes", scene->top_bytes);
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        if (!scene->axes[side]) {
+            continue;
+        }
+        const Series *curves =
+            site_curves(payload->arena, comparison, sides[side], scene->axes[side], &names);
+        for (size_t site = 0; site < interner_count(&names); site++) {
+            for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
+                payload_put(payload, CURVE_BEFORE + side, curves[site].bytes[column]);
+            }
+        }
+    }
+}
+
+void comparison_payload_write(Out *out, const ComparisonScene *scene) {
     Arena *arena = arena_new(out->arena);
     Payload *payload = payload_new(arena, columns, COLUMN_COUNT);
     Interner labels = {.arena = arena};
     for (FramesMode mode = 0; mode < FRAMES_MODE_COUNT; mode++) {
         Arena *scratch = arena_new(arena);
-        write_tree(payload, &labels, flame_of_changes(scratch, comparison, mode), mode);
+        write_tree(payload, &labels, flame_of_changes(scratch, scene->comparison, mode), mode);
         arena_free(scratch);
     }
     json_put_bool(&payload->json, "isComparison", true);
-    json_put_text(&payload->json, "frames", frames_mode_name(initial));
+    json_put_text(&payload->json, "frames", frames_mode_name(scene->frames));
+    write_linked_sites(payload, scene);
+    json_put_raw(&payload->json, "sourceLines", "{}");
     json_open(&payload->json, "labels", '[');
     for (uint32_t id = 0; id < interner_count(&labels); id++) {
         json_put_text(&payload->json, NULL, interned_bytes(&labels, id));

@@ -1,6 +1,7 @@
 #include "render/payload/device_header.h"
 
 #include "base/ranking.h"
+#include "render/page/command.h"
 
 static void describe_bands(JsonWriter *json, const Bands *bands) {
     json_open(json, "bands", '{');
@@ -42,26 +43,64 @@ static void describe_ranges(JsonWriter *json, const DeviceStudy *device, size_t 
     json_close(json, ']');
 }
 
-void device_header_write(JsonWriter *json, const Scene *scene, const Bands *bands,
-                         size_t range_limit) {
-    const Recording *recording = scene->device->recording;
-    describe_bands(json, bands);
-    describe_ranges(json, scene->device, range_limit);
-    json_put_number(json, "eventCount", recording->run.workload.end);
-    json_put_bool(json, "hasTimes", recording->device->has_times);
-    json_put_bool(json, "hasAddresses", recording->has_addresses);
-    json_put_bool(json, "hasSegments", recording->snapshot->tells.allocator);
-    json_put_bool(json, "categoriesInferred", scene->device->summary->categories_inferred);
-    json_put_measures(json, "peaks", &scene->device->summary->peak);
-    json_put_text(json, "command", scene_command(json->out->arena, scene));
-    json_put_text(json, "grouping",
-                  grouping_name(scene->options->group_by == GROUP_BY_ALLOCATION
-                                    ? GROUP_BY_ALLOCATION
-                                    : scene->bands.grouping));
-    json_put_text(json, "frames", frames_mode_name(scene->options->frames));
+static void describe_clock(JsonWriter *json, const Axis *axis) {
+    Clock clock = axis ? axis->clock : (Clock){0};
+    json_put_bool(json, "hasTimes", axis && axis->by_time);
+    json_put_number(json, "pauseWidth", clock.pause_width);
+    json_open(json, "pauses", '[');
+    for (size_t i = 0; i < clock.pauses.count; i++) {
+        json_open(json, NULL, '{');
+        json_put_number(json, "from", clock.pauses.items[i].from);
+        json_put_number(json, "to", clock.pauses.items[i].to);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void describe_choices(JsonWriter *json, const Scene *scene) {
+    const ViewOptions *options = scene->options;
+    Grouping chosen =
+        options->group_by == GROUP_BY_ALLOCATION ? GROUP_BY_ALLOCATION : scene->bands.grouping;
+    json_put_text(json, "grouping", grouping_name(chosen));
+    json_open(json, "groupings", '[');
+    for (Grouping grouping = 0; grouping <= GROUP_BY_ALLOCATION; grouping++) {
+        if (grouping == chosen || grouping_is_recorded(scene->device, grouping)) {
+            json_put_text(json, NULL, grouping_name(grouping));
+        }
+    }
+    json_close(json, ']');
+    json_put_text(json, "frames", frames_mode_name(options->frames));
+    Arena *arena = json->out->arena;
+    const char *path = scene->device->study->summary.path;
+    json_put_text(json, "command",
+                  device_command(arena, options, path, scene->device->summary->device));
+    json_put_text(json, "pageStem", page_stem(arena, path));
+}
+
+static void describe_names(JsonWriter *json) {
     json_open(json, "actions", '[');
     for (Action action = 0; action < ACTION_COUNT; action++) {
         json_put_text(json, NULL, action_name(action));
     }
     json_close(json, ']');
+    json_open(json, "verdicts", '[');
+    for (Verdict verdict = 0; verdict < VERDICT_UNKNOWN; verdict++) {
+        json_put_text(json, NULL, verdict_name(verdict));
+    }
+    json_close(json, ']');
+}
+
+void device_header_write(JsonWriter *json, const Scene *scene, size_t range_limit) {
+    const Recording *recording = scene->device->recording;
+    describe_bands(json, scene->all_bands);
+    describe_ranges(json, scene->device, range_limit);
+    describe_clock(json, scene->axis);
+    describe_choices(json, scene);
+    describe_names(json);
+    json_put_number(json, "oomCount", (int64_t)scene->device->summary->ooms.count);
+    json_put_number(json, "eventCount", recording->run.workload.end);
+    json_put_bool(json, "hasAddresses", recording->has_addresses);
+    json_put_bool(json, "hasSegments", recording->snapshot->tells.allocator);
+    json_put_bool(json, "categoriesInferred", scene->device->summary->categories_inferred);
+    json_put_measures(json, "peaks", &scene->device->summary->peak);
 }

@@ -4,9 +4,7 @@
 #include "render/picture/views.h"
 #include "render/write/json_writer.h"
 
-/* The keys of a device's payload that do not depend on which allocations it keeps. `bands` has
- * BAND_GROUPINGS items. */
-void device_header_write(JsonWriter *json, const Scene *scene, const Bands *bands,
-                         size_t range_limit);
+/* The keys of a device's payload that do not depend on which allocations it keeps. */
+void device_header_write(JsonWriter *json, const Scene *scene, size_t range_limit);
 
 #endif

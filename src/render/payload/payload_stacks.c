@@ -60,8 +60,9 @@ uint32_t payload_site(PayloadStacks *stacks, SiteId site) {
 uint32_t payload_context(PayloadStacks *stacks, ContextId context) {
     /* Metadata can differ for every event; the first context, which has none, stands in then. */
     bool has_room = stacks->contexts.keys.count < stacks->node_limit;
-    return key_id(&stacks->contexts,
-                  has_room || key_is_known(&stacks->contexts, context) ? context : 0);
+    bool is_kept = has_room || key_is_known(&stacks->contexts, context);
+    stacks->any_shortened |= !is_kept;
+    return key_id(&stacks->contexts, is_kept ? context : 0);
 }
 
 /* By LabelId, a frame that has the label, or 0. */
@@ -127,5 +128,6 @@ static void write_contexts(PayloadStacks *stacks) {
 void payload_stacks_finish(PayloadStacks *stacks) {
     write_labels(stacks);
     write_contexts(stacks);
+    json_put_raw(&stacks->payload->json, "sourceLines", "{}");
     json_put_bool(&stacks->payload->json, "stacksShortened", stacks->any_shortened);
 }

@@ -70,20 +70,30 @@ static void paint(Drawing *drawing, Color color, uint64_t address, int64_t size,
     canvas_fill(&drawing->canvas, color, box);
 }
 
-static void explain(Out *out, int64_t total) {
+/* The picture has a legend of its own, since the script cannot give it other colours. */
+static void explain(Out *out, const Bands *bands, int64_t total) {
     static const char *const lines[] = {
         "Segments are stacked by address, without",
-        "the gaps between them. Blocks have the",
-        "timeline's colours. Free space cut into thin",
-        "stripes by long-lived blocks is fragmentation.",
+        "the gaps between them. Free space cut",
+        "into thin stripes by long-lived blocks",
+        "is fragmentation.",
     };
+    Legend legend = {0};
+    for (size_t i = bands->bands.count; i-- > 0;) {
+        const Band *band = &bands->bands.items[i];
+        VEC_PUSH(out->arena, &legend, (LegendItem){band->name, band->color});
+    }
+    VEC_PUSH(out->arena, &legend, (LegendItem){"pending free", COLOR_PENDING});
+    VEC_PUSH(out->arena, &legend, (LegendItem){"reserved but free", COLOR_FREE});
     double y = PLOT_TOP + 12;
-    svg_swatch(out, SIDE_LEFT, y, COLOR_FREE);
-    svg_text(out, SIDE_LEFT + 17, y, "", "reserved but free");
-    svg_swatch(out, SIDE_LEFT, y + LINE_HEIGHT, COLOR_PENDING);
-    svg_text(out, SIDE_LEFT + 17, y + LINE_HEIGHT, "", "pending free");
+    for (size_t i = 0; i < legend.count; i++) {
+        svg_swatch(out, SIDE_LEFT, y, legend.items[i].color);
+        svg_text(out, SIDE_LEFT + 17, y, "",
+                 svg_fit_name(out->arena, legend.items[i].name, PICTURE_WIDTH - SIDE_LEFT - 17));
+        y += LINE_HEIGHT;
+    }
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        svg_text(out, SIDE_LEFT, y + LINE_HEIGHT * (double)(i + 3), FAINT, lines[i]);
+        svg_text(out, SIDE_LEFT, y + LINE_HEIGHT * ((double)i + 0.5), FAINT, lines[i]);
     }
     svg_text(out, PLOT_LEFT - 7, PLOT_TOP + 9, FAINT ALIGN_END, size_text(total).text);
     svg_text(out, PLOT_LEFT - 7, PLOT_TOP + HEIGHT, FAINT ALIGN_END, "0");
@@ -109,12 +119,15 @@ void address_picture(const Picture *picture, const DeviceStudy *device, const Ax
                   request->released);
         }
     }
-    svg_open(picture, PLOT_TOP + HEIGHT + AXIS_HEIGHT, "Addresses over time");
+    double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(bands->bands.count + 7);
+    svg_open(picture, fmax(PLOT_TOP + HEIGHT + AXIS_HEIGHT, legend_height), "Addresses over time");
+    out_raw(picture->out, "<g class=\"sv-fill\">");
     canvas_write(picture->out, &drawing.canvas,
                  (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, HEIGHT}, IMAGE_PNG);
+    out_raw(picture->out, "</g>");
     plot_x_axis(picture->out, axis, PLOT_TOP + HEIGHT);
     plot_ooms(picture->out, axis, &device->summary->ooms, PLOT_TOP + HEIGHT);
-    explain(picture->out, drawing.space.total);
+    explain(picture->out, bands, drawing.space.total);
     svg_close(picture);
     arena_free(scratch);
 }

@@ -4,7 +4,7 @@
 #include "compare/fleet.h"
 #include "render/write/out.h"
 
-/* A small bar for each device's peak, with the worst marked and a line at the median. */
-void fleet_picture(Out *out, const Fleet *fleet);
+/* A small bar for each device's peak, with `subject` marked and a line at the median. */
+void fleet_picture(Out *out, const Fleet *fleet, const Member *subject);
 
 #endif

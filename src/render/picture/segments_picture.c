@@ -25,31 +25,23 @@ typedef struct {
     size_t segments_left;
 
     /* The lane being drawn. */
-    double top;
+    double top; /* of its next row */
     double pitch;
-    double position; /* along its rows, laid end to end */
+    Box segment; /* the one being drawn */
+    double next_x;
 } Map;
 
-/* Paints a stretch of the lane's rows, which may wrap. */
 static void paint(Map *map, Color color, double from, double to) {
-    while (to - from > 1e-6) {
-        double row = floor(from / PICTURE_WIDTH);
-        double end = fmin(to, (row + 1) * PICTURE_WIDTH);
-        double gap = map->pitch > 8 ? 3 : 1;
-        Box box = {from - row * PICTURE_WIDTH, map->top + row * map->pitch, end - from,
-                   map->pitch - gap};
-        canvas_fill(&map->canvas, color, box);
-        from = end;
-    }
+    canvas_fill(&map->canvas, color, (Box){from, map->segment.y, to - from, map->segment.height});
 }
 
-static void paint_blocks(Map *map, const LaidSegment *laid, double width) {
-    double scale = width / (double)max_i64(laid->segment.size, 1);
-    double limit = map->position + width;
+static void paint_blocks(Map *map, const LaidSegment *laid) {
+    double scale = map->segment.width / (double)max_i64(laid->segment.size, 1);
+    double limit = map->segment.x + map->segment.width;
     for (size_t i = 0; i < laid->block_count; i++) {
         const Request *request = request_at(map->run, laid->blocks[i]);
         Placed block = block_of(map->run, laid->blocks[i]);
-        double start = map->position + (double)(block.address - laid->segment.address) * scale;
+        double start = map->segment.x + (double)(block.address - laid->segment.address) * scale;
         double end = fmin(start + (double)block.size * scale, limit);
         if (!is_allocated_at(request, map->layout->moment)) {
             paint(map, COLOR_PENDING, start, end);
@@ -65,16 +57,20 @@ static void paint_blocks(Map *map, const LaidSegment *laid, double width) {
 }
 
 static void draw_segment(Map *map, const LaidSegment *laid, double bytes_per_pixel) {
-    double width = fmax(round((double)laid->segment.size / bytes_per_pixel), NARROWEST_SEGMENT);
-    double x = fmod(map->position, PICTURE_WIDTH);
-    if (x > 0 && x + width > PICTURE_WIDTH) {
-        map->position += PICTURE_WIDTH - x;
+    double length = fmax(round((double)laid->segment.size / bytes_per_pixel), NARROWEST_SEGMENT);
+    double rows = ceil(length / PICTURE_WIDTH);
+    Box *box = &map->segment;
+    box->width = round(length / rows);
+    box->height = rows * map->pitch - (map->pitch > 8 ? 3 : 1);
+    if (map->next_x + box->width > PICTURE_WIDTH) {
+        map->next_x = 0;
+        box->y = map->top;
+        map->top += rows * map->pitch;
     }
-    paint(map, COLOR_FREE, map->position, map->position + width);
-    paint_blocks(map, laid, width);
-    map->position += width;
-    x = fmod(map->position, PICTURE_WIDTH);
-    map->position += x > 0 ? fmin(SEGMENT_GAP, PICTURE_WIDTH - x) : 0;
+    box->x = map->next_x;
+    paint(map, COLOR_FREE, box->x, box->x + box->width);
+    paint_blocks(map, laid);
+    map->next_x = rows > 1 ? PICTURE_WIDTH : box->x + box->width + SEGMENT_GAP;
 }
 
 static void write_lane_header(Map *map, const Lane *lane, double bytes_per_pixel) {
@@ -101,9 +97,10 @@ static double lane_scale(const Map *map, const Lane *lane) {
     double pixels =
         fmax(rows * PICTURE_WIDTH * 0.96 - count * SEGMENT_GAP, count * NARROWEST_SEGMENT);
     double scale = fmax((double)lane->usage.reserved / pixels, 1);
-    /* Rather than let the largest segment just spill onto a second row, shrink it to fit one. */
+    /* The largest segment is made to fill a whole number of rows. */
     double largest_rows = (double)lane->segments[0].segment.size / scale / PICTURE_WIDTH;
-    return largest_rows > 0.5 && largest_rows < 1.5 && rows > 1 ? scale * largest_rows : scale;
+    double whole_rows = round(largest_rows);
+    return whole_rows > 0 && rows > 1 ? scale * largest_rows / whole_rows : scale;
 }
 
 static void draw_lane(Map *map, const Lane *lane) {
@@ -113,12 +110,11 @@ static void draw_lane(Map *map, const Lane *lane) {
     write_lane_header(map, lane, bytes_per_pixel);
     map->pitch =
         fmax(fmin(floor(TALLEST_LANE / fmax(crowded_rows, 1)), ROW_PITCH), THINNEST_ROW_PITCH);
-    map->position = 0;
+    map->next_x = PICTURE_WIDTH;
     for (size_t i = 0; i < count; i++) {
         draw_segment(map, &lane->segments[i], bytes_per_pixel);
     }
     map->segments_left -= count;
-    map->top += ceil(map->position / PICTURE_WIDTH) * map->pitch;
 }
 
 static Legend make_legend(const Map *map) {

@@ -18,8 +18,10 @@ enum { PICTURE_WIDTH = 1260, LINE_HEIGHT = 19 };
 typedef struct {
     Out *out;
     ImageKind image;
-    bool standalone; /* a file of its own, rather than part of a page */
-    TextVec caption; /* lines that go below it */
+    bool standalone;     /* a file of its own, rather than part of a page */
+    TextVec caption;     /* lines that go below it */
+    const char *title;   /* these two go above it, unless they are NULL */
+    const char *subject; /* the file and device */
 } Picture;
 
 void svg_open(const Picture *picture, double height, const char *description);
@@ -31,6 +33,8 @@ void svg_message(const Picture *picture, const char *message);
 void svg_text(Out *out, double x, double y, const char *attributes, const char *text);
 /* `text`, cut to fit `width`. "" if too little would be left. */
 const char *svg_fit(Arena *arena, const char *text, double width);
+/* The same with the cut in the middle, since sites and pools differ mostly at their ends. */
+const char *svg_fit_name(Arena *arena, const char *name, double width);
 double svg_text_width(const char *text);
 void svg_swatch(Out *out, double x, double y, Color color);
 

@@ -22,6 +22,11 @@ int64_t timeline_ceiling(const Holdings *holdings) {
                    device->summary->peak.bytes[MEASURE_RESERVED]);
 }
 
+int64_t timeline_top(int64_t ceiling) {
+    /* The headroom is for the peak's label. */
+    return (int64_t)ceil((double)max_i64(ceiling, 1) * 1.08);
+}
+
 static double y_of(const Drawing *drawing, int64_t bytes) {
     return drawing->bottom - (double)bytes / drawing->top_bytes * drawing->timeline->height;
 }
@@ -86,7 +91,7 @@ static void draw_bands(const Drawing *drawing, ImageKind image) {
     }
     /* Each band is filled down to the axis and then painted over, which leaves no seams. */
     for (size_t band = bands->bands.count; band-- > 0;) {
-        out_format(drawing->out, "<path shape-rendering=\"crispEdges\" fill=\"%s\" d=\"",
+        out_format(drawing->out, "<path fill=\"%s\" d=\"",
                    color_hex(bands->bands.items[band].color));
         trace_series(drawing, &tops[band]);
         out_format(drawing->out, "V%gH%dz\"/>", drawing->bottom, PLOT_LEFT);
@@ -120,7 +125,8 @@ static void draw_stripes(const Drawing *drawing, ImageKind image) {
 }
 
 static void draw_reserved(const Drawing *drawing) {
-    out_raw(drawing->out, "<path fill=\"none\" stroke=\"currentColor\" stroke-dasharray=\"5 3\" "
+    out_raw(drawing->out, "<path class=\"sv-reserved\" fill=\"none\" stroke=\"currentColor\" "
+                          "stroke-dasharray=\"5 3\" "
                           "opacity=\"0.8\" d=\"");
     trace_series(drawing, timeline_reserved(drawing->arena, drawing->timeline->axis));
     out_raw(drawing->out, "\"/>");
@@ -132,7 +138,7 @@ static void draw_peak(const Drawing *drawing) {
     double y = y_of(drawing, peak.bytes);
     const char *label = arena_printf(drawing->arena, "peak %s", size_text(peak.bytes).text);
     bool fits_right = x + 12 + svg_text_width(label) < PLOT_RIGHT;
-    out_format(drawing->out, "<path d=\"M%g %gl-5 -8h10z\"/>", x, y - 1);
+    out_format(drawing->out, "<path class=\"sv-point\" d=\"M%g %gl-5 -8h10z\"/>", x, y - 1);
     /* Keep the label off the reserved line. */
     double reserved_y = y_of(drawing, max_i64(run_reserved(drawing->device->run, peak.moment), 0));
     double label_y = y - reserved_y > 0 && y - reserved_y < 18 ? reserved_y - 5 : y - 4;
@@ -149,8 +155,9 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
     int lanes_used = 0;
     for (size_t i = 0; i < ranges->annotations.count && axis->by_time; i++) {
         const Range *range = &ranges->annotations.items[i];
-        double left = axis_column_of_time(axis, range->start_us);
-        double width = fmax(axis_column_of_time(axis, range->end_us) - left, 2);
+        int64_t origin = recorded_event(drawing->device->recording, 0).time_us;
+        double left = axis_column_of_time(axis, range->start_us - origin);
+        double width = fmax(axis_column_of_time(axis, range->end_us - origin) - left, 2);
         int lane = 0;
         while (lane < RANGE_LANES && lane_ends[lane] > left + 1) {
             lane++;
@@ -168,7 +175,8 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
                        "opacity=\"0.2\"><title>%s</title></rect>",
                        PLOT_LEFT + left, y, fmax(width - 1, 2), RANGE_HEIGHT - 2,
                        svg_fit(drawing->arena, range->name, 400));
-            svg_text(out, PLOT_LEFT + left + 4, y + 11.5, "",
+            svg_text(out, PLOT_LEFT + left + 4, y + 11.5,
+                     arena_printf(drawing->arena, " data-room=\"%d\"", (int)width),
                      svg_fit(drawing->arena, range->name, width - 6));
         }
     }
@@ -181,7 +189,7 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
 
 static void draw_legend_row(const Drawing *drawing, double y, const char *name, int64_t bytes) {
     double room = PICTURE_WIDTH - SIDE_LEFT - LEGEND_VALUE_WIDTH - 12;
-    svg_text(drawing->out, SIDE_LEFT + 17, y, "", svg_fit(drawing->arena, name, room));
+    svg_text(drawing->out, SIDE_LEFT + 17, y, "", svg_fit_name(drawing->arena, name, room));
     svg_text(drawing->out, PICTURE_WIDTH - 2, y, ALIGN_END, size_text(bytes).text);
 }
 
@@ -220,20 +228,20 @@ static void draw_legend(const Drawing *drawing) {
 
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     const DeviceStudy *device = timeline->axis->holdings.device;
-    int64_t ceiling =
-        max_i64(max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings)), 1);
-    /* The headroom is for the peak's label. */
+    int64_t ceiling = max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings));
     Drawing drawing = {picture->out, arena_new(picture->out->arena), timeline,
-                       device,       PLOT_TOP + timeline->height,    (double)ceiling * 1.07};
+                       device,       PLOT_TOP + timeline->height,    (double)timeline_top(ceiling)};
     double height = drawing.bottom + AXIS_HEIGHT + draw_ranges(&drawing, NULL) * RANGE_HEIGHT;
     double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 4);
     svg_open(picture, fmax(height, legend_height), "Memory over time");
     draw_y_axis(&drawing);
+    out_raw(picture->out, "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">");
     if (timeline->by_allocation) {
         draw_stripes(&drawing, picture->image);
     } else {
         draw_bands(&drawing, picture->image);
     }
+    out_raw(picture->out, "</g>");
     if (device->run->knows[MEASURE_RESERVED]) {
         draw_reserved(&drawing);
     }

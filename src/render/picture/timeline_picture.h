@@ -15,6 +15,8 @@ typedef struct {
 
 /* The most that the picture of these holdings has to show. */
 int64_t timeline_ceiling(const Holdings *holdings);
+/* The bytes at the top of a plot with that ceiling. */
+int64_t timeline_top(int64_t ceiling);
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline);
 
 #endif

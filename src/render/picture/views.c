@@ -5,8 +5,7 @@
 #include "render/picture/flame_picture.h"
 #include "render/picture/segments_picture.h"
 #include "render/picture/timeline_picture.h"
-
-#include <string.h>
+#include "render/text/compare_phrases.h"
 
 enum { TIMELINE_HEIGHT = 320 };
 
@@ -24,38 +23,44 @@ Scene scene_new(Arena *arena, const DeviceStudy *device, const ViewOptions *opti
     if (wants_peak || !study_moment(device, options->at, &scene.focus)) {
         scene.focus = holdings_highest(&scene.holdings, device->window).moment;
     }
-    scene.bands = bands_new(arena, &scene.holdings, options->group_by, scene.focus);
+    scene.all_bands = bands_of_each_grouping(arena, &scene.holdings, scene.focus);
+    scene.bands = scene.all_bands[banded_grouping(&scene.holdings, options->group_by)];
     if (device->summary->events > 0) {
         scene.axis = axis_new(arena, &scene.holdings, true);
     }
     return scene;
 }
 
-static const char *shell_word(Arena *arena, const char *word) {
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./-";
-    if (word[strspn(word, plain)] == '\0') {
-        return word;
-    }
-    CharVec quoted = {0};
-    for (const char *at = word; *at; at++) {
-        chars_append(arena, &quoted, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-    }
-    return arena_printf(arena, "'%.*s'", (int)quoted.count, quoted.items);
-}
-
-const char *scene_command(Arena *arena, const Scene *scene) {
-    const char *path = scene->device->study->summary.path;
-    if (path[0] == '-') {
-        path = path[1] ? arena_printf(arena, "./%s", path) : "FILE";
-    }
-    return arena_printf(arena, "snapviz report %s -d %d", shell_word(arena, path),
-                        scene->device->summary->device);
-}
-
 const char *frames_mode_name(FramesMode mode) {
     static const char *const names[] = {"user", "python", "all"};
     return names[mode];
+}
+
+const char *picture_subject(Arena *arena, const InputSummary *input, const DeviceSummary *device) {
+    const char *file = text_equal(input->path, "-") ? "standard input" : path_tail(input->path, 1);
+    const char *name = arena_printf(arena, "%s, %s", file, device_name(arena, device->device));
+    return is_window(device) ? arena_printf(arena, "%s, %s", name, window_phrase(arena, device))
+                             : name;
+}
+
+const char *view_title(const ViewOptions *options, View view) {
+    if (view == VIEW_SEGMENTS || view == VIEW_FLAMEGRAPH) {
+        return view == VIEW_SEGMENTS ? "Segments" : "Flamegraph";
+    }
+    if (options->plots_segments) {
+        return "Reserved memory";
+    }
+    return options->plots_never_freed ? "Memory that is never freed" : "Timeline";
+}
+
+const char *view_caption(Arena *arena, const Scene *scene, View view) {
+    if (view == VIEW_SEGMENTS || view == VIEW_FLAMEGRAPH) {
+        return arena_printf(arena, "at %s",
+                            holdings_moment_name(arena, &scene->holdings, scene->focus));
+    }
+    Grouping grouping = scene->bands.grouping;
+    bool is_inferred = grouping == GROUP_BY_CATEGORY && scene->device->summary->categories_inferred;
+    return arena_printf(arena, "by %s%s", is_inferred ? "inferred " : "", grouping_name(grouping));
 }
 
 const char *view_obstacle(const Scene *scene, View view) {
@@ -104,19 +109,48 @@ static void draw_timeline(const Picture *picture, const Scene *scene) {
     timeline_picture(picture, &timeline);
 }
 
+static void draw_segments(const Picture *picture, Arena *scratch, const Scene *scene) {
+    Layout layout = layout_at(scratch, scene->device->run, scene->focus);
+    if (layout.segments.count == 0) {
+        svg_message(picture, arena_printf(scratch, "No memory is reserved %s.",
+                                          view_caption(scratch, scene, VIEW_SEGMENTS)));
+    } else {
+        segments_picture(picture, scene->device->run, &layout, &scene->bands);
+    }
+}
+
+static void draw_flame(const Picture *picture, Arena *scratch, const Scene *scene) {
+    const Flame *flame = scene_flame(scratch, scene, false);
+    if (flame->nodes.items[FLAME_ROOT].bytes == 0) {
+        svg_message(picture, arena_printf(scratch, "Nothing is held %s.",
+                                          view_caption(scratch, scene, VIEW_FLAMEGRAPH)));
+    } else {
+        Legend legend = legend_of_bands(scratch, &scene->bands);
+        flame_picture(picture, flame, &legend);
+    }
+}
+
+static Picture with_title(Arena *arena, Picture picture, const Scene *scene, View view) {
+    const DeviceStudy *device = scene->device;
+    const char *own = scene->options->title;
+    picture.title = arena_printf(arena, "%s, %s", own ? own : view_title(scene->options, view),
+                                 view_caption(arena, scene, view));
+    picture.subject = picture_subject(arena, &device->study->summary, device->summary);
+    return picture;
+}
+
 void view_picture(const Picture *picture, const Scene *scene, View view) {
     const char *obstacle = view_obstacle(scene, view);
     Arena *scratch = arena_new(picture->out->arena);
+    Picture titled = picture->standalone ? with_title(scratch, *picture, scene, view) : *picture;
     if (obstacle) {
-        svg_message(picture, obstacle);
+        svg_message(&titled, obstacle);
     } else if (view == VIEW_SEGMENTS) {
-        Layout layout = layout_at(scratch, scene->device->run, scene->focus);
-        segments_picture(picture, scene->device->run, &layout, &scene->bands);
+        draw_segments(&titled, scratch, scene);
     } else if (view == VIEW_FLAMEGRAPH) {
-        Legend legend = legend_of_bands(scratch, &scene->bands);
-        flame_picture(picture, scene_flame(scratch, scene, false), &legend);
+        draw_flame(&titled, scratch, scene);
     } else {
-        draw_timeline(picture, scene);
+        draw_timeline(&titled, scene);
     }
     arena_free(scratch);
 }

@@ -24,7 +24,8 @@ typedef struct {
     bool plots_never_freed; /* the timeline shows only the blocks that are never freed */
     bool is_static;
     bool is_fragment;
-    int jobs; /* threads that may be used; the result is the same with any number */
+    TextVec passed_on; /* the user's options that a command for a narrower range should repeat */
+    int jobs;          /* threads that may be used; the result is the same with any number */
 } ViewOptions;
 
 #define DEFAULT_VIEW_OPTIONS ((ViewOptions){.group_by = GROUP_BY_DEFAULT})
@@ -35,16 +36,20 @@ typedef struct {
     const ViewOptions *options;
     Holdings holdings;
     Moment focus;
-    Bands bands;
-    const Axis *axis; /* NULL when there are no events */
+    const Bands *all_bands; /* for each of the BAND_GROUPINGS */
+    Bands bands;            /* those that the options ask for */
+    const Axis *axis;       /* NULL when there are no events */
 } Scene;
 
 /* A device that lacks the moment asked for is shown at its peak. */
 Scene scene_new(Arena *arena, const DeviceStudy *device, const ViewOptions *options);
-/* The command line that makes a report of this device, quoted for a POSIX shell. */
-const char *scene_command(Arena *arena, const Scene *scene);
 const char *frames_mode_name(FramesMode mode);
 
+/* "a.pickle, device 0", and its events if they are not all. */
+const char *picture_subject(Arena *arena, const InputSummary *input, const DeviceSummary *device);
+const char *view_title(const ViewOptions *options, View view);
+/* Follows the title: "by site", or "at the peak (event 12)". */
+const char *view_caption(Arena *arena, const Scene *scene, View view);
 /* Why a view cannot be drawn and how to record what it lacks, or NULL if it can. */
 const char *view_obstacle(const Scene *scene, View view);
 /* A view that cannot be drawn gives a picture of its obstacle. */

@@ -74,7 +74,7 @@ void changed_sites_table(Out *out, const Comparison *comparison, size_t limit) {
         const SiteChange *change = &comparison->sites.items[i];
         if (i < limit && change->before != change->after) {
             table_change(&table, change->before, change->after);
-            table_text(&table, change->site.text);
+            table_site(&table, change->site.text);
         } else {
             rest.before += change->before;
             rest.after += change->after;

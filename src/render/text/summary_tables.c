@@ -25,7 +25,7 @@ static void add_site_row(Table *table, const SiteTotal *row, int64_t total) {
     table_bytes(table, row->bytes);
     table_share(table, row->bytes, total);
     table_count(table, row->count);
-    table_text(table, row->site.text);
+    (table->ends_with_remainder ? table_text : table_site)(table, row->site.text);
 }
 
 void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
@@ -44,8 +44,8 @@ void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
     if (sites->count > limit) {
         ShortText name = counted((int64_t)(sites->count - limit), "other site");
         rest.site.text = name.text;
-        add_site_row(&table, &rest, total);
         table.ends_with_remainder = true;
+        add_site_row(&table, &rest, total);
     }
     table_write(&table);
 }
@@ -192,6 +192,7 @@ void fleet_table(Out *out, const Fleet *fleet, size_t limit) {
     for (size_t i = 0; i < fleet->members.count; i++) {
         if (chosen[i]) {
             add_member_row(&table, fleet, &fleet->members.items[i]);
+            VEC_PUSH(out->arena, &table.members, (uint32_t)i);
         }
     }
     if (fleet->members.count > limit) {

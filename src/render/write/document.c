@@ -1,6 +1,7 @@
 #include "render/write/document.h"
 
 #include "base/text.h"
+#include "render/write/site_text.h"
 #include "render/write/wrap.h"
 
 enum { WIDTH_OFF_TERMINAL = 100, NARROWEST_TEXT = 10 };
@@ -101,13 +102,19 @@ void document_verbatim_close(Out *out, Dialect outer) {
 }
 
 static void write_html_finding(Out *out, const Statement *finding) {
-    out_format(out, "<div class=\"sv-finding\" data-kind=\"%s\"><p>%s</p><ul>",
-               finding_kind_name(finding->kind), finding->text);
+    out_format(out, "<div class=\"sv-finding\" data-kind=\"%s\"><p>",
+               finding_kind_name(finding->kind));
+    html_with_sites(out, finding->text, &finding->sites);
+    out_raw(out, "</p><ul>");
     for (size_t i = 0; i < finding->evidence.count; i++) {
-        out_format(out, "<li>%s</li>", finding->evidence.items[i]);
+        out_raw(out, "<li>");
+        html_with_sites(out, finding->evidence.items[i], &finding->sites);
+        out_raw(out, "</li>");
     }
     if (finding->remedy) {
-        out_format(out, "<li><strong>What to do:</strong> %s</li>", finding->remedy);
+        out_raw(out, "<li><strong>What to do:</strong> ");
+        html_with_sites(out, finding->remedy, &finding->sites);
+        out_raw(out, "</li>");
     }
     out_raw(out, "</ul></div>\n");
 }

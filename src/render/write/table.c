@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/write/document.h"
+#include "render/write/site_text.h"
 #include "render/write/wrap.h"
 
 enum { LONGEST_CELL = 240, MOST_COLUMNS = 8, GAP = 2, NARROWEST_TEXT = 14 };
@@ -16,6 +17,10 @@ static void add_cell(Table *table, Cell cell) {
 
 void table_text(Table *table, const char *text) {
     add_cell(table, (Cell){text, UNKNOWN, false, -1});
+}
+
+void table_site(Table *table, const char *site) {
+    add_cell(table, (Cell){site, UNKNOWN, false, -1, site});
 }
 
 void table_count(Table *table, int64_t count) {
@@ -65,7 +70,13 @@ static void write_html_cell(Out *out, const Cell *cell, bool is_right) {
     if (cell->bar >= 0) {
         out_format(out, " style=\"--sv-share:%g%%\"", cell->bar * 100);
     }
-    out_format(out, ">%s</td>", cell->text);
+    out_raw(out, ">");
+    if (cell->site) {
+        html_site(out, cell->site, cell->text);
+    } else {
+        out_text(out, cell->text);
+    }
+    out_raw(out, "</td>");
 }
 
 static void write_html(const Table *table) {
@@ -79,7 +90,12 @@ static void write_html(const Table *table) {
     for (size_t i = 0; i < table->cells.count; i += table->column_count) {
         bool is_remainder =
             table->ends_with_remainder && i + table->column_count == table->cells.count;
-        out_raw(out, is_remainder ? "<tr class=\"sv-remainder\">" : "<tr>");
+        size_t row = i / table->column_count;
+        if (row < table->members.count) {
+            out_format(out, "<tr data-member=\"%u\">", table->members.items[row]);
+        } else {
+            out_raw(out, is_remainder ? "<tr class=\"sv-remainder\">" : "<tr>");
+        }
         for (size_t column = 0; column < table->column_count; column++) {
             write_html_cell(out, &table->cells.items[i + column], is_figure(table, column));
         }

@@ -6,9 +6,10 @@
 
 typedef struct {
     const char *text;
-    int64_t value; /* what the page sorts by, or UNKNOWN */
-    bool is_bytes; /* the page gives the exact value on hover */
-    double bar;    /* from 0 to 1, drawn behind the cell on a page; negative for none */
+    int64_t value;    /* what the page sorts by, or UNKNOWN */
+    bool is_bytes;    /* the page gives the exact value on hover */
+    double bar;       /* from 0 to 1, drawn behind the cell on a page; negative for none */
+    const char *site; /* the site that it names, or NULL */
 } Cell;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     const char *const *titles;
     size_t column_count;
     VEC(Cell) cells;
+    IndexVec members; /* by row, the member of a fleet that a page opens for it; may be empty */
     bool ends_with_remainder; /* that row stays last when the page sorts */
 } Table;
 
@@ -24,6 +26,8 @@ typedef struct {
     ((Table){.out = (out_), .titles = (titles_), .column_count = COUNT_OF(titles_)})
 
 void table_text(Table *table, const char *text);
+/* On a page, it is a link that selects the site. */
+void table_site(Table *table, const char *site);
 void table_count(Table *table, int64_t count);
 void table_bytes(Table *table, int64_t bytes);
 void table_bytes_at_least(Table *table, int64_t bytes);

@@ -3,31 +3,15 @@
 
 import { bindKeys, clamp, element, part } from "../widgets/dom.js";
 import { counted, countText, durationText } from "../widgets/format.js";
-import { addressText, lowerBound, totalAt } from "../model/queries.js";
-import { bytesCell, emptyTable, numberCell } from "../widgets/tables.js";
+import { addressText, blockOfStop, lowerBound, totalAt } from "../model/queries.js";
+import { keepingFocus } from "../widgets/site_links.js";
+import { bytesCell, emptyTable, numberCell, siteCell } from "../widgets/tables.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
 const ROWS_IN_VIEW = 12;
 const EVENT_ROW_HEIGHT = 27;
 const LONGEST_SCROLL = 4e6;
-
-/**
- * Returns a function that gives the block which a stop's event is about, or -1.
- * @param {Model} model
- */
-export function blockFinder({ blocks, kinds, extras, stopCount }) {
-  const owners = new Int32Array(stopCount + 1).fill(-1);
-  for (let block = 0; block < blocks.born.length; block++) {
-    if (kinds.isAmount[blocks.kind[block]]) continue;
-    owners[blocks.born[block]] = block;
-    owners[blocks.freed[block]] = block;
-    owners[blocks.released[block]] = block;
-  }
-  extras.stop.forEach((stop, i) => (owners[stop] = extras.block[i]));
-  owners[0] = -1;
-  return (/** @type {number} */ stop) => owners[stop];
-}
 
 /**
  * @param {Model} model
@@ -47,10 +31,11 @@ function eventDetails({ extras, blocks, kinds }, stop, block) {
 /**
  * @param {import("../shell/session.js").Session} session
  * @param {number} stop
- * @param {number} block
  */
-function eventRow({ model, matches, stop: cursor }, stop, block) {
+function eventRow(session, stop) {
+  const { model, matches, stop: cursor } = session;
   const { header, stops } = model;
+  const block = blockOfStop(model, stop);
   const { size, address, site } = eventDetails(model, stop, block);
   const cells = [
     numberCell(countText(stops.event[stop])),
@@ -60,19 +45,17 @@ function eventRow({ model, matches, stop: cursor }, stop, block) {
     bytesCell(size ?? null),
     bytesCell(model.totals.allocated[stop]),
     bytesCell(totalAt(model, "reserved", stop)),
-    element("td", { title: header.labels[site] }, header.labels[site]),
+    site === undefined ? element("td") : siteCell(session, site),
   ];
   const row = element("tr", { "data-stop": `${stop}` }, ...cells);
   row.classList.toggle("sv-current", stop === cursor);
-  row.classList.toggle("sv-match", Boolean(matches?.[block]));
+  row.classList.toggle("sv-match", Boolean(matches?.blocks[block]));
+  row.classList.toggle("sv-after-gap", stops.event[stop] > stops.event[stop - 1] + 1);
   return row;
 }
 
-/**
- * @param {import("../shell/session.js").Session} session
- * @param {(stop: number) => number} blockOfStop
- */
-export function eventsView(session, blockOfStop) {
+/** @param {import("../shell/session.js").Session} session */
+export function eventsView(session) {
   const { model } = session;
   // Stop 0 is the start, and the last one may be the end; neither is an event.
   const count = lowerBound(model.stops.event, model.header.eventCount) - 1;
@@ -103,8 +86,8 @@ export function eventsView(session, blockOfStop) {
 
   const draw = () => {
     const stops = Array.from({ length: Math.min(count, ROWS_IN_VIEW) }, (_, i) => first + i + 1);
-    const rows = stops.map((stop) => eventRow(session, stop, blockOfStop(stop)));
-    part(table, "tbody").replaceChildren(...rows);
+    const rows = stops.map((stop) => eventRow(session, stop));
+    keepingFocus(table, () => part(table, "tbody").replaceChildren(...rows));
   };
   const followCursor = () => {
     if (session.stop <= first || session.stop > first + ROWS_IN_VIEW) {
@@ -121,8 +104,9 @@ export function eventsView(session, blockOfStop) {
     draw();
   });
   table.addEventListener("click", (event) => {
-    const stop = Number(/** @type {Element} */ (event.target).closest("tr")?.dataset.stop);
-    if (stop) session.moveTo(stop, { pin: blockOfStop(stop) });
+    const target = /** @type {Element} */ (event.target);
+    const stop = Number(target.closest("tr")?.dataset.stop);
+    if (stop && !target.matches("a")) session.moveTo(stop, { pin: blockOfStop(model, stop) });
   });
   const stepBy = (/** @type {number} */ rows) => () =>
     session.moveTo(clamp(session.stop + rows, 1, count));
@@ -133,18 +117,19 @@ export function eventsView(session, blockOfStop) {
     PageDown: stepBy(ROWS_IN_VIEW),
     Home: stepBy(-Infinity),
     End: stepBy(Infinity),
-    Enter: () => session.store.set({ pin: blockOfStop(session.stop) }),
+    Enter: () => session.store.set({ pin: blockOfStop(model, session.stop) }),
   });
 
-  const caption = counted(count, model.checkpoints.length > 0 ? "kept event" : "event");
+  const caption =
+    counted(count, "event") +
+    (model.gaps.stop.length > 0 ? "; a dashed line marks where this page skips others" : "");
   const head = [element("h2", {}, "Events"), element("span", { class: "sv-caption" }, caption)];
-  const body = element("div", { class: "sv-scroll" }, list);
   const section = element(
     "section",
     { "data-view": "events" },
     element("div", { class: "sv-head" }, ...head),
-    body,
+    list,
   );
   // The list can be scrolled only once it is in the document.
-  return { section, start: () => session.store.watch(["at", "q"], followCursor) };
+  return { section, start: () => session.store.watch(["at", "q", "site"], followCursor) };
 }

@@ -2,7 +2,7 @@
 
 import { bindKeys, button, chooser, toolsOf } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
-import { FlameNode } from "./flame_tree.js";
+import { FlameNode } from "./tree.js";
 import { countText, percentText, sizeText } from "../widgets/format.js";
 import { FRAME_MODES } from "../shell/session.js";
 import {
@@ -20,13 +20,17 @@ import {
  * @property {string} rootName
  * @property {import("../model/model.js").Colors} colors
  * @property {(label: number) => string} labelText
- * @property {() => import("./flame_tree.js").FlameEntry[]} entries
+ * @property {(label: number) => string | undefined} sourceLine
+ * @property {() => string} moment where it says that nothing is held, such as "at event 12"
+ * @property {() => number} rows to leave room for
+ * @property {() => import("./tree.js").FlameEntry[]} entries
  * @property {() => import("../widgets/svg.js").LegendItem[]} legend
  * @property {(node: FlameNode) => string} figure
  */
 
 /**
- * @typedef {{ frames: string, invert: boolean, root: string, q: string }} FlameState
+ * @typedef {{ frames: string, invert: boolean, root: string, q: string,
+ *   site: string }} FlameState
  * @typedef {{ state: FlameState, set: (changes: Partial<FlameState>) => void,
  *   watch: (keys: (keyof FlameState)[], listener: () => void) => void }} FlameStore
  * @typedef {{ node: FlameNode, name: string, x: number, y: number, width: number,
@@ -59,8 +63,14 @@ export class FlameView {
   constructor(section, store, source) {
     this.store = store;
     this.source = source;
-    const description = "Flamegraph. Arrow keys move, Enter zooms in, Escape zooms out.";
-    this.figure = new Figure(section, description, () => this.draw());
+    this.figure = new Figure(section, {
+      description: "Flamegraph. Arrow keys move, Enter zooms in, Escape zooms out.",
+      redraw: () => this.draw(),
+      tipAt: (point) => {
+        const box = this.boxAt(point);
+        return box ? this.describe(box) : null;
+      },
+    });
     /** @type {FlameBox[]} */
     this.boxes = [];
     this.selected = 0;
@@ -73,7 +83,10 @@ export class FlameView {
     const { store } = this;
     const frames = chooser("Frames", FRAME_MODES, (mode) => store.set({ frames: mode, root: "" }));
     const invert = button("Invert", () => store.set({ invert: !store.state.invert, root: "" }));
-    const reset = button("Reset zoom", () => store.set({ root: "" }));
+    const reset = button("Reset zoom", () => {
+      store.set({ root: "" });
+      this.figure.node.focus({ preventScroll: true });
+    });
     toolsOf(section).append(reset, frames.node, invert);
     store.watch(["frames", "invert", "root"], () => {
       frames.select.value = store.state.frames;
@@ -128,19 +141,20 @@ export class FlameView {
   /** @param {FlameBox} box */
   drawBox(box) {
     const { x, y, width, name, node } = box;
+    const { site } = this.store.state;
     const query = this.store.state.q.trim().toLowerCase();
     const figure = this.figureOf(box);
     const room = width - 9;
     const roomBesideFigure = room - textWidth(figure) - 10;
     const showsFigure = roomBesideFigure >= Math.min(textWidth(name), 120);
-    const isNamed = query && name.toLowerCase().includes(query);
+    const isNamed = site ? name === site : query && name.toLowerCase().includes(query);
     const edge = isNamed ? 'stroke="currentColor"' : "";
     const paint = `fill="${this.colorOf(box)}" fill-opacity="0.5" ${edge}`;
     const markup =
       svgRect(x, y, Math.max(width - 1, 0.5), FLAME_ROW - 1, paint) +
       svgText(x + 4, y + 14, fitLabel(name, showsFigure ? roomBesideFigure : room)) +
       (showsFigure ? svgText(x + width - 5, y + 14, figure, ALIGN_END) : "");
-    return query && node.matched === 0 ? `<g opacity="0.3">${markup}</g>` : markup;
+    return (site || query) && node.matched === 0 ? `<g opacity="0.3">${markup}</g>` : markup;
   }
 
   draw() {
@@ -154,11 +168,20 @@ export class FlameView {
       this.boxes.unshift({ node, name: this.nameOf(node), x: 0, y, width });
     }
     this.selected = this.boxes.length;
-    this.place(root, 0, legend.height, width / Math.max(root.bytes, 1));
-    const height = this.boxes.reduce((lowest, box) => Math.max(lowest, box.y), 0) + FLAME_ROW;
-    const content = legend.markup + this.boxes.map((box) => this.drawBox(box)).join("");
+    const y = legend.height + root.depth * FLAME_ROW;
+    let why = "";
+    if (root.bytes > 0) {
+      this.place(root, 0, legend.height, width / root.bytes);
+    } else {
+      this.boxes.push({ node: root, name: this.nameOf(root), x: 0, y, width });
+      const subject = root.parent ? "This frame holds nothing" : "Nothing is held";
+      why = svgText(4, y + FLAME_ROW + 16, fitText(`${subject} ${this.source.moment()}.`, width));
+    }
+    const lowest = this.boxes.reduce((most, box) => Math.max(most, box.y), y + FLAME_ROW + 2);
+    const height = Math.max(lowest + FLAME_ROW, legend.height + this.source.rows() * FLAME_ROW);
+    const content = legend.markup + this.boxes.map((box) => this.drawBox(box)).join("") + why;
     this.figure.node.innerHTML = svgPicture(width, height, `${content}<g class="sv-cursor"></g>`);
-    this.figure.hideTip();
+    this.figure.refreshTip();
   }
 
   /** @param {import("../widgets/figure.js").Point} point */
@@ -166,13 +189,11 @@ export class FlameView {
     return this.boxes.find((b) => x >= b.x && x < b.x + b.width && y >= b.y && y < b.y + FLAME_ROW);
   }
 
-  /**
-   * @param {FlameBox} box
-   * @param {import("../widgets/figure.js").Point} point
-   */
-  describe(box, point) {
+  /** @param {FlameBox} box */
+  describe(box) {
     const share = percentText(box.rest ?? box.node.bytes, this.boxes[0].node.bytes);
-    this.figure.showTip(point, [box.name, `${this.figureOf(box)}, ${share} of the whole`]);
+    const line = box.rest ? undefined : this.source.sourceLine(box.node.label);
+    return [box.name, ...(line ? [line] : []), `${this.figureOf(box)}, ${share} of the whole`];
   }
 
   /**
@@ -185,16 +206,11 @@ export class FlameView {
     const outline = 'fill="none" stroke="currentColor" stroke-width="2"';
     const marker = this.figure.node.querySelector(".sv-cursor");
     if (marker) marker.innerHTML = svgRect(box.x, box.y, box.width - 1, FLAME_ROW - 1, outline);
-    this.describe(box, { x: box.x, y: box.y + 8 });
+    this.figure.showTip({ x: box.x, y: box.y + 8 }, this.describe(box));
   }
 
   bindInput() {
     const { figure, store } = this;
-    figure.node.addEventListener("pointermove", (event) => {
-      const box = this.boxAt(figure.pointOf(event));
-      if (box) this.describe(box, figure.pointOf(event));
-      else figure.hideTip();
-    });
     figure.node.addEventListener("click", (event) => {
       const box = this.boxAt(figure.pointOf(event));
       if (box) store.set({ root: box.node.address() });

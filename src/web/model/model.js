@@ -1,8 +1,15 @@
 /* The view model of one device, as src/render/payload/device_payload.c writes it.
 
-   A stop is a moment at which the cursor can stand: every event, unless the page has had to merge
-   allocations. Stop 0 is the start. Lifetimes are counted in stops, and one that ends at
-   `stopCount` never ends. A block is an allocation; what many blocks share is their kind. */
+   A stop is a moment at which the cursor can stand. Stop 0 is the start. On most pages every event is
+   a stop; one that has had to merge allocations skips some, which leaves a gap after a stop.
+   Lifetimes are counted in stops, and one that ends at `stopCount` outlasts the page.
+
+   A block is an allocation; what many blocks share is their kind. After the kept blocks come two sorts
+   of stand-in, so that every view can treat them alike: the failed requests, which are never live,
+   and the bundles of merged allocations (src/view/bundles.h), which have no address. */
+
+import { readBlocks } from "./blocks.js";
+import { positionOfTime } from "./clock.js";
 
 /**
  * @typedef {{ name: string, color: string }} Band
@@ -15,7 +22,10 @@
 /**
  * @typedef {object} Header
  * @property {number} eventCount
+ * @property {number} oomCount
  * @property {boolean} hasTimes
+ * @property {{ from: number, to: number }[]} pauses times between which nothing happens
+ * @property {number} pauseWidth how long each is drawn
  * @property {boolean} hasAddresses
  * @property {boolean} hasSegments
  * @property {boolean} categoriesInferred
@@ -24,14 +34,19 @@
  * @property {number} peakStop
  * @property {number} focusStop where the page opens
  * @property {number} mergedAllocations
+ * @property {boolean} mergedInPart the bundles lack some merged allocations, or their stacks
  * @property {number} droppedSpans
  * @property {string} command makes this page again
+ * @property {string} pageStem starts the name of a page that the command makes
  * @property {string} grouping
+ * @property {string[]} groupings those that the file records
  * @property {string} frames
  * @property {string[]} actions
+ * @property {string[]} verdicts
  * @property {string[]} labels the names of frames and sites
  * @property {string[]} files
  * @property {Record<number, string>} fxNodes by label
+ * @property {Record<number, string>} sourceLines by label
  * @property {Context[]} contexts
  * @property {string[]} lanes the names of pools with their streams
  * @property {Record<string, Band[]>} bands by grouping, from the bottom up
@@ -40,13 +55,29 @@
  */
 
 /**
+ * @typedef {object} Blocks
+ * @property {number} keptCount
+ * @property {number} firstBundle
+ * @property {Int32Array} born
+ * @property {Int32Array} freed
+ * @property {Int32Array} released
+ * @property {Int32Array} kind
+ * @property {Float64Array} size
+ * @property {Uint32Array} count the allocations that it stands for
+ * @property {Float64Array} address this and the rest are for the kept blocks only
+ * @property {Float64Array} bornEvent
+ * @property {Float64Array} freedEvent Infinity for never
+ * @property {Float64Array} releasedEvent
+ */
+
+/**
  * @typedef {object} Model
  * @property {Header} header
  * @property {number} stopCount
- * @property {{ event: Float64Array, time: Float64Array, action: Float64Array }} stops
+ * @property {{ event: Float64Array, time: Float64Array, position: Float64Array,
+ *   action: Float64Array, block: Int32Array }} stops `position` is the time as it is drawn
  * @property {Record<Measure, Float64Array>} totals by stop; exact, whatever has been merged
- * @property {{ born: Float64Array, freed: Float64Array, released: Float64Array,
- *   kind: Float64Array, address: Float64Array, size: Float64Array }} blocks
+ * @property {Blocks} blocks
  * @property {{ rounding: Float64Array, stack: Float64Array, freeStack: Float64Array,
  *   context: Float64Array, site: Float64Array, isAmount: Float64Array }} kinds
  * @property {(grouping: string) => Float64Array} bandOfKind
@@ -58,21 +89,24 @@
  *   size: Float64Array, lane: Float64Array }} spans segments
  * @property {{ stop: Float64Array, size: Float64Array, address: Float64Array, site: Float64Array,
  *   context: Float64Array, block: Float64Array }} extras events that no kept block accounts for
- * @property {Float64Array} checkpoints the stops at which merged bytes are known by site
- * @property {{ stop: Float64Array, kind: Float64Array, bytes: Float64Array }} remainders
+ * @property {{ stop: Float64Array, allocated: Float64Array, reserved: Float64Array }} gaps
+ *   each with the highest totals within it
+ * @property {{ kind: Float64Array, count: Float64Array }} families all the merged allocations
+ * @property {{ stop: Float64Array, deviceFree: Float64Array, cachedFree: Float64Array,
+ *   largestFree: Float64Array, verdict: Float64Array }} failures -1 where not recorded
  * @property {number[]} oomStops
  */
 
 /**
- * The running total of blocks that each count from their birth until `ends`, plus what is merged.
- * @param {Model["blocks"]} blocks
+ * The running total of the kept blocks, each from its birth until `ends`, plus what is merged.
+ * @param {Blocks} blocks
  * @param {Float64Array} sizes
- * @param {Float64Array} ends
+ * @param {Int32Array} ends
  * @param {Float64Array} merged
  */
 function runningTotal(blocks, sizes, ends, merged) {
   const totals = new Float64Array(merged.length + 1);
-  for (let block = 0; block < sizes.length; block++) {
+  for (let block = 0; block < blocks.keptCount; block++) {
     totals[blocks.born[block]] += sizes[block];
     totals[ends[block]] -= sizes[block];
   }
@@ -83,23 +117,30 @@ function runningTotal(blocks, sizes, ends, merged) {
   return totals.subarray(0, merged.length);
 }
 
-/** @param {Record<string, Float64Array>} columns */
-function readBlocks(columns) {
-  const freed = columns.blockLife.map((life, i) => columns.blockBorn[i] + life);
-  return {
-    born: columns.blockBorn,
-    freed,
-    released: columns.blockWait.map((wait, i) => freed[i] + wait),
-    kind: columns.blockKind,
-    address: columns.blockAddress,
-    size: columns.blockKind.map((kind) => columns.kindSize[kind]),
-  };
+/**
+ * For each stop, the block that its event is about, or -1.
+ * @param {Record<string, Float64Array>} columns
+ * @param {Blocks} blocks
+ */
+function findOwners({ stopEvent, kindIsAmount, extraStop, extraBlock, failureStop }, blocks) {
+  const owners = new Int32Array(stopEvent.length).fill(-1);
+  for (let block = 0; block < blocks.keptCount; block++) {
+    const { born, freed, released } = blocks;
+    if (kindIsAmount[blocks.kind[block]]) continue;
+    if (stopEvent[born[block]] === blocks.bornEvent[block]) owners[born[block]] = block;
+    if (stopEvent[freed[block]] === blocks.freedEvent[block]) owners[freed[block]] = block;
+    if (stopEvent[released[block]] === blocks.releasedEvent[block]) owners[released[block]] = block;
+  }
+  extraStop.forEach((stop, i) => (owners[stop] = extraBlock[i]));
+  failureStop.forEach((stop, i) => (owners[stop] = blocks.keptCount + i));
+  owners[0] = -1;
+  return owners;
 }
 
 /**
  * Each measure's merged bytes are stored as the difference from those of the one before.
  * @param {Record<string, Float64Array>} columns
- * @param {Model["blocks"]} blocks
+ * @param {Blocks} blocks
  */
 function readTotals(columns, blocks) {
   const mergedActive = columns.stopMergedActive.map((v, i) => v + columns.stopMergedAllocated[i]);
@@ -132,11 +173,11 @@ function columnGroup(columns, prefix) {
  */
 export function buildModel({ header, columns }) {
   const blocks = readBlocks(columns);
-  const oom = header.actions.indexOf("oom");
+  const position = columns.stopTime.map((time) => positionOfTime(header, time));
   return {
     header,
     stopCount: columns.stopEvent.length,
-    stops: columnGroup(columns, "stop"),
+    stops: { ...columnGroup(columns, "stop"), position, block: findOwners(columns, blocks) },
     totals: readTotals(columns, blocks),
     blocks,
     kinds: columnGroup(columns, "kind"),
@@ -147,8 +188,9 @@ export function buildModel({ header, columns }) {
     addresses: columnGroup(columns, "address"),
     spans: columnGroup(columns, "span"),
     extras: columnGroup(columns, "extra"),
-    checkpoints: columns.checkpointStop,
-    remainders: columnGroup(columns, "remainder"),
-    oomStops: [...columns.extraStop.filter((stop) => columns.stopAction[stop] === oom)],
+    gaps: columnGroup(columns, "gap"),
+    families: columnGroup(columns, "family"),
+    failures: columnGroup(columns, "failure"),
+    oomStops: [...columns.failureStop],
   };
 }

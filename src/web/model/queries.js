@@ -4,7 +4,7 @@ import { countText } from "../widgets/format.js";
 
 /** @typedef {import("./model.js").Model} Model */
 
-export const MERGED_NAME = "merged allocations";
+export const MERGED_NAME = "other merged allocations";
 
 /**
  * The position of the first item that is at least `value`.
@@ -42,7 +42,7 @@ export function stopName(model, stop) {
   const place = event === eventCount ? "the end" : `event ${countText(event)}`;
   const name = event < 0 ? "the start" : place;
   if (stop === peakStop) return `the peak (${name})`;
-  return model.oomStops.includes(stop) ? `the OOM (${name})` : name;
+  return failureOf(model, blockOfStop(model, stop)) >= 0 ? `the OOM (${name})` : name;
 }
 
 /**
@@ -70,30 +70,27 @@ export function bandsOf(model, grouping) {
  * @property {number[]} kinds those that hold anything
  * @property {Float64Array} bytes by kind
  * @property {Uint32Array} counts by kind
- * @property {Float64Array} matched by kind: the bytes that the search matches
+ * @property {Float64Array} matched by kind: the bytes that are selected
  * @property {number} merged bytes of which the page knows only the total
  */
 
 /**
  * @param {Model} model
  * @param {number} stop
- * @param {Uint8Array | null} matches by block
+ * @param {import("./search.js").Matches | null} matches
  * @returns {Holdings}
  */
 export function holdingsAt(model, stop, matches) {
-  const { blocks, remainders } = model;
+  const { born, freed, kind: kindOf, size, count } = model.blocks;
   const kindCount = model.kinds.site.length;
   const bytes = new Float64Array(kindCount);
   const matched = new Float64Array(kindCount);
   const counts = new Uint32Array(kindCount);
-  for (let block = 0; block < blocks.born.length; block++) {
-    if (blocks.born[block] > stop || blocks.freed[block] <= stop) continue;
-    bytes[blocks.kind[block]] += blocks.size[block];
-    counts[blocks.kind[block]]++;
-    if (matches?.[block]) matched[blocks.kind[block]] += blocks.size[block];
-  }
-  for (let i = lowerBound(remainders.stop, stop); remainders.stop[i] === stop; i++) {
-    bytes[remainders.kind[i]] += remainders.bytes[i];
+  for (let block = 0; block < born.length; block++) {
+    if (born[block] > stop || freed[block] <= stop) continue;
+    bytes[kindOf[block]] += size[block];
+    counts[kindOf[block]] += count[block];
+    if (matches?.blocks[block]) matched[kindOf[block]] += size[block];
   }
   const kinds = [];
   let merged = model.totals.allocated[stop];
@@ -114,17 +111,21 @@ export function roundingOf(model, { kinds, counts }) {
 }
 
 /**
- * The bands, each with the bytes that it holds.
+ * The bands, each with the bytes that it holds and those of them that are selected.
  * @param {Model} model
  * @param {Holdings} holdings
  * @param {string} grouping
  */
 export function bandTotals(model, holdings, grouping) {
   const { bands, ofKind } = bandsOf(model, grouping);
-  const totals = bands.map((band) => ({ ...band, bytes: 0 }));
-  for (const kind of holdings.kinds) totals[ofKind[kind]].bytes += holdings.bytes[kind];
-  if (model.header.mergedAllocations > 0) {
-    totals.push({ name: MERGED_NAME, color: model.header.colors.mixed, bytes: holdings.merged });
+  const totals = bands.map((band) => ({ ...band, bytes: 0, matched: 0 }));
+  for (const kind of holdings.kinds) {
+    totals[ofKind[kind]].bytes += holdings.bytes[kind];
+    totals[ofKind[kind]].matched += holdings.matched[kind];
+  }
+  if (model.header.mergedInPart) {
+    const color = model.header.colors.mixed;
+    totals.push({ name: MERGED_NAME, color, bytes: holdings.merged, matched: 0 });
   }
   return totals;
 }
@@ -169,4 +170,22 @@ export function addressDistance({ addresses }, from, to) {
  */
 export function siteOfBlock(model, block) {
   return model.header.labels[model.kinds.site[model.blocks.kind[block]]];
+}
+
+/**
+ * The block or failed request that a stop's event is about, or -1.
+ * @param {Model} model
+ * @param {number} stop
+ */
+export function blockOfStop(model, stop) {
+  return model.stops.block[stop];
+}
+
+/**
+ * The index of the failed request that a block stands for, or -1.
+ * @param {Model} model
+ * @param {number} block
+ */
+export function failureOf({ blocks }, block) {
+  return block >= blocks.keptCount && block < blocks.firstBundle ? block - blocks.keptCount : -1;
 }

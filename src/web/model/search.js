@@ -1,8 +1,17 @@
-/* Which blocks a query matches: by function, file, metadata or address. */
+/* Which blocks are selected: those of one site, or those that a query matches by function, file,
+   metadata or address. */
 
 import { addressText } from "./queries.js";
 
 /** @typedef {import("./model.js").Model} Model */
+
+/**
+ * @typedef {object} Matches
+ * @property {Uint8Array} blocks by block
+ * @property {number} count of allocations, merged ones included
+ * @property {number} freedCount those of them that match only by the stack that freed them
+ * @property {boolean} isPartial the page lacks what it would take to find them all
+ */
 
 /**
  * @param {Model} model
@@ -40,9 +49,15 @@ function matchKinds(model, labels, contexts) {
     inPath[i + 1] = inPath[nodes.parent[i]] || Number(labels[nodes.label[i]]);
   }
   const leaves = [model.leafOfStack("user"), model.leafOfStack("all")];
-  return kinds.stack.map((stack, kind) =>
-    Number(contexts[kinds.context[kind]] || leaves.some((leaf) => inPath[leaf[stack]])),
+  const inStack = (/** @type {number} */ stack) =>
+    stack >= 0 && leaves.some((leaf) => inPath[leaf[stack]]);
+  const byBirth = kinds.stack.map((stack, kind) =>
+    Number(contexts[kinds.context[kind]] || inStack(stack)),
   );
+  const byFreeAlone = kinds.freeStack.map((stack, kind) =>
+    Number(!byBirth[kind] && inStack(stack)),
+  );
+  return { kinds: byBirth.map((match, kind) => match + byFreeAlone[kind]), byFreeAlone };
 }
 
 /**
@@ -57,7 +72,7 @@ function matchAddresses(model, query, matches) {
   const high = Number(wanted >> 32n);
   const low = Number(wanted & 0xffffffffn);
   const starts = addresses.low.map((_, i) => Number(addressText(model, i).startsWith(query)));
-  for (let block = 0; block < matches.length; block++) {
+  for (let block = 0; block < blocks.keptCount; block++) {
     const address = blocks.address[block];
     const offset = (high - addresses.high[address]) * 2 ** 32 + (low - addresses.low[address]);
     matches[block] |= starts[address] || Number(offset >= 0 && offset < blocks.size[block]);
@@ -66,21 +81,62 @@ function matchAddresses(model, query, matches) {
 
 /**
  * @param {Model} model
- * @param {string} text
- * @returns {Uint8Array | null} by block, or null for an empty query
+ * @param {Float64Array} kinds whether each matches
  */
-export function matchBlocks(model, text) {
+function blocksOfKinds(model, kinds) {
+  const blocks = new Uint8Array(model.blocks.kind.length);
+  model.blocks.kind.forEach((kind, block) => (blocks[block] = kinds[kind]));
+  return blocks;
+}
+
+/**
+ * @param {Model} model
+ * @param {Float64Array} kinds
+ * @param {Uint8Array} blocks
+ */
+function countMatches({ families, blocks: { keptCount } }, kinds, blocks) {
+  const kept = blocks.subarray(0, keptCount).reduce((sum, match) => sum + match, 0);
+  return families.kind.reduce((sum, kind, i) => sum + kinds[kind] * families.count[i], kept);
+}
+
+/**
+ * @param {Model} model
+ * @param {string} site
+ * @returns {Matches}
+ */
+export function matchSite(model, site) {
+  const label = model.header.labels.indexOf(site);
+  const kinds = model.kinds.site.map((own) => Number(own === label));
+  const blocks = blocksOfKinds(model, kinds);
+  return {
+    blocks,
+    count: countMatches(model, kinds, blocks),
+    freedCount: 0,
+    isPartial: model.header.mergedInPart,
+  };
+}
+
+/**
+ * @param {Model} model
+ * @param {string} text
+ * @returns {Matches | null} null for an empty query
+ */
+export function matchQuery(model, text) {
+  const { header, extras } = model;
   const query = text.trim().toLowerCase();
   if (!query) return null;
   const contains = (/** @type {string} */ candidate) => candidate.toLowerCase().includes(query);
   const contexts = matchContexts(model, contains);
-  const kinds = matchKinds(model, matchLabels(model, contains), contexts);
-  const matches = Uint8Array.from(model.blocks.kind, (kind) => kinds[kind]);
-  model.extras.block.forEach((block, i) => {
-    if (block >= 0 && contexts[model.extras.context[i]]) matches[block] = 1;
+  const { kinds, byFreeAlone } = matchKinds(model, matchLabels(model, contains), contexts);
+  const blocks = blocksOfKinds(model, kinds);
+  extras.block.forEach((block, i) => {
+    if (block >= 0 && contexts[extras.context[i]]) blocks[block] = 1;
   });
-  if (model.header.hasAddresses && /^0x[0-9a-f]+$/.test(query)) {
-    matchAddresses(model, query, matches);
-  }
-  return matches;
+  const isAddress = header.hasAddresses && /^0x[0-9a-f]+$/.test(query);
+  if (isAddress) matchAddresses(model, query, blocks);
+  const isPartial = isAddress
+    ? header.mergedAllocations > 0
+    : header.mergedInPart || header.stacksShortened;
+  const freedCount = countMatches(model, byFreeAlone, blocksOfKinds(model, byFreeAlone));
+  return { blocks, count: countMatches(model, kinds, blocks), freedCount, isPartial };
 }

@@ -1,58 +1,53 @@
 /* The interactive segment map. */
 
+import { addressText, roundingOf, siteOfBlock, stopName } from "../model/queries.js";
 import { bindKeys, element } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
 import { counted, sizeText } from "../widgets/format.js";
-import { addressText, roundingOf, siteOfBlock } from "../model/queries.js";
-import { lanesAt, orderByAddress } from "./segment_layout.js";
-import { SegmentMap } from "./segment_map.js";
+import { SegmentLayout } from "./layout.js";
+import { SegmentMap } from "./map.js";
 
 /** @typedef {import("../shell/session.js").Session} Session */
 
 /**
- * @param {Session} session
- * @param {{ segment: import("./segment_layout.js").LaidSegment, block: number }} hit
+ * @param {SegmentMap} map
+ * @param {import("../widgets/figure.js").Point} point
  */
-function segmentTip({ model, stop }, { segment, block }) {
+function segmentTip(map, point) {
+  const hit = map.find(point);
+  if (!hit) return null;
+  const { model, stop } = map.session;
+  const { segment, block, hole } = hit;
   const address = addressText(model, model.spans.address[segment.span]);
-  const lines = [
-    `segment of ${sizeText(segment.size)} at ${address}`,
-    `${counted(segment.blocks.length, "block")}, ${sizeText(segment.free)} free`,
-  ];
-  if (block < 0) return ["free", ...lines];
+  const lines = [`in a segment of ${sizeText(segment.size)} at ${address}`];
+  if (map.isComplete) {
+    const blocks = counted(segment.end - segment.first, "block");
+    lines.push(`which has ${blocks}, and ${sizeText(segment.free)} free in all`);
+  }
+  if (block < 0) return [`${sizeText(hole)} free${map.isComplete ? "" : " or merged"}`, ...lines];
   const state = model.blocks.freed[block] <= stop ? ", pending free" : "";
   return [`${sizeText(model.blocks.size[block])}${state}: ${siteOfBlock(model, block)}`, ...lines];
 }
 
 /**
  * @param {Session} session
- * @param {import("./segment_layout.js").Lane[]} lanes
+ * @param {SegmentLayout} layout
  */
-function undrawnNote({ model, stop }, lanes) {
-  const reserved = lanes.reduce((sum, lane) => sum + lane.reserved, 0);
-  const inUse = reserved - lanes.reduce((sum, lane) => sum + lane.free, 0);
-  const missing = model.totals.active[stop] - inUse;
-  const isPartial = model.header.mergedAllocations > 0 || model.header.droppedSpans > 0;
-  if (!isPartial || (missing <= 0 && reserved === model.totals.reserved[stop])) return "";
-  const segments = sizeText(model.totals.reserved[stop] - reserved);
-  return (
-    `Not drawn at this event: ${sizeText(missing)} of merged allocations, which look free here, ` +
-    `and ${segments} of segments. The free bytes in the legend are exact.`
-  );
-}
-
-/**
- * @param {Session} session
- * @param {import("./segment_layout.js").Lane[]} lanes
- */
-function totalsText({ model, stop, holdings }, lanes) {
+function totalsText({ model, stop, holdings }, { lanes, missing }) {
+  const { reserved, allocated } = model.totals;
+  if (reserved[stop] === 0) return `No memory is reserved at ${stopName(model, stop)}.`;
   const count = lanes.reduce((sum, lane) => sum + lane.segments.length, 0);
+  const whole = `${sizeText(reserved[stop])} reserved`;
+  if (missing.segments > 0) {
+    return `${whole}; ${sizeText(missing.segments)} of it is in segments that this page leaves out.`;
+  }
+  const segments = `${whole} in ${counted(count, "segment")}`;
+  if (missing.blocks > 0) {
+    return `${segments}. Here the page cannot place its merged blocks, so it cannot show the holes.`;
+  }
   const largest = lanes.reduce((most, lane) => Math.max(most, lane.largestFree), 0);
-  const used = model.totals.allocated[stop] - roundingOf(model, holdings);
-  return (
-    `${sizeText(model.totals.reserved[stop])} reserved in ${counted(count, "segment")}, ` +
-    `of which ${sizeText(used)} is used; the largest free block is ${sizeText(largest)}.`
-  );
+  const used = sizeText(allocated[stop] - roundingOf(model, holdings));
+  return `${segments}, of which ${used} is used; the largest free block is ${sizeText(largest)}.`;
 }
 
 /**
@@ -60,42 +55,31 @@ function totalsText({ model, stop, holdings }, lanes) {
  * @param {Session} session
  */
 export function segmentsView(section, session) {
-  const { model, store } = session;
-  const byAddress = {
-    blocks: orderByAddress(model, model.blocks.address),
-    spans: orderByAddress(model, model.spans.address),
-  };
-  const figure = new Figure(
-    section,
-    "Segment map. Left and right arrows step through events.",
-    draw,
-  );
-  const note = figure.body.appendChild(element("p", { class: "sv-note" }));
-  const totals = element("p", { class: "sv-totals" });
-  section.insertBefore(totals, figure.body);
+  const layout = new SegmentLayout(session.model);
   /** @type {SegmentMap} */
   let map;
+  const figure = new Figure(section, {
+    description: "Segment map. Left and right arrows step through events.",
+    redraw: draw,
+    tipAt: (point) => segmentTip(map, point),
+  });
+  const totals = element("p", { class: "sv-totals" });
+  section.insertBefore(totals, figure.body);
 
   function draw() {
-    const lanes = lanesAt(model, session.stop, byAddress);
-    map = new SegmentMap(session, lanes, figure.width);
-    figure.node.innerHTML = map.draw();
-    totals.textContent = totalsText(session, lanes);
-    note.textContent = undrawnNote(session, lanes);
+    layout.moveTo(session.stop);
+    map = new SegmentMap(session, layout, figure.width);
+    map.drawInto(figure.node);
+    totals.textContent = totalsText(session, layout);
+    figure.refreshTip();
   }
 
-  figure.node.addEventListener("pointermove", (event) => {
-    const hit = map.find(figure.pointOf(event));
-    if (hit) figure.showTip(figure.pointOf(event), segmentTip(session, hit));
-    else figure.hideTip();
-  });
   figure.node.addEventListener("click", (event) => {
-    store.set({ pin: map.find(figure.pointOf(event))?.block ?? -1 });
+    session.store.set({ pin: map.find(figure.pointOf(event))?.block ?? -1 });
   });
   bindKeys(figure.node, {
     ArrowLeft: () => session.moveTo(session.stop - 1),
     ArrowRight: () => session.moveTo(session.stop + 1),
-    Escape: () => store.set({ pin: -1 }),
   });
-  store.watch(["at", "by", "q", "pin"], draw);
+  session.store.watch(["at", "by", "q", "site", "pin"], draw);
 }

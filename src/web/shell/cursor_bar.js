@@ -1,8 +1,9 @@
-/* The controls that all views of a device share: the cursor and the search. */
+/* The controls that all views of a device share: the cursor, the search and the selection. */
 
 import { button, element } from "../widgets/dom.js";
-import { counted, durationText, percentText, sizeText } from "../widgets/format.js";
+import { counted, countText, durationText, percentText, sizeText } from "../widgets/format.js";
 import { stopName, stopOfEvent, totalAt } from "../model/queries.js";
+import { searchBox, selectionLine } from "./selection.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
@@ -24,15 +25,30 @@ function oomButtons(session) {
   ];
 }
 
+/**
+ * It runs over the events, of which a page may skip some.
+ * @param {Session} session
+ */
+function momentSlider(session) {
+  const { event } = session.model.stops;
+  const ends = { min: `${event[0]}`, max: `${event[event.length - 1]}` };
+  const slider = element("input", { type: "range", ...ends, "aria-label": "Moment" });
+  const show = () => (slider.valueAsNumber = event[session.stop]);
+  slider.addEventListener("input", () => {
+    const isStep = slider.valueAsNumber === event[session.stop] + 1;
+    session.moveTo(isStep ? session.stop + 1 : stopOfEvent(session.model, slider.valueAsNumber));
+    show();
+  });
+  session.store.watch(["at"], show);
+  return slider;
+}
+
 /** @param {Session} session */
 function stepper(session) {
   const { model } = session;
   const last = model.stopCount - 1;
-  const slider = element("input", { type: "range", max: `${last}`, "aria-label": "Moment" });
   const field = element("input", { type: "number", min: "-1", "aria-label": "Event" });
-  slider.addEventListener("input", () => session.moveTo(slider.valueAsNumber));
   const show = () => {
-    slider.valueAsNumber = session.stop;
     field.valueAsNumber = Math.min(model.stops.event[session.stop], model.header.eventCount - 1);
   };
   field.addEventListener("change", () => {
@@ -54,7 +70,7 @@ function stepper(session) {
   return [
     element("span", { class: "sv-group" }, ...jumps),
     element("span", { class: "sv-group" }, ...steps),
-    slider,
+    momentSlider(session),
   ];
 }
 
@@ -75,28 +91,25 @@ function readout(session) {
 /** @param {Session} session */
 function matchSummary({ model, matches, holdings, stop }) {
   if (!matches) return "";
-  const everywhere = matches.reduce((sum, match) => sum + match, 0);
-  if (everywhere === 0) return "No match";
+  const { keptCount, firstBundle } = model.blocks;
+  const failures = matches.blocks.subarray(keptCount, firstBundle).reduce((sum, m) => sum + m, 0);
+  const failed = failures > 0 ? `, ${counted(failures, "failed request")}` : "";
+  if (matches.count + failures === 0) {
+    return matches.isPartial ? "No match in the part that this page keeps" : "No match";
+  }
   const bytes = holdings.kinds.reduce((sum, kind) => sum + holdings.matched[kind], 0);
   const share = percentText(bytes, model.totals.allocated[stop]);
-  return `${sizeText(bytes)} here (${share}), ${counted(everywhere, "block")} in all`;
-}
-
-/** @param {Session} session */
-function searchBox(session) {
-  const hint = "Search code, 0x…, metadata";
-  const input = element("input", { type: "search", placeholder: hint, "aria-label": hint });
-  const total = element("output", { class: "sv-matches" });
-  input.addEventListener("input", () => session.store.set({ q: input.value }));
-  session.store.watch(["q", "at"], () => {
-    if (input.value !== session.state.q) input.value = session.state.q;
-    total.textContent = matchSummary(session);
-  });
-  return [total, input];
+  const freed =
+    matches.freedCount > 0 ? ` (${countText(matches.freedCount)} by what freed them)` : "";
+  const found = `${sizeText(bytes)} here (${share}), ${counted(matches.count, "block")} in all${freed}${failed}`;
+  return matches.isPartial ? `At least ${found}; this page cannot search the rest` : found;
 }
 
 /** @param {Session} session */
 export function cursorBar(session) {
-  const cursor = session.model.header.eventCount > 0 ? stepper(session) : [];
-  return element("div", { class: "sv-bar" }, ...cursor, readout(session), ...searchBox(session));
+  const { model, store } = session;
+  const cursor = model.header.eventCount > 0 ? stepper(session) : [];
+  const search = searchBox(store, "Search code, 0x…, metadata");
+  const selection = selectionLine(store, search, () => matchSummary(session));
+  return element("div", { class: "sv-bar" }, ...cursor, readout(session), search, selection);
 }

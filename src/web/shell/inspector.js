@@ -1,72 +1,14 @@
-/* The card of a pinned allocation. */
+/* The card of a pinned block or failed request. It has a place of its own, and covers nothing. */
 
-import { bindKeys, button, element } from "../widgets/dom.js";
-import { countText, durationText, exactText, sizeText } from "../widgets/format.js";
-import { addressText, bandsOf, siteOfBlock, stackLabels } from "../model/queries.js";
+import { failureOf, siteOfBlock, stackLabels } from "../model/queries.js";
+import { button, element, onWidthChange, part } from "../widgets/dom.js";
+import { siteLink } from "../widgets/site_links.js";
+import { cardFacts } from "./card_facts.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
-/**
- * @param {Model} model
- * @param {number} block
- */
-function lifetimeText(model, block) {
-  const { event, time } = model.stops;
-  const born = model.blocks.born[block];
-  const freed = model.blocks.freed[block];
-  const from = born === 0 ? "before the start" : `event ${countText(event[born])}`;
-  if (freed === model.stopCount) return `from ${from}, not freed`;
-  const isTimed = model.header.hasTimes && born > 0;
-  const duration = isTimed ? ` (${durationText(time[freed] - time[born])})` : "";
-  return `from ${from} to event ${countText(event[freed])}${duration}`;
-}
-
-/**
- * Its own metadata, and any that was attached to it later.
- * @param {Model} model
- * @param {number} block
- */
-function metadataText(model, block) {
-  const { contexts } = model.header;
-  const texts = [contexts[model.kinds.context[model.blocks.kind[block]]].metadata];
-  model.extras.block.forEach((owner, i) => {
-    if (owner === block) texts.push(contexts[model.extras.context[i]].metadata);
-  });
-  return texts.filter(Boolean).join("; ");
-}
-
-/**
- * @param {Model} model
- * @param {number} block
- */
-function blockFacts(model, block) {
-  const { header, kinds, blocks } = model;
-  const kind = blocks.kind[block];
-  const context = header.contexts[kinds.context[kind]];
-  const bandName = (/** @type {string} */ grouping) => {
-    const { bands, ofKind } = bandsOf(model, grouping);
-    return bands[ofKind[kind]].name;
-  };
-  const size = blocks.size[block];
-  const rounding = kinds.rounding[kind];
-  const hasAddress = header.hasAddresses && !kinds.isAmount[kind];
-  const facts = {
-    Size: `${sizeText(size)} (${exactText(size)})`,
-    Requested: rounding > 0 ? exactText(size - rounding) : "",
-    Address: hasAddress ? addressText(model, blocks.address[block]) : "not recorded",
-    Stream: header.hasSegments ? `${context.stream}, ${bandName("pool")}` : "",
-    Category: bandName("category") + (header.categoriesInferred ? " (inferred)" : ""),
-    Lifetime: lifetimeText(model, block),
-    Metadata: metadataText(model, block),
-    Compiled: context.compileContext,
-  };
-  const rows = Object.entries(facts).filter(([, value]) => value);
-  const cells = rows.flatMap(([name, value]) => [
-    element("dt", {}, name),
-    element("dd", {}, value),
-  ]);
-  return element("dl", {}, ...cells);
-}
+/** With less room than this, the card goes between the sections rather than beside them. */
+const NARROWEST_WITH_SIDE_CARD = 1000;
 
 /**
  * @param {HTMLElement} node
@@ -87,8 +29,8 @@ async function copyText(node, text) {
  * @param {number} label
  */
 function frameLine(model, label) {
-  const { labels, files, fxNodes } = model.header;
-  const text = labels[label] + (fxNodes[label] ? `\n  ${fxNodes[label]}` : "");
+  const { labels, files, fxNodes, sourceLines } = model.header;
+  const text = [labels[label], sourceLines[label], fxNodes[label]].filter(Boolean).join("\n  ");
   const title = files[model.labels.file[label]];
   return element(model.labels.isUsers[label] ? "b" : "span", { title }, `${text}\n`);
 }
@@ -130,24 +72,58 @@ function stackViews(model, block) {
   const kind = model.blocks.kind[block];
   const freeStack = model.kinds.freeStack[kind];
   const { forwardFrames } = model.header.contexts[model.kinds.context[kind]];
-  const views = [stackView(model, "Allocated by", model.kinds.stack[kind])];
+  const title = failureOf(model, block) < 0 ? "Allocated by" : "Requested by";
+  const views = [stackView(model, title, model.kinds.stack[kind])];
   if (freeStack >= 0) views.push(stackView(model, "Freed by", freeStack));
   if (forwardFrames) views.push(textBlock("Forward call", element("pre", {}, forwardFrames)));
   return views;
 }
 
 /** @param {import("./session.js").Session} session */
-export function inspector(session) {
-  const { model, store, state } = session;
+function cardContent({ model, store, state }) {
+  const what = failureOf(model, state.pin) < 0 ? "Pinned block" : "Failed request";
+  const unpin = button("×", () => store.set({ pin: -1 }), "Unpin");
+  const facts = cardFacts(model, state.pin).flatMap(([name, value]) => [
+    element("dt", {}, name),
+    element("dd", {}, value),
+  ]);
+  const site = element("dd", {}, siteLink(siteOfBlock(model, state.pin), state.site));
+  return [
+    element("header", {}, element("h3", {}, what), unpin),
+    element("dl", {}, element("dt", {}, "Site"), site, ...facts),
+    ...stackViews(model, state.pin),
+  ];
+}
+
+/**
+ * @param {HTMLElement} work holds the views, and beside them the card
+ * @param {import("./session.js").Session} session
+ */
+export function inspector(work, session) {
   const card = element("aside", { class: "sv-inspector", "aria-label": "Pinned allocation" });
-  const unpin = () => store.set({ pin: -1 });
-  bindKeys(card, { Escape: unpin });
-  store.watch(["pin"], () => {
-    card.hidden = state.pin < 0;
-    if (card.hidden) return;
-    const title = element("h3", {}, siteOfBlock(model, state.pin));
-    const head = element("header", {}, title, button("×", unpin, "Unpin"));
-    card.replaceChildren(head, blockFacts(model, state.pin), ...stackViews(model, state.pin));
+  /** The section in which the reader was last at work, and what had the focus there. */
+  let origin = part(work, "section");
+  /** @type {HTMLElement | null} */
+  let focused = null;
+  work.addEventListener("focusin", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const section = target.closest("section");
+    if (section?.parentElement === origin.parentElement) [origin, focused] = [section, target];
   });
-  return card;
+  const place = () => {
+    if (work.clientWidth < NARROWEST_WITH_SIDE_CARD) origin.after(card);
+    else if (card.parentElement !== work) work.append(card);
+  };
+  onWidthChange(work, place);
+  session.store.watch(["pin"], () => {
+    const hadFocus = card.matches(":focus-within");
+    card.hidden = session.state.pin < 0;
+    card.replaceChildren(...(card.hidden ? [] : cardContent(session)));
+    if (hadFocus) focused?.focus({ preventScroll: true });
+    if (card.hidden) return;
+    place();
+    // Between the sections, it may lie below the window's edge.
+    if (focused && card.parentElement !== work)
+      part(card, "dl").scrollIntoView({ block: "nearest" });
+  });
 }

@@ -1,22 +1,49 @@
-/* Brings one panel to life: a device's linked views, or a comparison's flamegraph. */
+/* Brings one panel to life: a device's linked views, a comparison's, or only its links. */
 
 import { addressesView } from "../addresses/addresses.js";
-import { changesFlame } from "../flame/changes_flame.js";
-import { cursorBar } from "./cursor_bar.js";
+import { linkComparison } from "../comparison/comparison.js";
+import { eventsView } from "../events/events.js";
 import { deviceFlame } from "../flame/device_flame.js";
-import { element, part, parts } from "../widgets/dom.js";
-import { blockFinder, eventsView } from "../events/events.js";
-import { inspector } from "./inspector.js";
 import { buildModel } from "../model/model.js";
 import { readPayload } from "../model/payload.js";
 import { stopName } from "../model/queries.js";
-import { addSaveButtons } from "./save.js";
 import { segmentsView } from "../segments/segments.js";
-import { Session } from "./session.js";
 import { sitesView } from "../sites/sites.js";
 import { TimelineView } from "../timeline/timeline.js";
+import { element, part, parts } from "../widgets/dom.js";
+import { FixedPlot } from "../widgets/fixed_plot.js";
+import { activateSiteLinks } from "../widgets/site_links.js";
+import { cursorBar } from "./cursor_bar.js";
+import { inspector } from "./inspector.js";
+import { addSaveButtons } from "./save.js";
+import { Session } from "./session.js";
+import { keepSteady } from "./steady.js";
+import { Store } from "./store.js";
 
 /** @typedef {import("./store.js").Store<any>} AnyStore */
+
+/**
+ * Fits the plots that C has drawn to the window.
+ * @param {HTMLElement} scope
+ * @returns {Map<string, FixedPlot>} by the name of their section
+ */
+function fitPlots(scope) {
+  const nameOf = (/** @type {HTMLElement} */ frame) => frame.closest("section")?.dataset.view ?? "";
+  return new Map(parts(scope, ".sv-plot").map((frame) => [nameOf(frame), new FixedPlot(frame)]));
+}
+
+/**
+ * Puts the bar under the figures, and all that follows in a column that the card can stand beside.
+ * @param {HTMLElement} panel
+ * @param {Session} session
+ */
+function arrange(panel, session) {
+  const views = element("div", { class: "sv-views" }, ...parts(panel, ".sv-figures ~ *"));
+  const work = element("div", { class: "sv-work" }, views);
+  panel.append(cursorBar(session), work);
+  inspector(work, session);
+  return views;
+}
 
 /**
  * @param {HTMLElement} panel
@@ -24,14 +51,9 @@ import { TimelineView } from "../timeline/timeline.js";
  */
 function linkViews(panel, session) {
   const { model } = session;
-  const blockOfStop = blockFinder(model);
-  const bar = cursorBar(session);
-  bar.append(inspector(session));
-  part(panel, ".sv-figures").after(bar);
-
-  const sectionsOf = (/** @type {string} */ view) => parts(panel, `[data-view="${view}"]`);
-  sectionsOf("timeline").forEach((section) => new TimelineView(section, session, blockOfStop));
-  sectionsOf("addresses").forEach((section) => addressesView(section, session));
+  const views = arrange(panel, session);
+  const sectionsOf = (/** @type {string} */ view) => parts(views, `[data-view="${view}"]`);
+  sectionsOf("timeline").forEach((section) => new TimelineView(section, session));
   const atCursor = { flamegraph: deviceFlame, sites: sitesView, segments: segmentsView };
   for (const [view, start] of Object.entries(atCursor)) {
     for (const section of sectionsOf(view)) {
@@ -41,35 +63,47 @@ function linkViews(panel, session) {
       });
     }
   }
+  const addresses = fitPlots(views).get("addresses");
+  if (addresses) addressesView(sectionsOf("addresses")[0], session, addresses);
   if (model.header.stacksShortened) {
-    const note = "To keep this page small, some stacks have only your frames, or only their site.";
+    const note =
+      "To keep this page small, some blocks lack their metadata or some of their frames.";
     sectionsOf("flamegraph")[0]?.append(element("p", { class: "sv-note" }, note));
   }
   if (model.stopCount > 2) {
-    const events = eventsView(session, blockOfStop);
-    panel.insertBefore(events.section, panel.querySelector(".sv-columns"));
+    const events = eventsView(session);
+    views.insertBefore(events.section, views.querySelector(":scope > .sv-columns"));
     events.start();
   }
+  keepSteady(views, session);
+}
+
+/**
+ * @param {HTMLElement} panel
+ * @param {URLSearchParams} linked
+ * @returns {Promise<AnyStore>}
+ */
+async function startViews(panel, linked) {
+  const [script] = parts(panel, ".sv-data");
+  const payload = script ? await readPayload(script) : null;
+  if (!payload) {
+    fitPlots(panel);
+    return new Store({ site: "", q: "" }, linked, () => true);
+  }
+  if (payload.header.isComparison) return linkComparison(panel, payload, linked, fitPlots(panel));
+  const session = new Session(buildModel(payload), linked);
+  linkViews(panel, session);
+  return session.store;
 }
 
 /**
  * @param {HTMLElement} panel
  * @param {HTMLElement} root
  * @param {URLSearchParams} linked
- * @returns {Promise<AnyStore | null>} null for a panel that has no data
  */
 export async function startPanel(panel, root, linked) {
-  /** @type {AnyStore | null} */
-  let store = null;
-  const [script] = parts(panel, ".sv-data");
-  const payload = script ? await readPayload(script) : null;
-  if (payload?.header.isComparison) {
-    store = changesFlame(part(panel, '[data-view="changes"]'), payload, linked);
-  } else if (payload) {
-    const session = new Session(buildModel(payload), linked);
-    linkViews(panel, session);
-    store = session.store;
-  }
+  const store = await startViews(panel, linked);
+  activateSiteLinks(panel, store);
   for (const section of parts(panel, "section")) {
     if (section.querySelector(".sv-body svg")) addSaveButtons(section, root);
   }

@@ -1,10 +1,11 @@
 /* One device's model together with the reader's state, which is all that its views need. */
 
+import { isFlameAddress } from "../flame/tree.js";
 import { holdingsAt, stopOfEvent } from "../model/queries.js";
-import { matchBlocks } from "../model/search.js";
+import { matchQuery, matchSite } from "../model/search.js";
+import { TimelineAxis } from "../timeline/axis.js";
 import { Store } from "./store.js";
 
-export const GROUPINGS = ["category", "site", "stream", "pool", "allocation"];
 export const FRAME_MODES = ["user", "python", "all"];
 export const AXES = ["time", "events"];
 
@@ -15,12 +16,13 @@ export const AXES = ["time", "events"];
  * @property {string} x one of AXES
  * @property {number} from the zoomed range, in the unit of `x`; empty when there is no zoom
  * @property {number} to
- * @property {string} by one of GROUPINGS
+ * @property {string} by one of the header's groupings
  * @property {string} frames one of FRAME_MODES
  * @property {boolean} invert
  * @property {string} root the labels that lead to the flamegraph's zoomed box, joined by dots
  * @property {string} q the search
- * @property {number} pin a block, or -1
+ * @property {string} site the selected site, which takes the place of a search
+ * @property {number} pin a block or failed request, or -1
  */
 
 export class Session {
@@ -42,19 +44,23 @@ export class Session {
       invert: false,
       root: "",
       q: "",
+      site: "",
       pin: -1,
     };
     this.store = new Store(defaults, linked, (key, value) => this.accepts(key, value));
     this.state = this.store.state;
     this.stop = 0;
-    /** @type {Uint8Array | null} */
+    /** @type {import("../model/search.js").Matches | null} */
     this.matches = null;
     this.holdings = holdingsAt(model, 0, null);
+    /** @type {(move: () => void) => void} lets the panel act before and after a move */
+    this.aroundMoves = (move) => move();
     // These watchers come first, so the views always find what they work out up to date.
-    this.store.watch(["q"], () => {
-      this.matches = matchBlocks(model, this.state.q);
+    this.store.watch(["q", "site"], () => {
+      const { q, site } = this.state;
+      this.matches = site ? matchSite(model, site) : matchQuery(model, q);
     });
-    this.store.watch(["at", "q"], () => {
+    this.store.watch(["at", "q", "site"], () => {
       this.stop = stopOfEvent(model, this.state.at);
       this.holdings = holdingsAt(model, this.stop, this.matches);
     });
@@ -65,22 +71,27 @@ export class Session {
    * @param {import("./store.js").Setting} value
    */
   accepts(key, value) {
-    if (key === "pin") return value.toString() in this.model.blocks.born;
+    if (key === "root") return isFlameAddress(value, this.model.header.labels.length);
+    if (key === "pin")
+      return Number.isInteger(value) && Number(value) < this.model.blocks.firstBundle;
     /** @type {Record<string, unknown[]>} */
     const choices = {
       x: this.model.header.hasTimes ? AXES : [],
-      by: GROUPINGS,
+      by: this.model.header.groupings,
       frames: FRAME_MODES,
     };
     return choices[key]?.includes(value) ?? true;
   }
 
   /**
+   * A zoomed timeline follows.
    * @param {number} stop
    * @param {Partial<DeviceState>} [alsoSet]
    */
   moveTo(stop, alsoSet = {}) {
     const event = this.model.stops.event[stop];
-    if (event !== undefined) this.store.set({ at: event, ...alsoSet });
+    if (event === undefined) return;
+    const range = new TimelineAxis(this.model, this.state).showing(stop);
+    this.aroundMoves(() => this.store.set({ at: event, ...range, ...alsoSet }));
   }
 }

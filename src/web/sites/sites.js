@@ -2,10 +2,12 @@
 
 import { button, element, part, toolsOf } from "../widgets/dom.js";
 import { counted, countText, percentText } from "../widgets/format.js";
-import { MERGED_NAME } from "../model/queries.js";
+import { MERGED_NAME, stopName } from "../model/queries.js";
 import { applySort, bytesCell, emptyTable, makeSortable, numberCell } from "../widgets/tables.js";
+import { siteCell } from "../widgets/tables.js";
+import { keepingFocus } from "../widgets/site_links.js";
 
-/** @typedef {{ name: string, bytes: number, count: number, matched: number }} SiteRow */
+/** @typedef {{ name: string, label?: number, bytes: number, count: number, matched: number }} SiteRow */
 
 const FEW_SITES = 15;
 const MANY_SITES = 500;
@@ -21,13 +23,13 @@ function siteRows({ model, holdings }) {
     const site = model.kinds.site[kind];
     const row = rows.get(site) ?? {
       name: model.header.labels[site],
+      label: site,
       bytes: 0,
       count: 0,
       matched: 0,
     };
     row.bytes += holdings.bytes[kind];
-    // The number of blocks in a merged remainder is not kept.
-    row.count += holdings.counts[kind] || NaN;
+    row.count += holdings.counts[kind];
     row.matched += holdings.matched[kind];
     rows.set(site, row);
   }
@@ -38,14 +40,16 @@ function siteRows({ model, holdings }) {
 }
 
 /**
+ * @param {import("../shell/session.js").Session} session
  * @param {SiteRow} row
  * @param {number} total
  */
-function siteRowElement({ name, bytes, count, matched }, total) {
+function siteRowElement(session, { name, label, bytes, count, matched }, total) {
   const share = numberCell(percentText(bytes, total), bytes);
   share.style.setProperty("--sv-share", `${(100 * bytes) / total}%`);
   const blocks = numberCell(Number.isNaN(count) ? "" : countText(count), count || 0);
-  const cells = [bytesCell(bytes), share, blocks, element("td", {}, name)];
+  const site = label === undefined ? element("td", {}, name) : siteCell(session, label);
+  const cells = [bytesCell(bytes), share, blocks, site];
   return element("tr", matched > 0 ? { class: "sv-match" } : {}, ...cells);
 }
 
@@ -64,7 +68,11 @@ function remainderOf(rows) {
 export function sitesView(section, session) {
   const table = emptyTable([">Size", ">Share", ">Blocks", "Site"]);
   makeSortable(table);
-  part(section, ".sv-body").replaceChildren(element("div", { class: "sv-scroll" }, table));
+  const holder = element("div", { class: "sv-scroll sv-sites" }, table);
+  part(section, ".sv-body").replaceChildren(holder);
+  // Room for as many rows as any moment may need, so that what is below stays in place.
+  const siteCount = new Set(session.model.kinds.site).size;
+  holder.style.setProperty("--sv-rows", `${Math.min(siteCount, FEW_SITES + 1) + 1}`);
   let limit = FEW_SITES;
   const more = button("", () => {
     limit = limit === FEW_SITES ? MANY_SITES : FEW_SITES;
@@ -75,16 +83,23 @@ export function sitesView(section, session) {
   function draw() {
     const rows = siteRows(session);
     const total = session.model.totals.allocated[session.stop];
-    const elements = rows.slice(0, limit).map((row) => siteRowElement(row, total));
+    const elements = rows.slice(0, limit).map((row) => siteRowElement(session, row, total));
     if (rows.length > limit) {
-      elements.push(siteRowElement(remainderOf(rows.slice(limit)), total));
+      elements.push(siteRowElement(session, remainderOf(rows.slice(limit)), total));
       elements[limit].classList.add("sv-remainder");
     }
-    part(table, "tbody").replaceChildren(...elements);
-    applySort(table);
-    more.hidden = rows.length <= FEW_SITES;
+    if (rows.length === 0) {
+      const why = `Nothing is allocated at ${stopName(session.model, session.stop)}.`;
+      elements.push(element("tr", { class: "sv-remainder" }, element("td", { colspan: "4" }, why)));
+    }
+    keepingFocus(table, () => {
+      part(table, "tbody").replaceChildren(...elements);
+      applySort(table);
+    });
+    more.hidden = siteCount <= FEW_SITES;
+    more.disabled = rows.length <= FEW_SITES;
     more.textContent = limit === FEW_SITES ? "Show more" : "Show fewer";
   }
 
-  session.store.watch(["at", "q"], draw);
+  session.store.watch(["at", "q", "site"], draw);
 }

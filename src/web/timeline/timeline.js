@@ -1,13 +1,15 @@
 /* The interactive timeline: its controls, and what the pointer and the keys do. */
 
+import { blockOfStop } from "../model/queries.js";
+import { AXES } from "../shell/session.js";
 import { bindKeys, button, chooser, clamp, element, part, toolsOf } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
-import { counted, durationText, sizeText } from "../widgets/format.js";
-import { siteOfBlock, stopName } from "../model/queries.js";
-import { AXES, GROUPINGS } from "../shell/session.js";
-import { TimelineAxis } from "./timeline_axis.js";
-import { overviewStrip } from "./timeline_overview.js";
-import { PLOT, TimelinePlot } from "./timeline_plot.js";
+import { counted } from "../widgets/format.js";
+import { TimelineAxis } from "./axis.js";
+import { Geometry, PLOT } from "./geometry.js";
+import { overviewStrip } from "./overview.js";
+import { TimelinePlot } from "./plot.js";
+import { timelineHit, timelineTip } from "./pointing.js";
 
 /** @typedef {import("../widgets/figure.js").Point} Point */
 
@@ -15,38 +17,51 @@ const TIMELINE_HELP =
   "Drag to zoom, Shift-drag to pan, click to move the cursor and pin an allocation. " +
   "Keys: ← → step, + − zoom, Shift ← → pan, 0 reset, Enter pins this event's block.";
 const SHORTEST_DRAG = 5;
+/** A click pins only once it has proved not to begin a double click. */
+const DOUBLE_CLICK_MS = 300;
 
 export class TimelineView {
   /**
    * @param {HTMLElement} section
    * @param {import("../shell/session.js").Session} session
-   * @param {(stop: number) => number} blockOfStop
    */
-  constructor(section, session, blockOfStop) {
+  constructor(section, session) {
     this.session = session;
     this.section = section;
-    this.figure = new Figure(section, `Timeline. ${TIMELINE_HELP}`, () => this.draw());
-    this.strip = overviewStrip(session, () => this.plot);
+    this.figure = new Figure(section, {
+      description: `Timeline. ${TIMELINE_HELP}`,
+      redraw: () => this.draw(),
+      tipAt: (point) => this.tipAt(point),
+    });
+    this.strip = overviewStrip(session, () => this.plot.geometry);
     this.note = element("p", { class: "sv-note" });
     this.figure.body.append(this.strip.node, this.note);
     /** @type {{ start: Point, axis: TimelineAxis, pans: boolean } | null} */
     this.drag = null;
+    this.pinTimer = 0;
+    /** What a double click restores. */
+    this.beforeClick = { at: session.state.at, pin: session.state.pin };
     /** @type {TimelinePlot} */
     this.plot;
-    session.store.watch(["x", "from", "to", "by", "q"], () => this.draw());
+    session.store.watch(["x", "from", "to", "by", "q", "site"], () => this.draw());
     session.store.watch(["at", "pin"], () => this.drawCursor());
     this.addControls();
     this.bindPointer();
-    this.bindKeyboard(blockOfStop);
+    this.bindKeyboard();
+  }
+
+  get axis() {
+    return this.plot.geometry.axis;
   }
 
   draw() {
     const { model, state } = this.session;
-    this.plot = new TimelinePlot(this.session, this.figure.width);
+    this.plot = new TimelinePlot(new Geometry(this.session, this.figure.width));
     this.figure.node.innerHTML = this.plot.draw();
     this.strip.draw();
     this.drawCursor();
     this.writeNote();
+    this.figure.refreshTip();
     const isInferred = state.by === "category" && model.header.categoriesInferred;
     part(this.section, ".sv-caption").textContent =
       `by ${isInferred ? "inferred " : ""}${state.by}`;
@@ -56,34 +71,59 @@ export class TimelineView {
     part(this.figure.node, ".sv-cursor").innerHTML = this.plot.drawCursor();
   }
 
-  writeNote() {
+  /** The command for a page of the range in view, which leaves this page alone. */
+  rangeCommand() {
     const { header, stops, stopCount } = this.session.model;
-    const { axis } = this.plot;
-    this.note.replaceChildren(TIMELINE_HELP);
-    if (header.mergedAllocations === 0) return;
+    const { axis } = this;
     const from = Math.max(stops.event[axis.stopBefore(axis.from)], 0);
-    const to = stops.event[Math.min(axis.stopBefore(axis.to) + 1, stopCount - 1)];
-    const command = element("code", {}, `${header.command} --from ${from} --to ${to}`);
+    const last = stops.event[Math.min(axis.stopBefore(axis.to) + 1, stopCount - 1)];
+    const to = Math.min(last, header.eventCount - 1);
+    return `${header.command} --from ${from} --to ${to} -o ${header.pageStem}.${from}-${to}.html`;
+  }
+
+  writeNote() {
+    const { header, gaps, stops } = this.session.model;
+    if (gaps.stop.length === 0) {
+      this.note.replaceChildren(TIMELINE_HELP);
+      return;
+    }
+    const { event } = stops;
+    const skipped = gaps.stop.reduce((sum, stop) => sum + event[stop + 1] - event[stop] - 1, 0);
+    const merged = ` and merges ${counted(header.mergedAllocations, "allocation")}`;
     this.note.replaceChildren(
-      `To keep this page small, ${counted(header.mergedAllocations, "lesser allocation")} are ` +
-        "merged, and the cursor and the event list skip their events. Totals stay exact. ",
-      ...(axis.isZoomed
-        ? ["For this range in full: ", command]
-        : ["Zoom in to get a command that shows a range in full."]),
+      `To stay small, this page skips ${counted(skipped, "event")}` +
+        `${header.mergedAllocations > 0 ? merged : ""}. Wherever the cursor stops, totals are exact. `,
+      ...(this.axis.isZoomed
+        ? ["For a page of just this range: ", element("code", {}, this.rangeCommand())]
+        : ["Zoom in to get a command for a page of just that range."]),
     );
+  }
+
+  /** Pins the failed request at or before the cursor, or else the first. */
+  pinFailure() {
+    const { session } = this;
+    const { oomStops } = session.model;
+    const stop = oomStops.filter((oom) => oom <= session.stop).pop() ?? oomStops[0];
+    session.moveTo(stop, { pin: blockOfStop(session.model, stop) });
   }
 
   addControls() {
     const { store, state, model } = this.session;
-    const bands = chooser("Bands", GROUPINGS, (by) => store.set({ by }));
+    const bands = chooser("Bands", model.header.groupings, (by) => store.set({ by }));
     const axes = chooser("X axis", AXES, (x) => this.switchAxis(x));
-    const reset = button("Reset zoom", () => store.set({ from: 0, to: 0 }));
+    const failure = button("Pin the failed request", () => this.pinFailure());
+    const reset = button("Reset zoom", () => {
+      store.set({ from: 0, to: 0 });
+      this.figure.node.focus({ preventScroll: true });
+    });
+    failure.hidden = model.oomStops.length === 0;
+    bands.node.hidden = model.header.groupings.length < 2;
     axes.node.hidden = !model.header.hasTimes;
-    toolsOf(this.section).append(reset, bands.node, axes.node);
+    toolsOf(this.section).append(reset, failure, bands.node, axes.node);
     store.watch(["by", "x", "from", "to"], () => {
       bands.select.value = state.by;
       axes.select.value = state.x;
-      reset.hidden = !this.plot.axis.isZoomed;
+      reset.hidden = !this.axis.isZoomed;
     });
   }
 
@@ -92,7 +132,7 @@ export class TimelineView {
    * @param {string} x
    */
   switchAxis(x) {
-    const { axis } = this.plot;
+    const { axis } = this;
     const next = new TimelineAxis(this.session.model, { x, from: 0, to: 0 });
     const from = next.positions[axis.stopBefore(axis.from)];
     const to = next.positions[axis.stopBefore(axis.to)] + 1;
@@ -104,7 +144,7 @@ export class TimelineView {
    * @param {number} centre the position that stays in place
    */
   zoom(factor, centre) {
-    const { axis } = this.plot;
+    const { axis } = this;
     const from = centre - (centre - axis.from) * factor;
     this.session.store.set(axis.zoomedTo(from, from + (axis.to - axis.from) * factor));
   }
@@ -119,55 +159,24 @@ export class TimelineView {
 
   /** @param {Point} point */
   positionAt(point) {
-    return this.plot.axis.positionOf(clamp((point.x - PLOT.left) / this.plot.columns, 0, 1));
-  }
-
-  /**
-   * What is under the pointer, or null outside the plot.
-   * @param {Point} point
-   */
-  hit(point) {
-    const { stack, columns } = this.plot;
-    const column = Math.floor(point.x - PLOT.left);
-    if (column < 0 || column >= columns || point.y > this.plot.plotBottom) return null;
-    return { column, stop: stack.stops[column], ...stack.find(column, this.plot.bytesAt(point.y)) };
+    return this.axis.positionOf(clamp((point.x - PLOT.left) / this.plot.geometry.columns, 0, 1));
   }
 
   /** @param {Point} point */
-  hover(point) {
-    const { model } = this.session;
-    const hit = this.hit(point);
-    if (!hit) return this.figure.hideTip();
-    const time = model.header.hasTimes ? `, ${durationText(model.stops.time[hit.stop])}` : "";
-    const lines = [
-      `${sizeText(model.totals.allocated[hit.stop])} allocated`,
-      `at ${stopName(model, hit.stop)}${time}`,
-    ];
-    if (hit.layer?.block === -1) {
-      const bytes = hit.layer.tops[hit.column] - hit.layer.bottoms[hit.column];
-      lines.push(`${hit.layer.name}: ${sizeText(bytes)}`);
-    }
-    if (hit.block >= 0) {
-      lines.push(
-        `${sizeText(model.blocks.size[hit.block])} block, ${siteOfBlock(model, hit.block)}`,
-      );
-    }
-    const ranges = this.plot
-      .rangesInView()
-      .filter((r) => r.left - 1 <= point.x && point.x <= r.right + 2);
-    return this.figure.showTip(point, [...lines, ...ranges.slice(-3).map((r) => `in ${r.name}`)]);
+  tipAt(point) {
+    const hit = this.drag ? null : timelineHit(this.plot, point);
+    return hit && timelineTip(this.plot.geometry, hit, point.x);
   }
 
   /** @param {Point} point */
   dragTo(point) {
     if (!this.drag) return;
     const { start, axis, pans } = this.drag;
-    this.figure.hideTip();
     if (pans) {
-      this.pan(axis, (start.x - point.x) / this.plot.columns);
+      this.pan(axis, (start.x - point.x) / this.plot.geometry.columns);
       return;
     }
-    const x = clamp(point.x, PLOT.left, this.plot.right);
+    const x = clamp(point.x, PLOT.left, this.plot.geometry.right);
     const brush = part(this.figure.node, ".sv-brush");
     brush.setAttribute("x", `${Math.min(x, start.x)}`);
     brush.setAttribute("width", `${Math.abs(x - start.x)}`);
@@ -184,8 +193,22 @@ export class TimelineView {
       session.store.set(drag.axis.zoomedTo(Math.min(...ends), Math.max(...ends)));
       return;
     }
-    const hit = this.hit(point);
-    if (hit) session.moveTo(hit.stop, { pin: hit.block });
+    const hit = timelineHit(this.plot, point);
+    if (hit) this.click(hit);
+  }
+
+  /** @param {import("./pointing.js").TimelineHit} hit */
+  click({ stop, block }) {
+    const { store, state } = this.session;
+    // What was clicked is in view, even if its state began further left.
+    this.session.moveTo(stop, { from: state.from, to: state.to });
+    clearTimeout(this.pinTimer);
+    this.pinTimer = setTimeout(() => store.set({ pin: block }), DOUBLE_CLICK_MS);
+  }
+
+  doubleClick() {
+    clearTimeout(this.pinTimer);
+    this.session.store.set({ ...this.beforeClick, from: 0, to: 0 });
   }
 
   bindPointer() {
@@ -193,17 +216,20 @@ export class TimelineView {
     const { node } = figure;
     node.addEventListener("pointerdown", (event) => {
       const start = figure.pointOf(event);
-      if (event.button !== 0 || !this.hit(start)) return;
+      if (event.button !== 0 || !timelineHit(this.plot, start)) return;
       node.setPointerCapture(event.pointerId);
-      this.drag = { start, axis: this.plot.axis, pans: event.shiftKey };
+      this.drag = { start, axis: this.axis, pans: event.shiftKey };
     });
     node.addEventListener("pointermove", (event) => {
       if (this.drag) this.dragTo(figure.pointOf(event));
-      else this.hover(figure.pointOf(event));
     });
     node.addEventListener("pointerup", (event) => this.drop(figure.pointOf(event)));
     node.addEventListener("pointercancel", () => (this.drag = null));
-    node.addEventListener("dblclick", () => this.session.store.set({ from: 0, to: 0 }));
+    node.addEventListener("mousedown", (event) => {
+      const { at, pin } = this.session.state;
+      if (event.detail === 1) this.beforeClick = { at, pin };
+    });
+    node.addEventListener("dblclick", () => this.doubleClick());
     node.addEventListener("wheel", (event) => {
       if (!event.ctrlKey) return;
       event.preventDefault();
@@ -211,11 +237,10 @@ export class TimelineView {
     });
   }
 
-  /** @param {(stop: number) => number} blockOfStop */
-  bindKeyboard(blockOfStop) {
+  bindKeyboard() {
     const { session } = this;
     const zoomAtCursor = (/** @type {number} */ factor) => () => {
-      const { axis } = this.plot;
+      const { axis } = this;
       this.zoom(factor, clamp(axis.positions[session.stop], axis.from, axis.to));
     };
     bindKeys(this.figure.node, {
@@ -223,14 +248,13 @@ export class TimelineView {
       ArrowRight: () => session.moveTo(session.stop + 1),
       Home: () => session.moveTo(0),
       End: () => session.moveTo(session.model.stopCount - 1),
-      "Shift+ArrowLeft": () => this.pan(this.plot.axis, -0.25),
-      "Shift+ArrowRight": () => this.pan(this.plot.axis, 0.25),
+      "Shift+ArrowLeft": () => this.pan(this.axis, -0.25),
+      "Shift+ArrowRight": () => this.pan(this.axis, 0.25),
       "+": zoomAtCursor(0.5),
       "=": zoomAtCursor(0.5),
       "-": zoomAtCursor(2),
       0: () => session.store.set({ from: 0, to: 0 }),
-      Enter: () => session.store.set({ pin: blockOfStop(session.stop) }),
-      Escape: () => session.store.set({ pin: -1 }),
+      Enter: () => session.store.set({ pin: blockOfStop(session.model, session.stop) }),
     });
   }
 }

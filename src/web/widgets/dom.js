@@ -79,7 +79,8 @@ export function bindKeys(target, actions) {
   target.addEventListener("keydown", (event) => {
     const isShifted = event.shiftKey && event.key.startsWith("Arrow");
     const action = actions[isShifted ? `Shift+${event.key}` : event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    const followsLink = event.key === "Enter" && event.target instanceof HTMLAnchorElement;
+    if (!action || followsLink || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
     action();
@@ -93,4 +94,22 @@ export function bindKeys(target, actions) {
  */
 export function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
+}
+
+/**
+ * Calls the listener as soon as a node has a width, and again whenever that changes.
+ * @param {HTMLElement} node
+ * @param {(width: number) => void} listener
+ */
+export function onWidthChange(node, listener) {
+  let known = 0;
+  const check = () => {
+    const width = node.clientWidth;
+    if (width === 0 || width === known) return;
+    known = width;
+    listener(width);
+  };
+  // An observer may not resize what it observes, so the listener waits for the next frame.
+  new ResizeObserver(() => requestAnimationFrame(check)).observe(node);
+  check();
 }

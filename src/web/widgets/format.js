@@ -77,3 +77,8 @@ export function durationText(microseconds, precision = Infinity) {
   if (microseconds < 1e6) return `${Number((microseconds / 1e3).toFixed(3))} ms`;
   return `${Number((microseconds / 1e6).toFixed(precision < 1000 ? 6 : 3))} s`;
 }
+
+/** @param {number} microseconds */
+export function roughDurationText(microseconds) {
+  return durationText(Number(microseconds.toPrecision(3)));
+}

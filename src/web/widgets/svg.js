@@ -6,8 +6,10 @@ export const FAINT = 'opacity="0.72"';
 export const BOLD = 'font-weight="600"';
 export const ALIGN_END = 'text-anchor="end"';
 export const ALIGN_MIDDLE = 'text-anchor="middle"';
-/** The opacity of whatever a search does not match. */
+/** The opacity of whatever is not selected. */
 export const DIMMED = 0.22;
+export const FREE_OPACITY = 0.2;
+export const OOM_COLOR = "#e23c48";
 
 const CHARACTER_WIDTH = 6.9;
 
@@ -32,6 +34,25 @@ export function fitText(text, width) {
   const room = Math.floor(width / CHARACTER_WIDTH);
   if (text.length <= room) return text;
   return room < 4 ? "" : `${[...text].slice(0, room - 1).join("")}…`;
+}
+
+/**
+ * A name cut in its middle, since sites and pools differ mostly at their ends.
+ * @param {string} name
+ * @param {number} width
+ */
+export function fitName(name, width) {
+  const characters = [...name];
+  const room = Math.floor(width / CHARACTER_WIDTH);
+  if (characters.length <= room || room < 4) return fitText(name, width);
+  const head = Math.floor((room - 1) / 3);
+  return `${characters.slice(0, head).join("")}…${characters.slice(head + 1 - room).join("")}`;
+}
+
+/** @param {Element} parent */
+export function appendGroup(parent) {
+  parent.insertAdjacentHTML("beforeend", "<g></g>");
+  return /** @type {SVGGElement} */ (parent.lastElementChild);
 }
 
 /**
@@ -84,7 +105,7 @@ export function legendRows(items, width) {
   let x = 0;
   let y = LINE_HEIGHT;
   for (const item of items) {
-    const name = fitText(item.name, Math.min(300, width - 20));
+    const name = fitName(item.name, Math.min(300, width - 20));
     const itemWidth = textWidth(name) + 38;
     if (x > 0 && x + itemWidth > width) {
       x = 0;

@@ -2,6 +2,7 @@
 
 import { button, element, part, parts } from "./dom.js";
 import { exactText, sizeText } from "./format.js";
+import { siteLink } from "./site_links.js";
 
 /**
  * @param {string} text
@@ -18,6 +19,18 @@ export function bytesCell(bytes) {
   const cell = numberCell(sizeText(bytes), bytes ?? undefined);
   if (bytes !== null) cell.title = exactText(bytes);
   return cell;
+}
+
+/**
+ * @param {import("../shell/session.js").Session} session
+ * @param {number} label the site's
+ */
+export function siteCell({ model, state }, label) {
+  const site = model.header.labels[label];
+  const line = model.header.sourceLines[label];
+  const source = line ? element("code", { class: "sv-source" }, line) : null;
+  const title = line ? `${site}\n${line}` : site;
+  return element("td", { title }, siteLink(site, state.site), source);
 }
 
 /**

@@ -5,7 +5,7 @@
  * @property {number[]} path labels, innermost first
  * @property {number} bytes
  * @property {string} color
- * @property {number} matched the bytes that the search matches
+ * @property {number} matched the bytes that are selected
  */
 
 export class FlameNode {
@@ -66,7 +66,7 @@ export class FlameNode {
   }
 
   /**
-   * Follows an address as far as it leads.
+   * Follows an address. Where nothing lies on it, the nodes are empty.
    * @param {string} address
    */
   descend(address) {
@@ -74,9 +74,18 @@ export class FlameNode {
     let node = this;
     for (const label of address ? address.split(".") : []) {
       const child = node.children().find((candidate) => candidate.label === Number(label));
-      if (!child) break;
-      node = child;
+      node = child ?? new FlameNode(node, Number(label), [], this.isInverted);
     }
     return node;
   }
+}
+
+/**
+ * Whether text from a link could be a node's address.
+ * @param {import("../shell/store.js").Setting} address
+ * @param {number} labelCount
+ */
+export function isFlameAddress(address, labelCount) {
+  const isLabel = (/** @type {string} */ text) => /^-?\d+$/.test(text) && Number(text) < labelCount;
+  return `${address}`.split(".").every(isLabel);
 }

@@ -1,24 +1,26 @@
 /* The differential flamegraph, from the data of src/render/payload/comparison_payload.c. */
 
-import { element, toolsOf } from "../widgets/dom.js";
-import { FlameView } from "./flame.js";
 import { changeText } from "../widgets/format.js";
 import { FRAME_MODES } from "../shell/session.js";
-import { Store } from "../shell/store.js";
+import { FlameView } from "../flame/flame.js";
+
+/** @typedef {import("../flame/flame.js").FlameState} FlameState */
 
 /**
  * The columns hold totals that include descendants; an entry is what a node has of its own.
  * @param {import("../model/payload.js").Payload} payload
- * @param {{ frames: string, q: string }} state
+ * @param {FlameState} state
  */
-function changeEntries({ header, columns }, { frames, q }) {
+function changeEntries({ header, columns }, { frames, q, site }) {
   const { nodeMode, nodeParent, nodeLabel } = columns;
   const query = q.trim().toLowerCase();
+  const isSelected = (/** @type {number} */ label) =>
+    site ? header.labels[label] === site : header.labels[label].toLowerCase().includes(query);
   const sides = [
     { totals: columns.nodeAdded, color: header.colors.added },
     { totals: columns.nodeFreed, color: header.colors.removed },
   ];
-  /** @type {import("./flame_tree.js").FlameEntry[]} */
+  /** @type {import("../flame/tree.js").FlameEntry[]} */
   const entries = [];
   for (const { totals, color } of sides) {
     const own = totals.slice();
@@ -31,8 +33,7 @@ function changeEntries({ header, columns }, { frames, q }) {
       for (let node = leaf; nodeParent[node] > 0; node = nodeParent[node] - 1) {
         path.push(nodeLabel[node]);
       }
-      const matches = path.some((label) => header.labels[label].toLowerCase().includes(query));
-      entries.push({ path, bytes, color, matched: matches ? bytes : 0 });
+      entries.push({ path, bytes, color, matched: path.some(isSelected) ? bytes : 0 });
     });
   }
   return entries;
@@ -47,27 +48,32 @@ function changeFigure(added, freed) {
 }
 
 /**
+ * The selected bytes that were added and freed, in words.
+ * @param {import("../model/payload.js").Payload} payload
+ * @param {FlameState} state
+ */
+export function selectedChange(payload, state) {
+  const entries = changeEntries(payload, state);
+  const sum = (/** @type {string} */ color) =>
+    entries.reduce((total, entry) => total + (entry.color === color ? entry.matched : 0), 0);
+  const { added, removed } = payload.header.colors;
+  return changeFigure(sum(added), sum(removed));
+}
+
+/**
  * @param {HTMLElement} section
  * @param {import("../model/payload.js").Payload} payload
- * @param {URLSearchParams} linked
+ * @param {import("../shell/store.js").Store<FlameState>} store
  */
-export function changesFlame(section, payload, linked) {
-  const { colors, labels } = payload.header;
-  const defaults = { frames: String(payload.header.frames), invert: false, root: "", q: "" };
-  const store = new Store(
-    defaults,
-    linked,
-    (key, v) => key !== "frames" || FRAME_MODES.includes(`${v}`),
-  );
-  const hint = "Search function or file";
-  const search = element("input", { type: "search", placeholder: hint, "aria-label": hint });
-  const total = element("output", { class: "sv-matches" });
-  search.addEventListener("input", () => store.set({ q: search.value }));
-  toolsOf(section).append(total, search);
+export function changesFlame(section, payload, store) {
+  const { colors, labels, sourceLines } = payload.header;
   const view = new FlameView(section, store, {
     rootName: "all changes",
     colors,
     labelText: (label) => labels[label],
+    sourceLine: (label) => sourceLines[label],
+    moment: () => "that differs between the two",
+    rows: () => 0,
     entries: () => changeEntries(payload, store.state),
     legend: () => [
       { name: "more after", color: colors.added },
@@ -79,12 +85,5 @@ export function changesFlame(section, payload, linked) {
       return changeFigure(added, node.bytes - added);
     },
   });
-  store.watch(null, () => {
-    view.draw();
-    const { entries, matched } = view.boxes[0].node;
-    const added = entries.reduce((sum, e) => sum + (e.color === colors.added ? e.matched : 0), 0);
-    if (search.value !== store.state.q) search.value = store.state.q;
-    total.textContent = store.state.q ? `${changeFigure(added, matched - added)} in matches` : "";
-  });
-  return store;
+  store.watch(null, () => view.draw());
 }

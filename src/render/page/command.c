@@ -1,0 +1,39 @@
+#include "render/page/command.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *shell_word(Arena *arena, const char *word) {
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./-";
+    if (*word && word[strspn(word, plain)] == '\0') {
+        return word;
+    }
+    CharVec quoted = {0};
+    for (const char *at = word; *at; at++) {
+        chars_append(arena, &quoted, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+    }
+    return arena_printf(arena, "'%.*s'", (int)quoted.count, quoted.items);
+}
+
+const char *device_command(Arena *arena, const ViewOptions *options, const char *path, int device) {
+    static const char *const commands[] = {"report", "timeline", "segments", "flamegraph"};
+    if (path[0] == '-') {
+        path = path[1] ? arena_printf(arena, "./%s", path) : "FILE";
+    }
+    const char *command = arena_printf(arena, "snapviz %s %s -d %d", commands[options->view],
+                                       shell_word(arena, path), device);
+    for (size_t i = 0; i < options->passed_on.count; i++) {
+        command =
+            arena_printf(arena, "%s %s", command, shell_word(arena, options->passed_on.items[i]));
+    }
+    return command;
+}
+
+const char *page_stem(Arena *arena, const char *path) {
+    const char *name = path_tail(path, 1);
+    int length = (int)strcspn(name, ".");
+    bool is_usable = length > 0 && name[0] != '-';
+    return is_usable ? shell_word(arena, arena_printf(arena, "%.*s", length, name)) : "snapviz";
+}

@@ -1,0 +1,106 @@
+#include "view/bundles.h"
+
+#include "workload/sampler.h"
+
+#include <string.h>
+
+/* A family costs a page about as much as this many bundles. */
+enum { FAMILY_COST = 8 };
+
+typedef struct {
+    Arena *scratch;
+    size_t family_limit;
+    Interner likenesses;
+    uint32_t *latest_of_stack; /* a family + 1; a stack's allocations are nearly all alike */
+    KeyIds bundle_ids;
+    Merged merged;
+} Merger;
+
+static uint32_t find_family(Merger *merger, Likeness likeness) {
+    Merged *merged = &merger->merged;
+    uint32_t *latest = &merger->latest_of_stack[likeness.stack];
+    if (*latest != 0 &&
+        memcmp(&merged->families.items[*latest - 1].likeness, &likeness, sizeof likeness) == 0) {
+        return *latest - 1;
+    }
+    uint32_t family = interner_lookup(&merger->likenesses, &likeness, sizeof likeness);
+    if (family == NO_INDEX) {
+        /* Late families keep only their site and bands, of which there are far fewer. */
+        if (merged->families.count >= merger->family_limit / 2) {
+            likeness.stack = likeness.free_stack = likeness.context = 0;
+            merged->is_partial = true;
+        }
+        if (merged->families.count == merger->family_limit) {
+            return interner_lookup(&merger->likenesses, &likeness, sizeof likeness);
+        }
+        family = intern(&merger->likenesses, &likeness, sizeof likeness);
+    }
+    if (family == merged->families.count) {
+        VEC_PUSH(merger->scratch, &merged->families, (Family){likeness, 0});
+    }
+    *latest = family + 1;
+    return family;
+}
+
+static void add_to_bundle(Merger *merger, uint32_t family, SampleRange live, int64_t size) {
+    Merged *merged = &merger->merged;
+    uint32_t first = (uint32_t)live.first;
+    uint32_t end = (uint32_t)live.end;
+    uint32_t id = key_id(&merger->bundle_ids, pair_key(family, first << 16 | end));
+    if (id == merged->bundles.count) {
+        VEC_PUSH(merger->scratch, &merged->bundles, (Bundle){0, 0, family, first, end});
+    }
+    merged->bundles.items[id].bytes += size;
+    merged->bundles.items[id].count++;
+}
+
+/* Copies what fits into `arena`. The bundles that cover the most of the timeline go first. */
+static Merged keep_largest(Arena *arena, const Merger *merger, size_t limit) {
+    const Merged *all = &merger->merged;
+    Merged kept = {all->allocations, .is_partial = all->is_partial || all->bundles.count > limit};
+    for (size_t i = 0; i < all->families.count; i++) {
+        VEC_PUSH(arena, &kept.families, all->families.items[i]);
+    }
+    int64_t *areas = NEW_ARRAY(merger->scratch, int64_t, all->bundles.count);
+    for (size_t i = 0; i < all->bundles.count; i++) {
+        const Bundle *bundle = &all->bundles.items[i];
+        areas[i] = (bundle->bytes / MOST_CHECKPOINTS + 1) * (bundle->end - bundle->first);
+    }
+    IndexVec largest = select_largest(merger->scratch, areas, all->bundles.count, limit);
+    for (size_t i = 0; i < largest.count; i++) {
+        VEC_PUSH(arena, &kept.bundles, all->bundles.items[largest.items[i]]);
+    }
+    return kept;
+}
+
+Merged merge_allocations(Arena *arena, const DeviceStudy *device, const Bands *bands,
+                         const IndexVec *kept, const MomentVec *checkpoints, size_t limit) {
+    Arena *scratch = arena_new(arena);
+    size_t stacks = interner_count(&device->study->snapshot->symbols.stacks);
+    Merger merger = {scratch, limit / FAMILY_COST, .likenesses = {.arena = scratch},
+                     .latest_of_stack = NEW_ARRAY(scratch, uint32_t, stacks),
+                     .bundle_ids = {.arena = scratch}};
+    Sampler sampler = {checkpoints->items, checkpoints->count, 0};
+    size_t next_kept = 0;
+    for (size_t i = 0; i < request_count(device->run); i++) {
+        const Request *request = request_at(device->run, i);
+        if (next_kept < kept->count && kept->items[next_kept] == i) {
+            next_kept++;
+        } else if (request->born <= device->window.last &&
+                   request->released > device->window.first) {
+            merger.merged.allocations++;
+            uint32_t family = find_family(&merger, likeness_of(device, bands, i));
+            if (family == NO_INDEX) {
+                continue;
+            }
+            merger.merged.families.items[family].count++;
+            SampleRange live = sampler_range(&sampler, request->born, request->freed);
+            if (live.first < live.end) {
+                add_to_bundle(&merger, family, live, block_of(device->run, i).size);
+            }
+        }
+    }
+    Merged merged = keep_largest(arena, &merger, limit);
+    arena_free(scratch);
+    return merged;
+}

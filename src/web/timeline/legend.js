@@ -1,0 +1,42 @@
+/* The timeline's legend, which gives each band's bytes at the cursor. */
+
+import { bandTotals, stopName, totalAt } from "../model/queries.js";
+import { sizeText } from "../widgets/format.js";
+import { ALIGN_END, BOLD, FAINT, LINE_HEIGHT } from "../widgets/svg.js";
+import { fitName, svgLine, svgRect, svgText, swatch } from "../widgets/svg.js";
+import { PLOT } from "./geometry.js";
+import { HATCHED } from "./marks.js";
+
+/**
+ * @param {import("./geometry.js").Geometry} geometry
+ * @param {number} plotBottom
+ */
+export function drawLegend(geometry, plotBottom) {
+  const { model, session, width } = geometry;
+  const left = geometry.hasSideLegend ? geometry.right + 22 : 0;
+  const right = geometry.hasSideLegend ? width - 2 : Math.min(width - 2, 460);
+  let y = geometry.hasSideLegend ? PLOT.top + 4 : plotBottom + LINE_HEIGHT;
+  let markup = svgText(left, y, `At ${stopName(model, session.stop)}`, FAINT);
+  /** @type {(name: string, bytes: number, attributes?: string) => void} */
+  const addRow = (name, bytes, attributes = "") => {
+    y += LINE_HEIGHT;
+    markup += svgText(left + 17, y, fitName(name, right - left - 78), attributes);
+    markup += svgText(right, y, sizeText(bytes), `${attributes} ${ALIGN_END}`);
+  };
+  const reserved = totalAt(model, "reserved", session.stop);
+  if (reserved !== null) {
+    addRow("reserved", reserved);
+    markup += svgLine(`M${left} ${y - 4.5}h12`, 'stroke-dasharray="5 2"');
+  }
+  addRow("allocated", model.totals.allocated[session.stop], BOLD);
+  for (const band of bandTotals(model, session.holdings, session.state.by).reverse()) {
+    addRow(band.name, band.bytes);
+    markup += swatch(left, y, band);
+  }
+  if (geometry.samples.inGap.includes(1)) {
+    y += LINE_HEIGHT;
+    markup += svgRect(left, y - 10, 11, 11, HATCHED);
+    markup += svgText(left + 17, y, "skipped events: the total was in here");
+  }
+  return { markup: `<g class="sv-legend">${markup}</g>`, bottom: y + 8 };
+}

@@ -1,0 +1,54 @@
+/* Links that select a site in all of a panel's views. C marks them in its own text and tables. */
+
+import { element, parts } from "./dom.js";
+
+/** @typedef {import("../shell/store.js").Store<any>} SiteStore its state has `site` and `q` */
+
+/**
+ * @param {HTMLElement} link
+ * @param {string} selected
+ */
+function markSiteLink(link, selected) {
+  const site = link.dataset.site ?? "";
+  link.setAttribute("href", `#${new URLSearchParams({ site })}`);
+  link.setAttribute("aria-current", `${site === selected}`);
+  return link;
+}
+
+/**
+ * @param {string} site
+ * @param {string} selected
+ */
+export function siteLink(site, selected) {
+  return markSiteLink(element("a", { "data-site": site }, site), selected);
+}
+
+/**
+ * A second click on a link lets go of its site.
+ * @param {HTMLElement} scope
+ * @param {SiteStore} store
+ */
+export function activateSiteLinks(scope, store) {
+  store.watch(["site"], () => {
+    for (const link of parts(scope, "[data-site]")) markSiteLink(link, store.state.site);
+  });
+  scope.addEventListener("click", (event) => {
+    const site = /** @type {HTMLElement} */ (event.target).dataset?.site;
+    if (site === undefined) return;
+    event.preventDefault();
+    store.set({ site: site === store.state.site ? "" : site, q: "" });
+  });
+}
+
+/**
+ * Redraws a node. If a site's link in it had the focus, its successor gets it.
+ * @param {HTMLElement} node
+ * @param {() => void} redraw
+ */
+export function keepingFocus(node, redraw) {
+  const focused = /** @type {HTMLElement | null} */ (node.querySelector("[data-site]:focus"));
+  redraw();
+  if (!focused) return;
+  const successor = parts(node, "[data-site]").find((a) => a.dataset.site === focused.dataset.site);
+  successor?.focus({ preventScroll: true });
+}
