@@ -127,6 +127,10 @@ class Endings(RecordTest):
                 self.record(f"x = Tensor(2); {ending}", status=status)
                 self.assertEqual((self.reason(), self.peak()), ("exit", 2))
 
+    def test_the_program_sees_no_thread_of_the_recorders(self):
+        program = "import threading; catch_oom(); print(len(threading.enumerate()))"
+        self.assertEqual(self.record(CATCH_OOM + program).stdout, b"1\n")
+
     def test_steps_stop_the_recording_and_then_exit_the_program(self):
         program = f"{TRAIN}train(5); Tensor(500); print(torch.allocator.trace)"
         for words, printed in (([], "0 1 2 3 4 None"), (["--then-exit"], "0 1")):

@@ -7,14 +7,14 @@ import contextlib
 import fcntl
 import os
 import signal
-import threading
+import time
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 from .facts import Facts
 from .files import Files
-from .safety import Worker, before_calls, guarded, say
+from .safety import Worker, before_calls, guarded, say, start_thread
 from .signals import SignalWatch, die_of_sigterm
 
 RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
@@ -57,7 +57,7 @@ class Recorder:
         self._chose_symbolizer = False
         self._group_rank: int | None = None
         self._steps: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._after_oom: threading.Timer | None = None
+        self._is_pausing = False
         self._oom_pause_s = FIRST_OOM_PAUSE_S
 
         for name in ("_cuda_record_memory_history", "_cuda_record_memory_history_legacy"):
@@ -150,15 +150,14 @@ class Recorder:
             self._facts.ooms[device] += 1
             if sum(self._facts.ooms.values()) <= OOMS_WRITTEN_AT_ONCE:
                 self._dump("oom")
-            if self._after_oom is None and self._is_on:
-                pause_s = min(self._oom_pause_s, LONGEST_OOM_PAUSE_S)
-                self._after_oom = threading.Timer(pause_s, self._dump_after_oom)
-                self._after_oom.daemon = True
-                self._after_oom.start()
+            if self._is_on and not self._is_pausing:
+                self._is_pausing = True
+                start_thread(self._dump_after_oom)
 
     def _dump_after_oom(self) -> None:
+        time.sleep(min(self._oom_pause_s, LONGEST_OOM_PAUSE_S))
         self._oom_pause_s *= 2
-        self._after_oom = None
+        self._is_pausing = False
         self._dump("after_oom")
 
     def _count_steps(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import contextlib
 import functools
 import os
@@ -47,7 +48,8 @@ def before_calls(owner: object, name: str, action: Callable[..., object]) -> Non
 
 
 def start_thread(target: Callable[[], None]) -> None:
-    threading.Thread(target=target, name="snapviz", daemon=True).start()
+    """Unknown to `threading`, so that a program which joins every thread does not wait for it."""
+    _thread.start_new_thread(target, ())
 
 
 class Worker:
