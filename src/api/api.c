@@ -123,7 +123,8 @@ static void write_report(Out *out, const snapviz_recording *recording) {
     Report *report = report_new(out->arena, &options, 1);
     size_t count = recording->studies.count;
     for (size_t i = 0; i < count; i++) {
-        report_offer(report, out->arena, recording->studies.items[i], (StudyPlace){0, i, count});
+        report_offer(report, out->arena, recording->studies.items[i], NULL,
+                     (StudyPlace){0, i, count});
     }
     report_write(out, report, recording->fleet, &(size_t){0}, &(TextVec){0});
 }

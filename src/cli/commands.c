@@ -32,7 +32,13 @@ static Output *open_result(Arena *arena, const Invocation *invocation) {
         [FORMAT_JSON] = DIALECT_JSON,     [FORMAT_CSV] = DIALECT_CSV,
         [FORMAT_FOLDED] = DIALECT_FOLDED,
     };
-    return output_open(arena, invocation->output, dialects[invocation->format]);
+    const char *warning = sources_warning(invocation->sources);
+    if (warning && !invocation->quiet) {
+        console_warning(NULL, warning);
+    }
+    Output *output = output_open(arena, invocation->output, dialects[invocation->format]);
+    output_text(output)->sources = sources_found(invocation->sources);
+    return output;
 }
 
 static void finish(Arena *arena, const Invocation *invocation, Output *output,

@@ -58,13 +58,14 @@ static int path_order(const void *left, const void *right) {
     return natural_order(*(const char *const *)left, *(const char *const *)right);
 }
 
-bool list_folder(Arena *arena, const char *path, TextVec *entries) {
+static bool list_entries(Arena *arena, const char *path, bool wants_hidden, TextVec *entries) {
     Arena *scratch = arena_new(arena);
     DIR **folder = arena_resource(scratch, sizeof(DIR *), close_folder);
     *folder = opendir(path);
     bool is_open = *folder != NULL;
     for (const struct dirent *entry; is_open && (entry = readdir(*folder)) != NULL;) {
-        if (entry->d_name[0] != '.') {
+        bool is_own = !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
+        if (wants_hidden ? is_own : entry->d_name[0] != '.') {
             VEC_PUSH(arena, entries,
                      arena_printf(arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/",
                                   entry->d_name));
@@ -73,6 +74,14 @@ bool list_folder(Arena *arena, const char *path, TextVec *entries) {
     arena_free(scratch);
     VEC_SORT(entries, path_order);
     return is_open;
+}
+
+bool list_folder(Arena *arena, const char *path, TextVec *entries) {
+    return list_entries(arena, path, false, entries);
+}
+
+bool list_whole_folder(Arena *arena, const char *path, TextVec *entries) {
+    return list_entries(arena, path, true, entries);
 }
 
 static bool is_first_visit(Search *search, FileId folder) {

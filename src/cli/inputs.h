@@ -26,6 +26,8 @@ InputFileVec inputs_find(Arena *arena, const TextVec *operands);
 InputFileVec inputs_part_from_baseline(Arena *arena, InputFileVec *inputs, InputFileVec *baseline);
 /* In natural order, without hidden entries. Returns false if the folder cannot be opened. */
 bool list_folder(Arena *arena, const char *path, TextVec *entries);
+/* The same with the hidden entries. */
+bool list_whole_folder(Arena *arena, const char *path, TextVec *entries);
 InputFile input_named(const char *path);
 bool is_regular_file(const char *path);
 FileId file_id(const char *path);

@@ -111,9 +111,9 @@ static At read_moment(const Parser *parser) {
 
 /* The options that still suit a page of another range, as words. */
 static TextVec options_to_pass_on(const Parser *parser) {
-    static const Option options[] = {OPTION_GROUP_BY, OPTION_FRAMES, OPTION_CATEGORY,
-                                     OPTION_IMAGE,    OPTION_TITLE,  OPTION_FRAGMENT,
-                                     OPTION_MAX_INPUT};
+    static const Option options[] = {OPTION_GROUP_BY,  OPTION_FRAMES, OPTION_CATEGORY,
+                                     OPTION_IMAGE,     OPTION_TITLE,  OPTION_FRAGMENT,
+                                     OPTION_MAX_INPUT, OPTION_SOURCE};
     TextVec words = {0};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         const OptionSpec *spec = &option_specs[options[i]];
@@ -321,6 +321,7 @@ Invocation *invocation_new(Arena *arena, const Arguments *arguments) {
     read_view(&parser);
     read_study(&parser);
     read_rules(&parser);
+    invocation->sources = sources_open(arena, argument(arguments, OPTION_SOURCE));
     read_output(&parser);
     read_closeup(&parser);
     invocation->shows_stacks = flag(&parser, OPTION_FRAMES);

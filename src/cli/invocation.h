@@ -3,6 +3,7 @@
 #define SNAPVIZ_CLI_INVOCATION_H
 
 #include "cli/arguments.h"
+#include "cli/sources.h"
 #include "compare/gate.h"
 #include "load/load.h"
 #include "render/picture/views.h"
@@ -38,6 +39,7 @@ typedef struct {
     CloseupOptions closeup;
     GateRules rules;      /* its baseline is not loaded yet */
     const char *baseline; /* may be NULL */
+    Sources *sources;     /* NULL without --source */
     int jobs;
     bool shows_stacks; /* in `events` */
     bool quiet;

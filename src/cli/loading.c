@@ -164,5 +164,7 @@ const Study **study_inputs(Arena *arena, const Invocation *invocation) {
         note_choice(arena, &batch, i);
         print_warnings(invocation, &batch.studies[i]->summary);
     }
+    /* Of two sides, the code at hand is taken to be that of the later. */
+    sources_add_study(invocation->sources, arena, batch.studies[count - 1]);
     return batch.studies;
 }

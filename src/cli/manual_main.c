@@ -27,7 +27,7 @@ static void put_names(FILE *out, Command command, const char *separator) {
 }
 
 static bool takes_path(Option option) {
-    return option == OPTION_OUTPUT || option == OPTION_BASELINE;
+    return option == OPTION_OUTPUT || option == OPTION_BASELINE || option == OPTION_SOURCE;
 }
 
 static void write_man_option(FILE *out, Option option) {

@@ -13,6 +13,7 @@ typedef struct {
     LoadOptions load;
     InputFileVec files;
     Report *report;
+    Sources *sources;
     FileSummaries *found; /* by file */
     Error **errors;       /* by file; NULL if it was read */
     pthread_mutex_t *lock;
@@ -110,8 +111,9 @@ static void study_snapshot(void *context, size_t position) {
     } else {
         check_range(invocation, study);
     }
+    const SourceLines *lines = sources_add_study(surveyor->sources, arena, study);
     if (surveyor->report) {
-        report_offer(surveyor->report, arena, study,
+        report_offer(surveyor->report, arena, study, lines,
                      (StudyPlace){task->index, position, task->loaded.snapshots.count});
     }
     keep_result(
@@ -144,6 +146,7 @@ static void study_file(void *context) {
     int spare_jobs = (int)((size_t)invocation->jobs / surveyor->files.count);
     parallel_for(loaded->snapshots.count, spare_jobs, study_snapshot, task);
     for (size_t i = 0; i < loaded->summaries.count; i++) {
+        sources_add_summary(surveyor->sources, task->arena, &loaded->summaries.items[i]);
         keep_result((Result){task, loaded->snapshots.count + i, loaded->summaries.items[i]});
     }
 }
@@ -232,10 +235,11 @@ static void study_again(void *context) {
     }
     const Study *study =
         study_new(revisit->arena, loaded.snapshots.items[0], path, &invocation->study);
+    const SourceLines *lines = sources_add_study(invocation->sources, revisit->arena, study);
     for (size_t i = 0; i < study->devices.count; i++) {
         if (study->devices.items[i].summary->device == revisit->member->device->device) {
             report_add_wanted(revisit->surveyor->report, revisit->arena, &study->devices.items[i],
-                              revisit->place);
+                              lines, revisit->place);
         }
     }
 }
@@ -258,11 +262,13 @@ static void revisit_outlier(Arena *arena, const Surveyor *surveyor, const Survey
     }
 }
 
-static Survey survey_of(Arena *arena, const Invocation *invocation, InputFileVec files) {
+static Survey survey_of(Arena *arena, const Invocation *invocation, InputFileVec files,
+                        Sources *sources) {
     bool wants_report = invocation->command == COMMAND_REPORT;
     Surveyor surveyor = {
         .invocation = invocation,
         .files = files,
+        .sources = sources,
         .report = wants_report ? report_new(arena, &invocation->view, files.count) : NULL,
         .found = NEW_ARRAY(arena, FileSummaries, files.count),
         .errors = NEW_ARRAY(arena, Error *, files.count),
@@ -303,7 +309,9 @@ Survey survey_files(Arena *arena, const Invocation *invocation, SurveySide side)
         inputs_find(arena, &(TextVec){&baseline_path, baseline_path != NULL, 1});
     InputFileVec lost = inputs_part_from_baseline(arena, &inputs, &baseline);
     bool is_baseline = side == SURVEY_BASELINE;
-    Survey survey = survey_of(arena, invocation, is_baseline ? baseline : inputs);
+    /* A baseline was recorded from older code than that at hand. */
+    Survey survey = is_baseline ? survey_of(arena, invocation, baseline, NULL)
+                                : survey_of(arena, invocation, inputs, invocation->sources);
     if (survey.fleet->inputs.count == 0 && survey.problems.count == 0) {
         fail_empty(is_baseline ? baseline_path : invocation->inputs.items[0],
                    !is_baseline && lost.count > 0);

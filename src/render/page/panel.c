@@ -213,10 +213,10 @@ static void write_half(void *context, size_t index) {
 void panel_write(Out *out, const DeviceStudy *device, const ViewOptions *options, size_t budget,
                  int jobs) {
     Arena *scratch = arena_new(out->arena);
-    Halves halves = {device, scene_new(scratch, device, options),
-                     budget - min_size(budget, USUAL_MARKUP_SIZE),
-                     .markup = {.arena = arena_new(scratch), .dialect = DIALECT_HTML},
-                     .data = {.arena = arena_new(scratch), .dialect = DIALECT_HTML}};
+    Halves halves = {
+        device, scene_new(scratch, device, options), budget - min_size(budget, USUAL_MARKUP_SIZE),
+        .markup = {.arena = arena_new(scratch), .dialect = DIALECT_HTML, .sources = out->sources},
+        .data = {.arena = arena_new(scratch), .dialect = DIALECT_HTML, .sources = out->sources}};
     /* With very many stacks both halves are large, and one after the other they share memory. */
     bool is_heavy = interner_count(&device->study->snapshot->symbols.stacks) > MANY_STACKS;
     parallel_for(2, is_heavy ? 1 : jobs, write_half, &halves);

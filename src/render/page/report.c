@@ -89,11 +89,11 @@ static bool is_one_of_many(const Report *report, StudyPlace place) {
 
 /* It lives in `arena`. */
 static Panel draw_panel(const Report *report, Arena *arena, const DeviceStudy *device,
-                        StudyPlace place) {
+                        const SourceLines *sources, StudyPlace place) {
     bool has_others = is_one_of_many(report, place);
     size_t devices = device->study->devices.count;
     size_t sharing = has_others ? report->capacity : min_size(devices, report->capacity);
-    Out out = {.arena = arena, .dialect = DIALECT_HTML};
+    Out out = {.arena = arena, .dialect = DIALECT_HTML, .sources = sources};
     panel_write(&out, device, report->options, PAGE_CONTENT_BUDGET / sharing,
                 has_others ? 1 : report->options->jobs);
     return (Panel){device_urgency(device->summary), place, out.buffer};
@@ -128,22 +128,24 @@ const Member *report_wanted(Arena *arena, const Report *report, const Fleet *fle
     return subject && !has_panel(report, fleet, subject, first_inputs) ? subject : NULL;
 }
 
-void report_add_wanted(Report *report, Arena *arena, const DeviceStudy *device, StudyPlace place) {
+void report_add_wanted(Report *report, Arena *arena, const DeviceStudy *device,
+                       const SourceLines *sources, StudyPlace place) {
     Arena *scratch = arena_new(arena);
-    Offer offer = {report, draw_panel(report, scratch, device, place), 0};
+    Offer offer = {report, draw_panel(report, scratch, device, sources, place), 0};
     report->count = min_size(report->count, report->capacity - 1);
     insert_panel(&offer);
     arena_free(scratch);
 }
 
-void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace place) {
+void report_offer(Report *report, Arena *arena, const Study *study, const SourceLines *sources,
+                  StudyPlace place) {
     for (size_t i = 0; i < study->devices.count; i++) {
         const DeviceStudy *device = &study->devices.items[i];
         Offer offer = {report, {device_urgency(device->summary), place, {0}}, 0};
         with_lock(report->lock, find_position, &offer);
         if (offer.position < report->capacity) {
             Arena *scratch = arena_new(arena);
-            offer.panel = draw_panel(report, scratch, device, place);
+            offer.panel = draw_panel(report, scratch, device, sources, place);
             with_lock(report->lock, insert_panel, &offer);
             arena_free(scratch);
         }
@@ -154,7 +156,7 @@ void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace p
         const Member *wanted = report_wanted(arena, report, fleet, &(size_t){0});
         if (wanted) {
             report_add_wanted(report, arena, &study->devices.items[wanted - fleet->members.items],
-                              place);
+                              sources, place);
         }
     }
 }
@@ -205,7 +207,9 @@ static void write_summary_panel(Panels *panels, const Member *member, bool is_es
     if (panels->is_written[member - panels->fleet->members.items]) {
         return;
     }
-    Out html = {.arena = arena_new(panels->out->arena), .dialect = DIALECT_HTML};
+    Out html = {.arena = arena_new(panels->out->arena),
+                .dialect = DIALECT_HTML,
+                .sources = panels->out->sources};
     const char *command = device_command(html.arena, panels->report->options, member->input->path,
                                          member->device->device);
     panel_write_summary(&html, member->input, member->device,
@@ -276,7 +280,7 @@ void report_write(Out *out, const Report *report, const Fleet *fleet, const size
 
 void report_of_study(Out *out, const Study *study, const ViewOptions *options) {
     Report *report = report_new(out->arena, options, 1);
-    report_offer(report, out->arena, study, (StudyPlace){.count = 1});
+    report_offer(report, out->arena, study, out->sources, (StudyPlace){.count = 1});
     report_write(out, report, fleet_of_one(out->arena, &study->summary), &(size_t){0},
                  &(TextVec){0});
 }

@@ -22,12 +22,14 @@ typedef struct {
 Report *report_new(Arena *arena, const ViewOptions *options, size_t file_count);
 /* May be called from several threads, each with an arena of its own. The order of the calls does
  * not change the page. */
-void report_offer(Report *report, Arena *arena, const Study *study, StudyPlace place);
+void report_offer(Report *report, Arena *arena, const Study *study, const SourceLines *sources,
+                  StudyPlace place);
 /* The member that stands out, if it has no panel. That is known only once all have been offered. */
 const Member *report_wanted(Arena *arena, const Report *report, const Fleet *fleet,
                             const size_t *first_inputs);
 /* Gives that member's device a panel, if need be in place of the least urgent one. */
-void report_add_wanted(Report *report, Arena *arena, const DeviceStudy *device, StudyPlace place);
+void report_add_wanted(Report *report, Arena *arena, const DeviceStudy *device,
+                       const SourceLines *sources, StudyPlace place);
 /* `first_inputs` gives, by file index, the position of that file's first input in the fleet, or
  * SIZE_MAX if it has none. `problems` are files that could not be read. */
 void report_write(Out *out, const Report *report, const Fleet *fleet, const size_t *first_inputs,

@@ -108,12 +108,11 @@ void comparison_payload_write(Out *out, const ComparisonScene *scene) {
     json_put_bool(&payload->json, "isComparison", true);
     json_put_text(&payload->json, "frames", frames_mode_name(scene->frames));
     write_linked_sites(payload, scene);
-    json_put_raw(&payload->json, "sourceLines", "{}");
-    json_open(&payload->json, "labels", '[');
+    TextVec texts = {0};
     for (uint32_t id = 0; id < interner_count(&labels); id++) {
-        json_put_text(&payload->json, NULL, interned_bytes(&labels, id));
+        VEC_PUSH(arena, &texts, interned_bytes(&labels, id));
     }
-    json_close(&payload->json, ']');
+    payload_labels(payload, &texts, out->sources);
     payload_write(out, payload, PAGE_CONTENT_BUDGET);
     arena_free(arena);
 }

@@ -20,6 +20,18 @@ Payload *payload_new(Arena *arena, const ColumnSpec *specs, size_t count) {
     return payload;
 }
 
+void payload_labels(Payload *payload, const TextVec *labels, const SourceLines *sources) {
+    json_put_texts(&payload->json, "labels", labels);
+    json_open(&payload->json, "sourceLines", '{');
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *line = source_line(sources, labels->items[i]);
+        if (line) {
+            json_put_text(&payload->json, arena_printf(payload->arena, "%zu", i), line);
+        }
+    }
+    json_close(&payload->json, '}');
+}
+
 static void write_palette(JsonWriter *json) {
     static const struct {
         const char *name;

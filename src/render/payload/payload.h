@@ -43,6 +43,9 @@ static inline void payload_put(Payload *payload, size_t column_index, int64_t va
     column->count++;
 }
 
+/* The keys "labels", and "sourceLines" for those of them that have one. `sources` may be NULL. */
+void payload_labels(Payload *payload, const TextVec *labels, const SourceLines *sources);
+
 /* Writes it as a script element that is never run, unless that would take more than `budget`. */
 bool payload_write(Out *out, Payload *payload, size_t budget);
 

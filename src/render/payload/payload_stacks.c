@@ -76,23 +76,23 @@ static FrameId *frames_of_labels(const PayloadStacks *stacks) {
     return frames;
 }
 
-static void write_labels(PayloadStacks *stacks) {
+static void write_labels(PayloadStacks *stacks, const SourceLines *sources) {
     const Attribution *attribution = stacks->attribution;
     const Symbols *symbols = &attribution->snapshot->symbols;
     JsonWriter *json = &stacks->payload->json;
     const FrameId *frames = frames_of_labels(stacks);
     KeyIds files = {.arena = stacks->payload->arena};
-    json_open(json, "labels", '[');
+    TextVec texts = {0};
     for (size_t i = 0; i < stacks->labels.keys.count; i++) {
         LabelId label = (LabelId)stacks->labels.keys.items[i];
         FrameRole role = attribution->frames[frames[label]].role;
-        json_put_text(json, NULL, label_text(attribution, label));
+        VEC_PUSH(stacks->payload->arena, &texts, label_text(attribution, label));
         payload_put(
             stacks->payload, LABEL_FILE,
             key_id(&files, is_python_role(role) ? frame_of(symbols, frames[label])->file : 0));
         payload_put(stacks->payload, LABEL_IS_USERS, role == ROLE_USER);
     }
-    json_close(json, ']');
+    payload_labels(stacks->payload, &texts, sources);
     json_open(json, "files", '[');
     for (size_t i = 0; i < files.keys.count; i++) {
         json_put_text(json, NULL, string_of(symbols, (StringId)files.keys.items[i]));
@@ -125,9 +125,8 @@ static void write_contexts(PayloadStacks *stacks) {
     json_close(json, ']');
 }
 
-void payload_stacks_finish(PayloadStacks *stacks) {
-    write_labels(stacks);
+void payload_stacks_finish(PayloadStacks *stacks, const SourceLines *sources) {
+    write_labels(stacks, sources);
     write_contexts(stacks);
-    json_put_raw(&stacks->payload->json, "sourceLines", "{}");
     json_put_bool(&stacks->payload->json, "stacksShortened", stacks->any_shortened);
 }

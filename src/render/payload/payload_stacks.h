@@ -24,6 +24,6 @@ PayloadStacks payload_stacks_new(Payload *payload, const Attribution *attributio
 uint32_t payload_stack(PayloadStacks *stacks, StackId stack, SiteId site);
 uint32_t payload_site(PayloadStacks *stacks, SiteId site);
 uint32_t payload_context(PayloadStacks *stacks, ContextId context);
-void payload_stacks_finish(PayloadStacks *stacks);
+void payload_stacks_finish(PayloadStacks *stacks, const SourceLines *sources);
 
 #endif

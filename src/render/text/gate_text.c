@@ -1,8 +1,10 @@
 #include "render/text/gate_text.h"
 
 #include "base/units.h"
+#include "render/text/compare_phrases.h"
 #include "render/text/gate_words.h"
 #include "render/write/document.h"
+#include "render/write/site_text.h"
 #include "render/write/table.h"
 
 /* Thousands of ranks must still fit a comment on a pull request. */
@@ -11,6 +13,12 @@ enum { MOST_LISTED = 20, MOST_ROWS = 60 };
 static bool is_same_subject(const RuleResult *left, const RuleResult *right) {
     return left->subject.input == right->subject.input &&
            left->subject.device == right->subject.device;
+}
+
+static void list_blamed_lines(Out *out, const char *margin, const RuleResult *result) {
+    Statement blame = {0};
+    statement_name_sites(out->arena, &blame, &result->sites);
+    list_site_lines(out, margin, &blame.sites);
 }
 
 static void write_terminal(Out *out, const Gate *gate) {
@@ -28,6 +36,7 @@ static void write_terminal(Out *out, const Gate *gate) {
         const char *blame = result_blame(arena, result);
         if (blame) {
             document_line(out, STYLE_PLAIN, "              ", blame);
+            list_blamed_lines(out, "                ", result);
         }
     }
     document_line(out, STYLE_PLAIN, "", gate_tally(arena, gate));
@@ -63,6 +72,7 @@ static void list_outcome(Out *out, const Gate *gate, Outcome outcome, const char
         const char *blame = result_blame(arena, result);
         if (blame) {
             out_format(out, "  - %s\n", blame);
+            list_blamed_lines(out, "    ", result);
         }
     }
     write_remainder(out, gate->counts[outcome]);

@@ -40,6 +40,10 @@ void stack_tree(Out *out, const BranchVec *branches) {
             text = arena_printf(arena, "%s%s%s", margin, lines_beside(branch), text);
             margins[branch->depth + 1] = arena_printf(arena, "%s%s", margin, lines_below(branch));
         }
+        const char *line = source_line(out->sources, branch->frame);
+        if (line) {
+            text = arena_printf(arena, "%s  %s", text, line);
+        }
         ShortText share = percent_text(branch->bytes, branches->items[0].bytes);
         out_format(out, ROW, branch->continues ? "" : size_text(branch->bytes).text,
                    branch->continues ? "" : share.text, shorten(arena, text, room));

@@ -116,6 +116,7 @@ static void write_html_finding(Out *out, const Statement *finding) {
         html_with_sites(out, finding->remedy, &finding->sites);
         out_raw(out, "</li>");
     }
+    list_site_lines(out, "", &finding->sites);
     out_raw(out, "</ul></div>\n");
 }
 
@@ -127,7 +128,8 @@ static void write_markdown_finding(Out *out, const Statement *finding) {
     if (finding->remedy) {
         out_format(out, "- **What to do:** %s\n", finding->remedy);
     }
-    out_raw(out, finding->evidence.count > 0 || finding->remedy ? "\n" : "");
+    list_site_lines(out, "", &finding->sites);
+    out_raw(out, finding->evidence.count > 0 || finding->remedy || out->sources ? "\n" : "");
 }
 
 static void write_terminal_finding(Out *out, const Statement *finding) {
@@ -140,6 +142,7 @@ static void write_terminal_finding(Out *out, const Statement *finding) {
     if (finding->remedy) {
         write_wrapped(out, STYLE_GOOD, "  > ", finding->remedy);
     }
+    list_site_lines(out, "    ", &finding->sites);
     out_raw(out, "\n");
 }
 

@@ -6,6 +6,7 @@
 #define SNAPVIZ_RENDER_WRITE_OUT_H
 
 #include "base/vec.h"
+#include "render/write/source_lines.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
@@ -30,6 +31,7 @@ typedef struct {
     Sink *sink;     /* NULL to keep everything in `buffer` */
     bool color;     /* for DIALECT_TERMINAL */
     size_t columns; /* of the terminal; 0 for a file or a pipe, whose bytes must not depend on it */
+    const SourceLines *sources; /* NULL without --source */
     CharVec buffer;
 } Out;
 

@@ -1,6 +1,7 @@
 #include "render/write/site_text.h"
 
 #include "base/text.h"
+#include "render/write/document.h"
 
 #include <string.h>
 
@@ -35,4 +36,24 @@ void html_with_sites(Out *out, const char *text, const TextVec *sites) {
         }
     }
     out_text(out, unwritten);
+}
+
+void list_site_lines(Out *out, const char *margin, const TextVec *sites) {
+    for (size_t i = 0; i < sites->count; i++) {
+        const char *site = sites->items[i];
+        const char *line = source_line(out->sources, site);
+        if (!line) {
+            continue;
+        }
+        if (out->dialect == DIALECT_HTML) {
+            out_raw(out, "<li class=\"sv-site-line\">");
+            html_site(out, site, site);
+            out_format(out, " <code class=\"sv-source\">%s</code></li>", line);
+        } else if (out->dialect == DIALECT_MARKDOWN) {
+            out_raw(out, margin);
+            out_format(out, "- %s: %s\n", site, line);
+        } else {
+            document_line(out, STYLE_PLAIN, margin, arena_printf(out->arena, "%s: %s", site, line));
+        }
+    }
 }

@@ -7,6 +7,8 @@
 #include "render/write/site_text.h"
 #include "render/write/wrap.h"
 
+#include <string.h>
+
 enum { LONGEST_CELL = 240, MOST_COLUMNS = 8, GAP = 2, NARROWEST_TEXT = 14 };
 
 static void add_cell(Table *table, Cell cell) {
@@ -73,6 +75,8 @@ static void write_html_cell(Out *out, const Cell *cell, bool is_right) {
     out_raw(out, ">");
     if (cell->site) {
         html_site(out, cell->site, cell->text);
+    } else if (cell->is_source) {
+        out_format(out, "<code class=\"sv-source\">%s</code>", cell->text);
     } else {
         out_text(out, cell->text);
     }
@@ -216,9 +220,36 @@ static void write_terminal(const Table *table) {
     out_raw(table->out, "\n");
 }
 
+/* A copy with a column for the lines of its sites, or the table itself if none has one. */
+static const Table *with_source_column(const Table *table) {
+    Arena *arena = table->out->arena;
+    const char **titles = NEW_ARRAY(arena, const char *, table->column_count + 1);
+    memcpy((void *)titles, (const void *)table->titles, table->column_count * sizeof *titles);
+    titles[table->column_count] = "Source";
+    Table *wider = NEW(arena, Table);
+    *wider = (Table){table->out, titles, table->column_count + 1, .members = table->members,
+                     .ends_with_remainder = table->ends_with_remainder};
+    bool has_any = false;
+    const char *line = NULL;
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const Cell *cell = &table->cells.items[i];
+        VEC_PUSH(arena, &wider->cells, *cell);
+        line = cell->site ? source_line(table->out->sources, cell->site) : line;
+        if ((i + 1) % table->column_count == 0) {
+            add_cell(wider, (Cell){line ? line : "", UNKNOWN, false, -1, .is_source = true});
+            has_any |= line != NULL;
+            line = NULL;
+        }
+    }
+    return has_any ? wider : table;
+}
+
 void table_write(const Table *table) {
     if (table->cells.count == 0) {
         return;
+    }
+    if (table->out->sources && table->column_count < MOST_COLUMNS) {
+        table = with_source_column(table);
     }
     if (table->out->dialect == DIALECT_HTML) {
         write_html(table);

@@ -10,6 +10,7 @@ typedef struct {
     bool is_bytes;    /* the page gives the exact value on hover */
     double bar;       /* from 0 to 1, drawn behind the cell on a page; negative for none */
     const char *site; /* the site that it names, or NULL */
+    bool is_source;
 } Cell;
 
 typedef struct {
@@ -26,7 +27,8 @@ typedef struct {
     ((Table){.out = (out_), .titles = (titles_), .column_count = COUNT_OF(titles_)})
 
 void table_text(Table *table, const char *text);
-/* On a page, it is a link that selects the site. */
+/* On a page, it is a link that selects the site. With --source, the table gains a column for the
+ * lines of its sites. */
 void table_site(Table *table, const char *site);
 void table_count(Table *table, int64_t count);
 void table_bytes(Table *table, int64_t bytes);
