@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 enum { LONGEST_STRING = 4096 };
 
 void symbols_init(Symbols *symbols, Arena *arena) {
@@ -13,12 +15,20 @@ void symbols_init(Symbols *symbols, Arena *arena) {
     symbols_add_context(symbols, &(Context){.category = CATEGORY_UNKNOWN});
 }
 
+/* Eight bytes at a time: less one, a zero byte has its top bit set too. */
 static bool is_plain_ascii(const char *bytes, size_t length) {
-    bool plain = true;
-    for (size_t i = 0; i < length; i++) {
-        plain &= (signed char)bytes[i] > 0;
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t seen = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        seen |= word | (word - ones);
     }
-    return plain;
+    for (; at < length; at++) {
+        uint64_t byte = (unsigned char)bytes[at];
+        seen |= byte | (byte - 1);
+    }
+    return (seen & ones << 7) == 0;
 }
 
 StringId intern_repaired(Interner *strings, const char *bytes, size_t length) {

@@ -42,6 +42,28 @@ class Snapshots(ProgramTest):
                 piped = self.json("summary", "-", input=data)
                 self.assertEqual(piped["inputs"][0]["devices"], wanted)
 
+    def test_a_long_pickle_that_shares_no_frames_reads_like_one_that_does(self):
+        stacks = [frames(*(f"/job/m{n}.py:{i + 1}:f" for i in range(40))) for n in range(5)]
+        shared = [entry("alloc", 512 * i, 512, stacks[i % 5]) for i in range(4000)]
+        unshared = json.loads(json.dumps(shared))
+        for trace in (shared, unshared):
+            trace += [{**e, "action": "free_completed"} for e in trace[::7]]
+        paths = [self.save({"segments": [], "traces": shared}, "shared")]
+        paths.append(self.save({"segments": [], "traces": unshared}, "unshared"))
+        self.assertEqual(self.text("events", paths[0]), self.text("events", paths[1]))
+
+    def test_devices_keep_their_events_apart_however_the_file_shares_them(self):
+        first = [entry("alloc", 512 * i, 512 + i, frames(f"/job/a.py:{i + 1}:f")) for i in range(9)]
+        second = [entry("alloc", 512 * (9 - i), 600 + i) for i in range(9)]
+        traces = [first, second, second, first[::2], second[3:]]
+        path = self.save({"segments": [], "device_traces": traces})
+        for device, trace in enumerate(traces):
+            events = self.json("events", path, "-d", device)
+            self.assertEqual(
+                [(e["address"], e["size"]) for e in events],
+                [(hex(e["addr"]), e["size"]) for e in trace],
+            )
+
     def test_addresses_past_2_to_the_63_stay_exact(self):
         offset = 2**63 + 2**40 + 512 - BASE
         snapshot = {

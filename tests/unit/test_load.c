@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "render/write/out.h"
 #include "support/exercise.h"
+#include "support/model_dump.h"
 
 #include <glob.h>
 #include <string.h>
@@ -19,58 +20,10 @@ static TextVec files_matching(Arena *arena, const char *pattern) {
     return paths;
 }
 
-static void dump_stack(Out *out, const Symbols *symbols, StackId id) {
-    Stack stack = stack_of(symbols, id);
-    for (size_t i = 0; i < stack.depth; i++) {
-        const Frame *frame = frame_of(symbols, stack.frames[i]);
-        out_format(out, " %s:%u:%s", string_of(symbols, frame->file), frame->line,
-                   string_of(symbols, frame->function));
-    }
-    out_raw(out, "\n");
-}
-
-static void dump_device(Out *out, const Symbols *symbols, const Device *device) {
-    for (size_t i = 0; i < device->events.count; i++) {
-        Event event = trace_event(&device->events, i);
-        const Context *context = context_of(symbols, event.context);
-        out_format(out, "%s %" PRIx64 " %" PRId64 " %" PRId64 " %s %s", action_name(event.action),
-                   event.address, event.size, event.time_us, string_of(symbols, context->metadata),
-                   string_of(symbols, context->compile_context));
-        dump_stack(out, symbols, event.stack);
-    }
-    for (size_t i = 0; i < device->blocks.count; i++) {
-        const Block *block = &device->blocks.items[i];
-        out_format(out, "block %" PRIx64 " %" PRId64 " %" PRId64, block->address, block->size,
-                   block->requested);
-        dump_stack(out, symbols, block->stack);
-    }
-}
-
-/* The model as text, with no ids in it. */
-static const char *dump(Arena *arena, Bytes input, LoadOptions options) {
-    Arena *scratch = arena_new(arena);
-    Loaded loaded;
-    Error error = {0};
-    try_load(scratch, input, options, &loaded, &error);
-    assert_string_equal(error.message, "");
-    const Snapshot *snapshot = loaded.snapshots.items[0];
-    Out out = {.arena = arena};
-    for (size_t i = 0; i < snapshot->devices.count; i++) {
-        dump_device(&out, &snapshot->symbols, &snapshot->devices.items[i]);
-    }
-    for (size_t i = 0; i < snapshot->settings.count; i++) {
-        out_format(&out, "%s=%s\n", snapshot->settings.items[i].name,
-                   snapshot->settings.items[i].value);
-    }
-    out_format(&out, "%zu annotations", snapshot->annotations.count);
-    out_bytes(&out, "", 1);
-    arena_free(scratch);
-    return out.buffer.items;
-}
-
 static void every_form_gives_the_same_model_with_any_buffer(void **state) {
     TextVec paths = files_matching(*state, "fixtures/forms/snapshot-*");
-    const char *wanted = dump(*state, read_whole_file(*state, paths.items[0]), (LoadOptions){0});
+    const char *wanted =
+        dump_model(*state, read_whole_file(*state, paths.items[0]), (LoadOptions){0});
     assert_non_null(strstr(wanted, "alloc 7f0000000000 4194204 1760000000000010 weights  "
                                    "/job/model.py:7:forward /job/tráin.py:3:<module>\n"));
     for (size_t i = 0; i < paths.count; i++) {
@@ -78,7 +31,7 @@ static void every_form_gives_the_same_model_with_any_buffer(void **state) {
         for (size_t size = 4; size < 6000; size += 1 + size / 2) {
             LoadOptions options = {
                 .chunk_size = size, .plain = size % 3 == 0, .read_ahead = size % 2};
-            assert_string_equal(dump(*state, input, options), wanted);
+            assert_string_equal(dump_model(*state, input, options), wanted);
         }
     }
 }
@@ -258,9 +211,9 @@ static Bytes random_trace(Arena *arena, uint64_t seed, bool as_pickle) {
 static void the_fast_paths_agree_with_the_plain_ones(void **state) {
     for (uint64_t seed = 0; seed < 60; seed++) {
         Bytes input = random_trace(*state, seed, seed % 2);
-        const char *plain = dump(*state, input, (LoadOptions){.plain = true});
-        assert_string_equal(dump(*state, input, (LoadOptions){0}), plain);
-        assert_string_equal(dump(*state, input, (LoadOptions){.chunk_size = 300 + 20 * seed}),
+        const char *plain = dump_model(*state, input, (LoadOptions){.plain = true});
+        assert_string_equal(dump_model(*state, input, (LoadOptions){0}), plain);
+        assert_string_equal(dump_model(*state, input, (LoadOptions){.chunk_size = 300 + 20 * seed}),
                             plain);
     }
 }

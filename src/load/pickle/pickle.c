@@ -326,11 +326,16 @@ Value pickle_read(Store *store, Reader *reader, bool plain) {
     machine->stack_runs.runs.parent = arena;
     VEC_RESERVE(arena, &machine->stack, 1);
 
-    uint8_t opcode;
-    while ((opcode = *take_bytes(machine, 1)) != OP_STOP) {
-        if (opcode != OP_EMPTY_DICT || plain || !pickle_take_record(machine)) {
-            run_opcode(machine, opcode);
+    for (;;) {
+        reader_need(reader, 1, "pickle");
+        if (*reader->at == OP_EMPTY_DICT && !plain && pickle_take_records(machine)) {
+            continue;
         }
+        uint8_t opcode = *reader->at++;
+        if (opcode == OP_STOP) {
+            break;
+        }
+        run_opcode(machine, opcode);
     }
     Value root = machine_pop(machine, 1).items[0];
     arena_free(arena);

@@ -25,12 +25,15 @@ static inline uint32_t four_bytes(const uint8_t *at) {
     return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
 }
 
+static inline uint64_t eight_bytes(const uint8_t *at) {
+    return four_bytes(at) | (uint64_t)four_bytes(at + 4) << 32;
+}
+
 static inline bool cursor_integer(Cursor *cursor, int64_t *number) {
     const uint8_t *at = cursor->at;
     size_t length = at[1];
     if (at[0] == OP_LONG1 && length >= 1 && length <= 8 && (length == 8 || at[1 + length] < 0x80)) {
-        uint64_t word = four_bytes(at + 2) | (uint64_t)four_bytes(at + 6) << 32;
-        *number = (int64_t)(word & UINT64_MAX >> (64 - 8 * length));
+        *number = (int64_t)(eight_bytes(at + 2) & UINT64_MAX >> (64 - 8 * length));
         cursor->at += 2 + length;
     } else if (at[0] == OP_BININT) {
         *number = (int32_t)four_bytes(at + 1);

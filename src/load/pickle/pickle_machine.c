@@ -12,6 +12,36 @@ void machine_fail(const Machine *machine, const char *problem) {
          problem);
 }
 
+/* Takes the last entry off the run at `position`, and makes it the next value. */
+static void split_run(Machine *machine, size_t position) {
+    ValueVec *stack = &machine->stack;
+    VEC_RESERVE(machine->arena, stack, 1);
+    Value *run = &stack->items[position];
+    for (Value *moved = &stack->items[stack->count++]; moved > run + 1; moved--) {
+        *moved = moved[-1];
+        if (is_open(*moved) && moved->count != 0) {
+            memo_set(&machine->memo, moved->count - 1,
+                     make_value(VALUE_OPEN_LIST, moved - stack->items));
+        }
+    }
+    run[1] = make_value(VALUE_ENTRIES, run->bits + --run->count);
+}
+
+size_t machine_top(Machine *machine, size_t count) {
+    const ValueVec *stack = &machine->stack;
+    size_t floor = machine->marks.count > 0 ? VEC_LAST(&machine->marks).position : 0;
+    for (size_t taken = 1; taken <= count; taken++) {
+        if (stack->count - floor < taken) {
+            machine_fail(machine, "an opcode lacks its operands");
+        }
+        Value value = stack->items[stack->count - taken];
+        if (value.kind == VALUE_ENTRIES && value.count > 1) {
+            split_run(machine, stack->count - taken);
+        }
+    }
+    return stack->count - count;
+}
+
 /* Puts `sealed` in the place of the open value at `position`, there and in the memo. */
 static inline void replace_open(Machine *machine, size_t position, Value sealed) {
     Value *open = &machine->stack.items[position];

@@ -42,14 +42,8 @@ static inline void machine_open(Machine *machine, ValueKind kind) {
     machine_push(machine, (Value){.kind = kind});
 }
 
-/* The position of the lowest of the top `count` values. */
-static inline size_t machine_top(const Machine *machine, size_t count) {
-    size_t floor = machine->marks.count > 0 ? VEC_LAST(&machine->marks).position : 0;
-    if (machine->stack.count - floor < count) {
-        machine_fail(machine, "an opcode lacks its operands");
-    }
-    return machine->stack.count - count;
-}
+/* The position of the lowest of the top `count` values, none of which is then a run of entries. */
+size_t machine_top(Machine *machine, size_t count);
 
 /* Removes the values from `position` up. They stay readable until the next push. */
 Items machine_pop_from(Machine *machine, size_t position);

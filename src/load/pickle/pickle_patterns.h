@@ -1,50 +1,61 @@
-/* Trace entries of one form are the same bytes, but for the gaps where their address, time, size,
- * frames and memo indexes go. A pattern has those bytes, so that reading an entry takes a few
- * comparisons, and no look at its keys. */
+/* Trace entries of one form are the same bytes, but for their frames and for the operands that hold
+ * their address, time, size and memo indexes. A pattern has the bytes before the frames and after
+ * them, with a mask over those operands. So reading an entry takes two comparisons, and no look at
+ * its keys.
+ */
 #ifndef SNAPVIZ_LOAD_PICKLE_PICKLE_PATTERNS_H
 #define SNAPVIZ_LOAD_PICKLE_PICKLE_PATTERNS_H
 
 #include "load/pickle/pickle_cursor.h"
 
-enum { MOST_PATTERNS = 8, MOST_STEPS = 24, STEP_WORDS = 2 };
+enum { MOST_PATTERNS = 32, PATTERN_GUESS_BITS = 14, LONGEST_PIECE = 128, MOST_PUTS = 8 };
 
-typedef enum {
-    GAP_ADDRESS = HOLE_ADDRESS,
-    GAP_TIME = HOLE_TIME,
-    GAP_SIZE = HOLE_SIZE,
-    GAP_FRAMES = HOLE_FRAMES,
-    GAP_PUT_CONSTANT = NO_HOLE,
-    GAP_PUT_FRAMES,
-    GAP_NONE,
-    GAP_END,
-} Gap;
-
-/* Fixed bytes, and the gap after them. */
+/* An operand that may be any integer of its width, from 0 to below 2^53. */
 typedef struct {
-    uint64_t words[STEP_WORDS];
-    uint64_t masks[STEP_WORDS];
-    uint16_t length;
-    uint16_t gap;
-    uint32_t memo_entry; /* for GAP_PUT_CONSTANT */
-} Step;
+    uint64_t mask; /* 0 if the piece has no such operand */
+    size_t offset;
+} PatternNumber;
 
 typedef struct {
-    EntryParts parts; /* the form, and whatever has no gap */
-    size_t step_count;
-    Step steps[MOST_STEPS];
+    uint8_t bytes[LONGEST_PIECE]; /* zero where the mask is */
+    uint8_t mask[LONGEST_PIECE];
+    size_t length;
+    size_t put_count;
+    uint32_t memo_entries[MOST_PUTS];
+    uint8_t index_offsets[MOST_PUTS]; /* 0 for MEMOIZE, which has no operand */
+    bool has_indexes;
+    bool has_numbers;
+    PatternNumber numbers[HOLE_FRAMES]; /* by hole */
+} Piece;
+
+typedef struct {
+    EntryParts parts; /* the form, and whatever has no hole; the rest is zero */
+    bool is_memoised; /* by the first put */
+    bool has_frames;
+    Piece head; /* from the EMPTY_DICT on */
+    Piece tail; /* up to past the SETITEMS; empty without frames */
 } Pattern;
 
-/* To be emptied whenever a memo entry is overwritten. */
+/* Set `count` to 0 whenever a memo entry is overwritten. */
 typedef struct {
-    Pattern newest_first[MOST_PATTERNS];
-    size_t count;
+    size_t count; /* ever added; the newest replaces the oldest */
+    Pattern ring[MOST_PATTERNS];
+    size_t debt; /* what learning has cost, less what it has saved, in entries */
+    size_t rest; /* how many more entries go by unlearnt */
+    uint16_t last;
+    uint16_t guesses[1 << PATTERN_GUESS_BITS];
 } Patterns;
 
-/* Adds fixed bytes and a gap to a pattern. Returns false if it has no room for them. */
-bool pattern_extend(Pattern *pattern, const uint8_t *bytes, size_t length, Gap gap,
-                    uint32_t memo_entry);
+/* These add the next opcode, or any number of fixed ones. They return false if it does not fit. */
+bool piece_add_fixed(Piece *piece, const uint8_t *bytes, size_t length);
+bool piece_add_number(Piece *piece, const uint8_t *opcode, size_t length, Hole hole);
+bool piece_add_put(Piece *piece, const uint8_t *opcode, uint32_t memo_entry);
+/* Asked for each entry that no pattern fitted. Where forms keep changing, as with metadata that is
+ * set for every operator, patterns cost more than they save, and are given a rest. */
+bool patterns_want_more(Patterns *patterns);
 void patterns_add(Patterns *patterns, const Pattern *pattern);
-/* Reads an entry from its MARK to past its SETITEMS. Changes nothing if no pattern fits. */
-bool patterns_read(const Patterns *patterns, Cursor *cursor, EntryParts *parts);
+
+/* Reads some of the entries that follow each other and fit a pattern, and returns how many. */
+uint32_t patterns_read(Patterns *patterns, Cursor *cursor, Entries *entries);
 
 #endif

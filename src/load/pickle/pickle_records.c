@@ -1,14 +1,12 @@
 #include "load/pickle/pickle_records.h"
 
-#include "load/schema/vocabulary.h"
-
 enum { MOST_ITEMS = 40 };
 
-/* Where the bytes of a dict may differ from those of the next. */
+/* The opcodes that make one item, or put it in the memo. */
 typedef struct {
     const uint8_t *start;
     const uint8_t *end;
-    size_t item; /* that was read there, or put in the memo */
+    size_t item;
     bool is_put;
 } Token;
 
@@ -99,89 +97,98 @@ static bool read_pairs(FlatDict *dict) {
     return false;
 }
 
-/* GAP_NONE if the token is fixed bytes, and GAP_END if no pattern can have it. */
-static Gap gap_of(const Token *token, Value in_form) {
-    if (in_form.kind != VALUE_HOLE) {
-        /* A new list goes into the memo, which fixed bytes would leave undone. */
-        return token->is_put                    ? GAP_PUT_CONSTANT
-               : *token->start == OP_EMPTY_LIST ? GAP_END
-                                                : GAP_NONE;
+/* Adds a token to the piece that the pattern has come to. */
+static bool learn_token(Pattern *pattern, Memo *memo, const FlatDict *dict, const Token *token,
+                        Value in_form) {
+    Piece *piece = pattern->has_frames ? &pattern->tail : &pattern->head;
+    size_t length = (size_t)(token->end - token->start);
+    bool is_hole = in_form.kind == VALUE_HOLE;
+    bool is_frames = is_hole && in_form.bits == HOLE_FRAMES;
+    if (is_frames) {
+        pattern->has_frames = true;
+        return true;
     }
     if (token->is_put) {
-        return in_form.bits == HOLE_FRAMES ? GAP_PUT_FRAMES : GAP_END;
+        return !is_hole &&
+               piece_add_put(piece, token->start, memo_pack(memo, dict->items[token->item]));
     }
-    return in_form.bits == HOLE_HIGH_ADDRESS ? GAP_END : (Gap)in_form.bits;
+    if (is_hole) {
+        return piece_add_number(piece, token->start, length, (Hole)in_form.bits);
+    }
+    /* A new list goes into the memo, which fixed bytes would leave undone. */
+    return *token->start != OP_EMPTY_LIST && piece_add_fixed(piece, token->start, length);
 }
 
-static void learn_pattern(Machine *machine, const FlatDict *dict, const uint8_t *fixed,
-                          Value entry) {
-    const Store *store = machine->store;
-    /* An OOM's free bytes fit their hole only if they are a size, which a pattern would not check.
-     */
-    if (store_lookup(store, entry, "action").bits == WORD_FIRST_ACTION + ACTION_OOM) {
-        return;
+/* Between the tokens are the MARK, the SETITEMS and any pairs. */
+static bool learn_between(Pattern *pattern, const uint8_t *start, const uint8_t *end) {
+    return piece_add_fixed(pattern->has_frames ? &pattern->tail : &pattern->head, start,
+                           (size_t)(end - start));
+}
+
+/* The entry's bytes go from `at`, by way of `mark`, to the cursor. */
+static void learn_pattern(Machine *machine, const FlatDict *dict, const uint8_t *at,
+                          const uint8_t *mark, Value entry) {
+    Items form = store_pairs(machine->store, entry);
+    Pattern pattern = {entry_parts(&machine->store->entries, (size_t)entry.bits),
+                       .is_memoised = mark > at + 1};
+    piece_add_fixed(&pattern.head, at, 1);
+    if (pattern.is_memoised) {
+        piece_add_put(&pattern.head, at + 1, MEMO_UNSET);
     }
-    Items form = store_pairs(store, entry);
-    Pattern pattern = {.parts = entry_parts(&store->entries, (size_t)entry.bits)};
+    at = mark;
     for (size_t i = 0; i < dict->token_count; i++) {
         const Token *token = &dict->tokens[i];
-        Gap gap = gap_of(token, form.items[token->item]);
-        if (gap == GAP_NONE) {
-            continue;
-        }
-        uint32_t memo_entry =
-            gap == GAP_PUT_CONSTANT ? memo_pack(&machine->memo, dict->items[token->item]) : 0;
-        if (gap == GAP_END ||
-            !pattern_extend(&pattern, fixed, (size_t)(token->start - fixed), gap, memo_entry)) {
+        if (!learn_between(&pattern, at, token->start) ||
+            !learn_token(&pattern, &machine->memo, dict, token, form.items[token->item])) {
             return;
         }
-        fixed = token->end;
+        at = token->end;
     }
-    if (pattern_extend(&pattern, fixed, (size_t)(dict->cursor->at - fixed), GAP_END, 0)) {
+    if (learn_between(&pattern, at, dict->cursor->at)) {
         patterns_add(&machine->patterns, &pattern);
     }
 }
 
-static bool read_flat_dict(Machine *machine, Cursor *cursor, Value *record) {
-    const uint8_t *start = cursor->at;
+static bool take_flat_dict(Machine *machine, Cursor *cursor) {
+    Memo *memo = &machine->memo;
+    size_t own_entry = memo->entries.count;
+    const uint8_t *start = cursor->at++;
+    bool is_memoised = cursor_memo_put(cursor);
+    if (is_memoised) {
+        VEC_PUSH(memo->arena, &memo->entries, MEMO_UNSET);
+    }
+    const uint8_t *mark = cursor->at;
     FlatDict dict; /* too large to clear for every frame */
     dict.cursor = cursor;
     dict.store = machine->store;
     dict.count = 0;
     dict.token_count = 0;
     if (!read_pairs(&dict)) {
-        return false;
-    }
-    *record = store_dict(machine->store, (Items){dict.items, dict.count});
-    if (record->kind == VALUE_ENTRIES) {
-        learn_pattern(machine, &dict, start, *record);
-    }
-    return true;
-}
-
-bool pickle_take_record(Machine *machine) {
-    Memo *memo = &machine->memo;
-    Cursor cursor = {machine->reader->at, machine->reader->end, memo, &machine->stack_runs};
-    if (!cursor_has_margin(&cursor)) {
-        return false;
-    }
-    size_t own_entry = memo->entries.count;
-    bool is_memoised = cursor_memo_put(&cursor);
-    if (is_memoised) {
-        VEC_PUSH(memo->arena, &memo->entries, MEMO_UNSET);
-    }
-    EntryParts parts;
-    Value record;
-    if (patterns_read(&machine->patterns, &cursor, &parts)) {
-        record = entries_add(&machine->store->entries, &parts);
-    } else if (!read_flat_dict(machine, &cursor, &record)) {
         memo->entries.count = own_entry;
         return false;
     }
+    Value record = store_dict(machine->store, (Items){dict.items, dict.count});
     if (is_memoised) {
         memo->entries.items[own_entry] = memo_pack(memo, record);
     }
-    machine->reader->at = cursor.at;
+    if (record.kind == VALUE_ENTRIES && patterns_want_more(&machine->patterns)) {
+        learn_pattern(machine, &dict, start, mark, record);
+    }
     machine_push(machine, record);
+    return true;
+}
+
+bool pickle_take_records(Machine *machine) {
+    Reader *reader = machine->reader;
+    Entries *entries = &machine->store->entries;
+    Cursor cursor = {reader->at, reader->end, &machine->memo, &machine->stack_runs};
+    size_t first = entries->packed.count;
+    uint32_t count = patterns_read(&machine->patterns, &cursor, entries);
+    if (count > 0) {
+        machine_push(machine, (Value){VALUE_ENTRIES, count, (int64_t)first});
+    } else if (!cursor_has_margin(&cursor) || !take_flat_dict(machine, &cursor)) {
+        return false;
+    }
+    reader->at = cursor.at;
     return true;
 }

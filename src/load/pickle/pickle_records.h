@@ -9,7 +9,7 @@
 
 #include "load/pickle/pickle_machine.h"
 
-/* The reader is just past an EMPTY_DICT. On success the record is on the stack. */
-bool pickle_take_record(Machine *machine);
+/* The reader is at an EMPTY_DICT. On success a record or a run of entries is on the stack. */
+bool pickle_take_records(Machine *machine);
 
 #endif

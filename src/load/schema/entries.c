@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "load/schema/fields.h"
 
-enum { FIRST_SLOT_COUNT = 64 };
+enum { FIRST_SLOT_COUNT = 64, SLOTS_PER_KIND = 4 };
 
 bool has_action(Items pairs) {
     bool found = false;
@@ -86,9 +86,6 @@ static void grow_kind_slots(Entries *entries) {
 }
 
 static inline uint32_t kind_id(Entries *entries, const EntryKind *kind) {
-    if (entries->kinds.count * 2 >= entries->kind_slot_count) {
-        grow_kind_slots(entries);
-    }
     uint32_t *slot = find_kind_slot(entries, kind);
     if (*slot == 0) {
         VEC_PUSH(entries->arena, &entries->kinds, *kind);
@@ -97,14 +94,23 @@ static inline uint32_t kind_id(Entries *entries, const EntryKind *kind) {
     return *slot - 1;
 }
 
-Value entries_add(Entries *entries, const EntryParts *parts) {
-    if (entries->packed.count >= UINT32_MAX - 1) {
+void entries_add(Entries *entries, const EntryParts *parts, size_t count) {
+    if (count == 0) {
+        return;
+    }
+    if (entries->packed.count + count >= UINT32_MAX) {
         fail(STATUS_BAD_INPUT, "passes the limit of 2^32 trace entries in one file");
     }
-    StoredEvent entry = {parts->time_us, key_id(&entries->addresses, parts->address),
-                         kind_id(entries, &parts->kind)};
-    VEC_PUSH(entries->packed_arena, &entries->packed, entry);
-    return make_value(VALUE_ENTRIES, (int64_t)entries->packed.count - 1);
+    while ((entries->kinds.count + count) * SLOTS_PER_KIND > entries->kind_slot_count) {
+        grow_kind_slots(entries);
+    }
+    VEC_RESERVE(entries->packed_arena, &entries->packed, count);
+    StoredEvent *added = entries->packed.items + entries->packed.count;
+    for (size_t i = 0; i < count; i++) {
+        added[i] = (StoredEvent){parts[i].time_us, key_id(&entries->addresses, parts[i].address),
+                                 kind_id(entries, &parts[i].kind)};
+    }
+    entries->packed.count += count;
 }
 
 EntryParts entry_parts(const Entries *entries, size_t index) {

@@ -48,8 +48,7 @@ typedef struct {
 bool has_action(Items pairs);
 /* Cuts the holes into `pairs`, which then are the form, and returns all parts but the form's id. */
 EntryParts entry_take_apart(Value *pairs, size_t count);
-/* Returns a VALUE_ENTRIES. */
-Value entries_add(Entries *entries, const EntryParts *parts);
+void entries_add(Entries *entries, const EntryParts *parts, size_t count);
 EntryParts entry_parts(const Entries *entries, size_t index);
 /* What was in a hole of the entry at `index`. */
 Value entry_part(const Entries *entries, size_t index, Hole hole);

@@ -92,7 +92,8 @@ Value store_dict(Store *store, Items pairs) {
     memcpy(form->items, pairs.items, pairs.count * sizeof(Value));
     EntryParts parts = entry_take_apart(form->items, pairs.count);
     parts.kind.form = (uint32_t)store_plain_dict(store, (Items){form->items, pairs.count}).bits;
-    return entries_add(&store->entries, &parts);
+    entries_add(&store->entries, &parts, 1);
+    return make_value(VALUE_ENTRIES, (int64_t)store->entries.packed.count - 1);
 }
 
 void store_spend(Store *store, size_t cost, const char *place) {
