@@ -76,10 +76,17 @@ static IndexVec *spares_like(Cache *cache, const Piece *piece) {
     return &cache->spare[pool_is_private(lane_pool(cache, piece->lane))];
 }
 
+static int64_t private_free_in(const Cache *cache, const Piece *piece) {
+    return pool_is_private(lane_pool(cache, piece->lane)) && piece->state == PIECE_FREE
+               ? piece->size
+               : 0;
+}
+
 void cache_withdraw(Cache *cache, PieceId id) {
     Piece *piece = piece_at(cache, id);
     Ordered entry = entry_of(piece, id);
     ordered_remove(set_of(cache, piece), entry);
+    cache->private_free -= private_free_in(cache, piece);
     if (piece->spare_index != 0) {
         IndexVec *spares = spares_like(cache, piece);
         PieceId last = spares->items[--spares->count];
@@ -129,6 +136,7 @@ void cache_file(Cache *cache, PieceId id, PieceState state) {
     }
     piece->state = state;
     piece->free_since = cache->searches;
+    cache->private_free += private_free_in(cache, piece);
     ordered_add(set_of(cache, piece), entry_of(piece, id));
     if (state == PIECE_FREE && is_spare(cache, piece)) {
         IndexVec *spares = spares_like(cache, piece);

@@ -57,6 +57,7 @@ typedef struct {
     int64_t searches; /* of the default large pool */
     int64_t reserved;
     int64_t peak_reserved;
+    int64_t private_free; /* which other requests can neither use nor have released */
 
     Moment now;
     SpanMap *spans; /* NULL unless they are wanted */

@@ -7,7 +7,11 @@ PieceId expandable_reserve(Cache *cache, uint32_t lane, int64_t size, uint64_t b
     int64_t total = cache->device_total == NO_LIMIT ? ROOMY_DEVICE : cache->device_total;
     int64_t page = page_size(&cache->settings, lane_is_small(lane));
     int64_t range = round_up(max_i64(total + total / 8, size), page);
-    base = base != 0 ? base : address_take(&cache->space, range);
+    if (base == 0) {
+        base = address_take(&cache->space, range);
+    } else {
+        address_claim(&cache->space, base, range);
+    }
     return cache_add_segment(cache, lane, base, range, true);
 }
 

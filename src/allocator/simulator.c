@@ -15,7 +15,7 @@ typedef struct {
     IndexVec pending; /* requests that may still wait for another stream */
     int64_t allocated;
     int64_t active;
-    int64_t active_since_failure; /* the most */
+    int64_t taken_since_failure; /* the most that was active, or free in private pools */
     size_t next_flush;
     size_t next_failure;
     Moment next_interruption; /* by either of those */
@@ -101,8 +101,8 @@ static void note_peaks(Simulator *simulator, int64_t extra) {
     Simulation *result = &simulator->result;
     result->peak_allocated = max_i64(result->peak_allocated, simulator->allocated + extra);
     result->peak_active = max_i64(result->peak_active, simulator->active + extra);
-    simulator->active_since_failure =
-        max_i64(simulator->active_since_failure, simulator->active + extra);
+    simulator->taken_since_failure = max_i64(
+        simulator->taken_since_failure, simulator->active + simulator->cache.private_free + extra);
 }
 
 static void set_ending(Simulator *simulator, Ending ending, int64_t size, StackId stack) {
@@ -174,19 +174,21 @@ static void request_free(Simulator *simulator, uint32_t index) {
 }
 
 /* What the program would have done with the block is unknown, so it is freed at once. */
-static void try_again(Simulator *simulator, const FailedRequest *failure, int64_t *room) {
+static void try_again(Simulator *simulator, const FailedRequest *failure, Room *room) {
     Cache *cache = &simulator->cache;
     int64_t size = rounded_size(&cache->settings, failure->size - cache->settings.padding);
     PieceId id = failure->size > 0 ? serve(simulator, (Wish){failure->route, size}, NO_INDEX) : 0;
     bool passes = id != 0 || failure->size == 0;
     if (passes) {
         note_peaks(simulator, piece_at(cache, id)->size);
-        *room = limit_now(simulator) - simulator->active_since_failure;
+        *room = (Room){limit_now(simulator) - simulator->taken_since_failure,
+                       limit_now(simulator) - simulator->active - cache->private_free -
+                           piece_at(cache, id)->size};
     }
     if (id != 0) {
         cache_file(cache, id, PIECE_FREE);
     }
-    simulator->active_since_failure = 0;
+    simulator->taken_since_failure = 0;
     if (!failure->survived) {
         set_ending(simulator, passes ? ENDING_GETS_PAST : ENDING_FAILS, size, failure->stack);
     }
@@ -236,9 +238,9 @@ static void take_edge(Simulator *simulator, Edge edge) {
 static void open_results(Simulator *simulator, Arena *scratch) {
     const Workload *workload = simulator->scenario->workload;
     Simulation *result = &simulator->result;
-    result->rooms = NEW_ARRAY(simulator->arena, int64_t, workload->failures.count);
+    result->rooms = NEW_ARRAY(simulator->arena, Room, workload->failures.count);
     for (size_t i = 0; i < workload->failures.count; i++) {
-        result->rooms[i] = UNKNOWN;
+        result->rooms[i] = (Room){UNKNOWN, UNKNOWN};
     }
     if (simulator->scenario->wants_placement) {
         Placement *placement = &result->placement;

@@ -31,6 +31,13 @@ typedef enum {
     ENDING_DIFFERS,   /* from the recorded placement, if the scenario stops at that */
 } Ending;
 
+/* The capacity less what was in use. Both are UNKNOWN where the replay did not get past a failure.
+ */
+typedef struct {
+    int64_t least;      /* on the way there, since the failure before */
+    int64_t at_request; /* once that is served */
+} Room;
+
 typedef struct {
     Ending ending;
     Moment moment; /* of that ending; then, for a failure, the request's size and stack */
@@ -39,9 +46,7 @@ typedef struct {
     int64_t peak_allocated;
     int64_t peak_active;
     int64_t peak_reserved;
-    /* By recorded failure: the capacity less the most that was in use on the way there. UNKNOWN
-     * where the replay did not get past it. */
-    int64_t *rooms;
+    Room *rooms;         /* by recorded failure */
     Placement placement; /* if wanted; a request that was never reached has a block of no size */
 } Simulation;
 

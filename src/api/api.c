@@ -4,6 +4,7 @@
 #include "load/load.h"
 #include "render/export/summary_json.h"
 #include "render/page/report.h"
+#include "render/text/finding_words.h"
 #include "render/text/summary_text.h"
 
 #include <errno.h>
@@ -56,7 +57,7 @@ static void load(void *context) {
     InputSummaryVec summaries = {0};
     for (size_t i = 0; i < loaded.snapshots.count; i++) {
         const Snapshot *snapshot = loaded.snapshots.items[i];
-        const Study *study = study_new(arena, snapshot, snapshot->path, &DEFAULT_STUDY_OPTIONS);
+        const Study *study = worded_study(arena, snapshot, snapshot->path, &DEFAULT_STUDY_OPTIONS);
         VEC_PUSH(arena, &recording->studies, study);
         VEC_PUSH(arena, &summaries, summary_with_closeups(arena, study, &NO_CLOSEUP));
     }

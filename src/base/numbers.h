@@ -31,6 +31,10 @@ static inline int64_t clamp_i64(int64_t value, int64_t low, int64_t high) {
     return min_i64(max_i64(value, low), high);
 }
 
+static inline double min_double(double a, double b) {
+    return a < b ? a : b;
+}
+
 static inline size_t min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -72,6 +72,26 @@ void parallel_for(size_t count, int jobs, void (*work)(void *context, size_t ind
     }
 }
 
+typedef struct {
+    void (*work)(void *context, size_t index, Arena *own);
+    void *context;
+    Arena **arenas;
+} ArenaWork;
+
+static void work_in_own_arena(void *context, size_t index) {
+    const ArenaWork *shared = context;
+    shared->work(shared->context, index, shared->arenas[index]);
+}
+
+void parallel_with_arenas(Arena *arena, size_t count, int jobs,
+                          void (*work)(void *context, size_t index, Arena *own), void *context) {
+    ArenaWork shared = {work, context, NEW_ARRAY(arena, Arena *, count)};
+    for (size_t i = 0; i < count; i++) {
+        shared.arenas[i] = arena_new(arena);
+    }
+    parallel_for(count, jobs, work_in_own_arena, &shared);
+}
+
 void with_lock(pthread_mutex_t *lock, void (*work)(void *context), void *context) {
     Error error;
     pthread_mutex_lock(lock);

@@ -120,6 +120,16 @@ static void take_word(Splitter *splitter, const char *word) {
     VEC_PUSH(splitter->arena, &arguments->operands, word);
 }
 
+/* Likewise `snapviz what-if`. */
+static void take_lone_what_if_as_path(Arena *arena, Arguments *arguments) {
+    if (arguments->command == COMMAND_WHAT_IF && arguments->operands.count == 0 &&
+        !argument(arguments, OPTION_HELP) && access(arguments->command_word, F_OK) == 0) {
+        VEC_PUSH(arena, &arguments->operands, arguments->command_word);
+        arguments->command = COMMAND_REPORT;
+        arguments->command_word = NULL;
+    }
+}
+
 Arguments *arguments_split(Arena *arena, int count, char **words) {
     Splitter splitter = {arena, NEW(arena, Arguments), words, words + count};
     bool options_ended = false;
@@ -137,5 +147,6 @@ Arguments *arguments_split(Arena *arena, int count, char **words) {
             take_word(&splitter, word);
         }
     }
+    take_lone_what_if_as_path(arena, splitter.arguments);
     return splitter.arguments;
 }

@@ -7,6 +7,7 @@
 #include "cli/loading.h"
 #include "cli/output.h"
 #include "cli/survey.h"
+#include "cli/what_if.h"
 #include "render/export/comparison_json.h"
 #include "render/export/events_list.h"
 #include "render/export/gate_json.h"
@@ -194,6 +195,15 @@ static void run_on_one_device(Arena *arena, const Invocation *invocation) {
     finish(arena, invocation, output, first_finding(device ? device->summary : NULL));
 }
 
+static void run_what_if(Arena *arena, const Invocation *invocation) {
+    const Study *study = study_inputs(arena, invocation)[0];
+    const DeviceStudy *device = study_worst_device(study);
+    require_replay(study, device);
+    Output *output = open_result(arena, invocation);
+    Statement answer = what_if_write(output_text(output), invocation, device);
+    finish(arena, invocation, output, &answer);
+}
+
 static ComparedSide compared_side(Arena *arena, const Invocation *invocation, const Study *study,
                                   const DeviceStudy *device) {
     return (ComparedSide){.input = &study->summary,
@@ -239,6 +249,8 @@ void command_run(Arena *arena, const Invocation *invocation, Status *status) {
         run_overview(arena, invocation, status);
     } else if (command == COMMAND_CHECK) {
         run_check(arena, invocation, status);
+    } else if (command == COMMAND_WHAT_IF) {
+        run_what_if(arena, invocation);
     } else if (command == COMMAND_COMPARE) {
         run_compare(arena, invocation);
     } else {

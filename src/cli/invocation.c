@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "cli/inputs.h"
 #include "cli/suggest.h"
+#include "cli/what_if.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -150,6 +151,10 @@ static void read_study(const Parser *parser) {
     StudyOptions *study = &parser->invocation->study;
     study->device =
         (int)min_i64(integer(parser, OPTION_DEVICE, HOST_DEVICE, ANY_DEVICE), INT32_MAX);
+    Command command = parser->invocation->command;
+    study->figures_only = command == COMMAND_CHECK || command == COMMAND_COMPARE ||
+                          command == COMMAND_EVENTS || command == COMMAND_EXPORT;
+    study->jobs = parser->invocation->jobs;
     study->range.from = integer(parser, OPTION_FROM, START, 0);
     study->range.to = integer(parser, OPTION_TO, START, INT64_MAX);
     if (study->range.to < study->range.from) {
@@ -321,6 +326,7 @@ Invocation *invocation_new(Arena *arena, const Arguments *arguments) {
     read_view(&parser);
     read_study(&parser);
     read_rules(&parser);
+    invocation->question = question_new(arena, arguments, size(&parser, OPTION_CAPACITY, UNKNOWN));
     invocation->sources = sources_open(arena, argument(arguments, OPTION_SOURCE));
     read_output(&parser);
     read_closeup(&parser);

@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 #include "cli/sources.h"
 #include "compare/gate.h"
+#include "findings/what_if.h"
 #include "load/load.h"
 #include "render/picture/views.h"
 #include "view/closeup.h"
@@ -37,6 +38,7 @@ typedef struct {
     ViewOptions view;
     RecordOptions record;
     CloseupOptions closeup;
+    Question question;
     GateRules rules;      /* its baseline is not loaded yet */
     const char *baseline; /* may be NULL */
     Sources *sources;     /* NULL without --source */

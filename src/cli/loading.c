@@ -3,7 +3,8 @@
 #include "base/parallel.h"
 #include "cli/console.h"
 #include "cli/progress.h"
-#include "findings/prose.h"
+#include "render/text/finding_words.h"
+#include "render/text/prose.h"
 
 enum { MOST_DEVICES_LISTED = 16 };
 
@@ -98,7 +99,7 @@ static const Study *study_worst(const Loaded *loaded, const StudyOptions *option
     const Study *worst = NULL;
     for (size_t i = 0; i < loaded->snapshots.count; i++) {
         const Snapshot *snapshot = loaded->snapshots.items[i];
-        const Study *study = study_new(snapshot->arena, snapshot, snapshot->path, options);
+        const Study *study = worded_study(snapshot->arena, snapshot, snapshot->path, options);
         const Study *other = worst;
         if (!worst || is_worse(study, worst)) {
             worst = study;

@@ -11,41 +11,41 @@ typedef struct {
     char **words;
     Arena *arena;
     Status status;
-} Program;
+} Process;
 
 static void run(void *context) {
-    Program *program = context;
-    program->arena = arena_new(NULL);
+    Process *process = context;
+    process->arena = arena_new(NULL);
     const Arguments *arguments =
-        arguments_split(program->arena, program->word_count, program->words);
+        arguments_split(process->arena, process->word_count, process->words);
     if (argument(arguments, OPTION_HELP)) {
         help_print(stdout, arguments->command_word ? arguments->command : COMMAND_COUNT);
         output_flush_stdout();
     } else if (argument(arguments, OPTION_VERSION)) {
         printf("snapviz %s\n", snapviz_version());
         output_flush_stdout();
-    } else if (program->word_count == 0) {
+    } else if (process->word_count == 0) {
         help_print(stderr, COMMAND_COUNT);
-        program->status = STATUS_USAGE;
+        process->status = STATUS_USAGE;
     } else {
-        const Invocation *invocation = invocation_new(program->arena, arguments);
+        const Invocation *invocation = invocation_new(process->arena, arguments);
         if (invocation->command == COMMAND_RECORD) {
-            record_run(program->arena, invocation);
+            record_run(process->arena, invocation);
         }
-        command_run(program->arena, invocation, &program->status);
+        command_run(process->arena, invocation, &process->status);
     }
 }
 
 int main(int argc, char **argv) {
     output_handle_signals();
-    Program program = {.word_count = argc > 0 ? argc - 1 : 0, .words = argv + 1};
+    Process process = {.word_count = argc > 0 ? argc - 1 : 0, .words = argv + 1};
     Error error;
-    bool succeeded = attempt(run, &program, &error);
+    bool succeeded = attempt(run, &process, &error);
     /* Before the message, since this wipes the progress bar. */
-    arena_free(program.arena);
+    arena_free(process.arena);
     if (!succeeded && !output_pipe_was_closed()) {
         console_error(NULL, error.message);
         return (int)error.status;
     }
-    return (int)program.status;
+    return (int)process.status;
 }

@@ -73,8 +73,8 @@ void record_run(Arena *arena, const Invocation *invocation) {
     uname(&host);
     pass_settings(&launch, roster_prefix);
 
-    Ending ending = process_run(arena, &invocation->inputs,
-                                arena_printf(arena, "%s%s", roster_prefix, host.nodename));
+    ProcessEnding ending = process_run(arena, &invocation->inputs,
+                                       arena_printf(arena, "%s%s", roster_prefix, host.nodename));
     arena_free(while_running);
     if (ending.left_recorders && !invocation->quiet) {
         console_warning(NULL, "the command has left processes running that still record; the "

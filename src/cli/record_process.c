@@ -184,15 +184,15 @@ static sigset_t signals_to_await(void) {
     return awaited;
 }
 
-static Ending ending_of(int status) {
+static ProcessEnding ending_of(int status) {
     if (WIFSIGNALED(status)) {
-        return (Ending){.exit_status = EXIT_BY_SIGNAL + WTERMSIG(status),
-                        .signal_number = WTERMSIG(status)};
+        return (ProcessEnding){.exit_status = EXIT_BY_SIGNAL + WTERMSIG(status),
+                               .signal_number = WTERMSIG(status)};
     }
-    return (Ending){.exit_status = WEXITSTATUS(status)};
+    return (ProcessEnding){.exit_status = WEXITSTATUS(status)};
 }
 
-Ending process_run(Arena *arena, const TextVec *words, const char *roster) {
+ProcessEnding process_run(Arena *arena, const TextVec *words, const char *roster) {
     char **copies = NEW_ARRAY(arena, char *, words->count + 1);
     for (size_t i = 0; i < words->count; i++) {
         copies[i] = arena_copy_text(arena, words->items[i]);
@@ -202,7 +202,7 @@ Ending process_run(Arena *arena, const TextVec *words, const char *roster) {
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, the command's status would be lost */
     sigprocmask(SIG_BLOCK, &awaited, &launcher.first_mask);
 
-    Ending ending = {.start_error = spawn(&launcher, &launcher.command, copies, NULL)};
+    ProcessEnding ending = {.start_error = spawn(&launcher, &launcher.command, copies, NULL)};
     if (ending.start_error) {
         ending.exit_status = ending.start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     } else {
@@ -219,7 +219,7 @@ Ending process_run(Arena *arena, const TextVec *words, const char *roster) {
     return ending;
 }
 
-void process_end_like(Ending ending) {
+void process_end_like(ProcessEnding ending) {
     fflush(NULL);
     if (ending.signal_number) {
         /* A core file of the launcher's could replace the command's. */

@@ -12,11 +12,11 @@ typedef struct {
     int exit_status;     /* as a shell would give it */
     int signal_number;   /* the one that ended it, or 0 */
     bool left_recorders; /* some were still running when we stopped waiting */
-} Ending;
+} ProcessEnding;
 
 /* `roster` is the file in which each recorder on this host locks the byte at its process id. */
-Ending process_run(Arena *arena, const TextVec *words, const char *roster);
+ProcessEnding process_run(Arena *arena, const TextVec *words, const char *roster);
 /* Ends this process in the same way. */
-_Noreturn void process_end_like(Ending ending);
+_Noreturn void process_end_like(ProcessEnding ending);
 
 #endif

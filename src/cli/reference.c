@@ -6,6 +6,8 @@
 #define FOR_PAGES (FOR(REPORT) | FOR(TIMELINE) | FOR(SEGMENTS) | FOR(FLAMEGRAPH) | FOR(COMPARE))
 #define FOR_ALL ((1U << COMMAND_COUNT) - 1)
 #define FOR_READERS (FOR_ALL & ~FOR(RECORD))
+#define FOR_WINDOWS (FOR_READERS & ~FOR(WHAT_IF))
+#define FOR_HTML (FOR_PAGES | FOR(WHAT_IF))
 
 const char program_summary[] = "show what holds GPU memory in a PyTorch run, and why";
 
@@ -75,6 +77,16 @@ const CommandSpec command_specs[COMMAND_COUNT] = {
                         "the profiler's timeline: OUT ends in .json, .json.gz or .raw.json.gz",
                         "json",
                         {"snapviz export snapshot.pickle -o timeline.json.gz"}},
+    [COMMAND_WHAT_IF] =
+        {"what-if",
+         "",
+         "FILE",
+         1,
+         "replay with other settings, another capacity or changes; or rank those",
+         "text|markdown|json|html",
+         {"snapviz what-if snapshot.pickle",
+          "snapviz what-if snapshot.pickle --conf expandable_segments:True --capacity 24GiB",
+          "snapviz what-if snapshot.pickle --change checkpoint --change batch=2 -o what-if.html"}},
     [COMMAND_CHECK] = {"check",
                        "",
                        "INPUT...",
@@ -102,13 +114,13 @@ const OptionSpec option_specs[OPTION_COUNT] = {
                        "only this device; -1 is host memory"},
     [OPTION_AT] = {"at", 0, "MOMENT", "peak|start|end|oom", FOR_PAGES | FOR(SUMMARY),
                    "the moment, or an event number"},
-    [OPTION_FROM] = {"from", 0, "N", NULL, FOR_READERS, "leave out the events before N"},
-    [OPTION_TO] = {"to", 0, "N", NULL, FOR_READERS, "leave out the events after N"},
+    [OPTION_FROM] = {"from", 0, "N", NULL, FOR_WINDOWS, "leave out the events before N"},
+    [OPTION_TO] = {"to", 0, "N", NULL, FOR_WINDOWS, "leave out the events after N"},
     [OPTION_GROUP_BY] = {"group-by", 0, "KEY", "category|site|stream|pool|allocation|segment",
                          FOR_PAGES | FOR(SUMMARY), "the bands"},
     [OPTION_FRAMES] = {"frames", 0, "WHICH", "user|python|all",
                        FOR_PAGES | FOR(SUMMARY) | FOR(EVENTS), "the frames that stacks show"},
-    [OPTION_CATEGORY] = {"category", 0, "NAME=REGEX", NULL, FOR_READERS,
+    [OPTION_CATEGORY] = {"category", 0, "NAME=REGEX", NULL, FOR_WINDOWS,
                          "your own category, matched against frames"},
     [OPTION_SOURCE] = {"source", 0, "DIR", NULL, FOR_READERS & ~(FOR(EVENTS) | FOR(EXPORT)),
                        "show each site's line, from the files under DIR"},
@@ -117,11 +129,16 @@ const OptionSpec option_specs[OPTION_COUNT] = {
     [OPTION_FILTER_FREED] = {"filter_freed", 'f', NULL, NULL, FOR(TIMELINE),
                              "plot only what is never freed"},
     [OPTION_IMAGE] = {"image", 0, "KIND", "auto|svg|png", FOR_PAGES, "how pictures are embedded"},
-    [OPTION_STATIC] = {"static", 0, NULL, NULL, FOR_PAGES, "no scripts and no embedded data"},
-    [OPTION_FRAGMENT] = {"fragment", 0, NULL, NULL, FOR_PAGES,
-                         "a piece to paste into another page"},
-    [OPTION_TITLE] = {"title", 0, "TEXT", NULL, FOR_PAGES, "the page's title"},
-    [OPTION_OPEN] = {"open", 0, NULL, NULL, FOR_PAGES, "show the result in a browser"},
+    [OPTION_STATIC] = {"static", 0, NULL, NULL, FOR_HTML, "no scripts and no embedded data"},
+    [OPTION_FRAGMENT] = {"fragment", 0, NULL, NULL, FOR_HTML, "a piece to paste into another page"},
+    [OPTION_TITLE] = {"title", 0, "TEXT", NULL, FOR_HTML, "the page's title"},
+    [OPTION_OPEN] = {"open", 0, NULL, NULL, FOR_HTML, "show the result in a browser"},
+    [OPTION_CONF] = {"conf", 0, "SETTINGS", NULL, FOR(WHAT_IF),
+                     "as in PYTORCH_CUDA_ALLOC_CONF; \"\" is the defaults"},
+    [OPTION_CAPACITY] = {"capacity", 0, "SIZE", NULL, FOR(WHAT_IF),
+                         "the memory that PyTorch can reach"},
+    [OPTION_CHANGE] = {"change", 0, "NAME", NULL, FOR(WHAT_IF),
+                       "a change to the program, such as checkpoint or batch=0.5"},
     [OPTION_MAX_PEAK] = {"max-peak", 0, "SIZE", NULL, FOR(CHECK),
                          "limit the allocated peak: 40GiB, 40GB or bytes"},
     [OPTION_MAX_RESERVED] = {"max-reserved", 0, "SIZE", NULL, FOR(CHECK),

@@ -5,6 +5,7 @@
 #include "cli/loading.h"
 #include "cli/output.h"
 #include "cli/repeats.h"
+#include "render/text/finding_words.h"
 
 enum { MOST_SITES_OF_MANY = 1000 };
 
@@ -105,7 +106,9 @@ static void study_snapshot(void *context, size_t position) {
     const Invocation *invocation = surveyor->invocation;
     const Snapshot *snapshot = task->loaded.snapshots.items[position];
     Arena *arena = arena_new(snapshot->arena);
-    const Study *study = study_new(arena, snapshot, snapshot->path, &invocation->study);
+    StudyOptions options = invocation->study;
+    options.jobs = is_only_input(task) ? options.jobs : 1;
+    const Study *study = worded_study(arena, snapshot, snapshot->path, &options);
     if (is_only_input(task)) {
         check_study(arena, invocation, study);
     } else {
@@ -234,7 +237,7 @@ static void study_again(void *context) {
         return;
     }
     const Study *study =
-        study_new(revisit->arena, loaded.snapshots.items[0], path, &invocation->study);
+        worded_study(revisit->arena, loaded.snapshots.items[0], path, &invocation->study);
     const SourceLines *lines = sources_add_study(invocation->sources, revisit->arena, study);
     for (size_t i = 0; i < study->devices.count; i++) {
         if (study->devices.items[i].summary->device == revisit->member->device->device) {

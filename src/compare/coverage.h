@@ -1,6 +1,6 @@
 /* Whether a summary's peak is the run's true peak, or only a lower bound of it. */
-#ifndef SNAPVIZ_SRC_COMPARE_COVERAGE_H
-#define SNAPVIZ_SRC_COMPARE_COVERAGE_H
+#ifndef SNAPVIZ_COMPARE_COVERAGE_H
+#define SNAPVIZ_COMPARE_COVERAGE_H
 
 #include "model/summary.h"
 

@@ -1,6 +1,6 @@
 /* Many inputs side by side, each device among its peers. */
-#ifndef SNAPVIZ_SRC_COMPARE_FLEET_H
-#define SNAPVIZ_SRC_COMPARE_FLEET_H
+#ifndef SNAPVIZ_COMPARE_FLEET_H
+#define SNAPVIZ_COMPARE_FLEET_H
 
 #include "model/summary.h"
 

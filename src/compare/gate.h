@@ -1,7 +1,7 @@
 /* The rules of `snapviz check`. Every rule gets a result for every device, on either side of a
  * baseline, so what was not covered is as visible as what failed. */
-#ifndef SNAPVIZ_SRC_COMPARE_GATE_H
-#define SNAPVIZ_SRC_COMPARE_GATE_H
+#ifndef SNAPVIZ_COMPARE_GATE_H
+#define SNAPVIZ_COMPARE_GATE_H
 
 #include "compare/coverage.h"
 #include "compare/fleet.h"

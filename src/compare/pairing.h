@@ -1,7 +1,7 @@
 /* Finds each input's own baseline. A doubtful pair is not made: what has no partner can be reported
  * as not checked, while a wrong partner gives a wrong answer. */
-#ifndef SNAPVIZ_SRC_COMPARE_PAIRING_H
-#define SNAPVIZ_SRC_COMPARE_PAIRING_H
+#ifndef SNAPVIZ_COMPARE_PAIRING_H
+#define SNAPVIZ_COMPARE_PAIRING_H
 
 #include "compare/fleet.h"
 

@@ -1,6 +1,6 @@
 /* Recognises a file under a new name by what its lines allocate. */
-#ifndef SNAPVIZ_SRC_COMPARE_RENAMED_FILES_H
-#define SNAPVIZ_SRC_COMPARE_RENAMED_FILES_H
+#ifndef SNAPVIZ_COMPARE_RENAMED_FILES_H
+#define SNAPVIZ_COMPARE_RENAMED_FILES_H
 
 #include "compare/site_match.h"
 

@@ -1,6 +1,6 @@
 /* Which of a fleet's GPUs stands out, and why. */
-#ifndef SNAPVIZ_SRC_COMPARE_WHICH_RANK_H
-#define SNAPVIZ_SRC_COMPARE_WHICH_RANK_H
+#ifndef SNAPVIZ_COMPARE_WHICH_RANK_H
+#define SNAPVIZ_COMPARE_WHICH_RANK_H
 
 #include "compare/fleet.h"
 

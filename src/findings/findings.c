@@ -1,65 +1,61 @@
 #include "findings/findings.h"
 
-#include "base/units.h"
-#include "findings/oom_findings.h"
-#include "findings/prose.h"
-#include "findings/warnings.h"
-#include "program/steps.h"
+#include "findings/idle_memory.h"
+#include "findings/incidents.h"
 
-enum { MOST_GROWTH_FINDINGS = 3 };
+enum { MOST_FREE_SAVINGS = 3 };
 
-/* A few bytes a step are a leak, but not what the user came to read first. */
-static bool leak_matters(const DeviceSummary *summary, const Growth *leak) {
-    return leak->bytes_per_step >= summary->peak.bytes[MEASURE_ALLOCATED] / 100000;
+typedef struct {
+    Arena *arena;
+    const DeviceStudy *device;
+    const DeviceSummary *summary;
+    FindingVec findings;
+} Chooser;
+
+static void add(Chooser *chooser, Finding finding) {
+    VEC_PUSH(chooser->arena, &chooser->findings, finding);
 }
 
-static Statement leak_finding(Arena *arena, const Growth *leak) {
-    Statement finding = {
-        .kind = FINDING_LEAK,
-        .text = arena_printf(arena, "Memory from %s grows by %s a step and is not freed.",
-                             site_phrase(arena, leak->site), size_text(leak->bytes_per_step).text),
-        .remedy = "Look for a list, dict or running total that keeps this tensor from step to "
-                  "step. Store .item() or .detach().cpu() instead, or bound the container.",
-    };
-    int64_t thousand_steps = min_i64(leak->bytes_per_step, MAX_SIZE / 1000) * 1000;
-    ADD_EVIDENCE(arena, &finding, "It has grown for %s; 1,000 more at that rate would add %s.",
-                 counted(leak->steps, "step").text, size_text(thousand_steps).text);
-    return finding;
-}
-
-static void add_leaks(Arena *arena, const DeviceSummary *summary, bool that_matter,
-                      StatementVec *findings) {
-    const GrowthVec *leaks = &summary->leaks;
-    for (size_t i = 0; i < min_size(leaks->count, MOST_GROWTH_FINDINGS); i++) {
-        if (leak_matters(summary, &leaks->items[i]) != that_matter) {
-            continue;
+static const ChangeSaving *saving_of(const DeviceStudy *device, ChangeKind kind) {
+    for (size_t i = 0; i < device->savings.each.count; i++) {
+        if (device->savings.each.items[i].advice.change.kind == kind) {
+            return &device->savings.each.items[i];
         }
-        Statement finding = leak_finding(arena, &leaks->items[i]);
-        if (i + 1 == MOST_GROWTH_FINDINGS && leaks->count > MOST_GROWTH_FINDINGS) {
-            ADD_EVIDENCE(arena, &finding, "The JSON summary lists %s with slower growth.",
-                         counted((int64_t)(leaks->count - MOST_GROWTH_FINDINGS), "more site").text);
-        }
-        VEC_PUSH(arena, findings, finding);
     }
+    return NULL;
 }
 
-static void add_garbage(Arena *arena, const GrowthVec *garbage, StatementVec *findings) {
-    for (size_t i = 0; i < min_size(garbage->count, MOST_GROWTH_FINDINGS); i++) {
-        const Growth *pile = &garbage->items[i];
-        Statement finding = {
-            .kind = FINDING_GARBAGE,
-            .text =
-                arena_printf(arena,
-                             "Memory from %s piles up by %s a step for up to %s and is then "
-                             "collected, so it is not a leak.",
-                             site_phrase(arena, pile->site), size_text(pile->bytes_per_step).text,
-                             counted(pile->steps, "step").text),
-            .remedy = "If it is not kept on purpose, a reference cycle may hold it until Python's "
-                      "garbage collector runs; torch.utils.viz._cycles.warn_tensor_cycles() "
-                      "finds those.",
-        };
-        VEC_PUSH(arena, findings, finding);
+static int64_t total_rate(const GrowthVec *sites) {
+    int64_t rate = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        rate += sites->items[i].bytes_per_step;
     }
+    return rate;
+}
+
+/* A few bytes a step are worth saying, but not what the user came to read first. */
+static bool growth_matters(const DeviceSummary *summary, const GrowthVec *sites) {
+    return total_rate(sites) >= summary->peak.bytes[MEASURE_ALLOCATED] / 100000;
+}
+
+/* The saving is that of all kinds of growth together, so only the first finding quotes it. */
+static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *sites,
+                       bool that_matters) {
+    if (sites->count == 0 || growth_matters(chooser->summary, sites) != that_matters) {
+        return;
+    }
+    const ChangeSaving *saving = saving_of(chooser->device, CHANGE_FIX_LEAK);
+    for (size_t i = 0; i < chooser->findings.count; i++) {
+        FindingKind earlier = chooser->findings.items[i].kind;
+        saving = earlier == FINDING_LEAK || earlier == FINDING_GARBAGE ? NULL : saving;
+    }
+    bool is_quoted = saving && that_matters && !device_crash(chooser->summary);
+    add(chooser,
+        (Finding){kind, sites->items[0].site, total_rate(sites), chooser->device->peak_moment,
+                  .growth = {*sites, is_quoted ? saving->peak_after : UNKNOWN,
+                             saving_of(chooser->device, CHANGE_NO_GRAD) && sites->count > 0 &&
+                                 chooser->device->program->main_loop &&
+                                 chooser->device->program->main_loop->kind != LOOP_TRAINING}});
 }
 
 static const char *innermost_range_at(const Ranges *ranges, Moment moment) {
@@ -73,100 +69,87 @@ static const char *innermost_range_at(const Ranges *ranges, Moment moment) {
     return name;
 }
 
-static void explain_older_blocks(Arena *arena, const DeviceStudy *device, Statement *finding) {
-    const DeviceSummary *summary = device->summary;
-    const char *older = site_at(device->study->attribution, SITE_OLDER).text;
-    int64_t peak = summary->peak.bytes[MEASURE_ALLOCATED];
-    for (size_t i = 0; i < summary->sites.count && summary->events > 0; i++) {
-        const SiteTotal *total = &summary->sites.items[i];
-        if (total->site.text == older && total->bytes > peak / 10 &&
-            device->study->snapshot->tells.allocator) {
-            finding->remedy = arena_printf(
-                arena,
-                "%s has no stack because it is older than the recording, as weights often are. "
-                "To see whose it is, call " RECORD_HISTORY " before building the model.",
-                size_text(total->bytes).text);
+static void add_peak(Chooser *chooser) {
+    const DeviceStudy *device = chooser->device;
+    PeakEvidence evidence = {.range = innermost_range_at(&device->ranges, device->peak_moment)};
+    bool may_have_older = device->program->history != HISTORY_WHOLE &&
+                          device->study->snapshot->tells.allocator && chooser->summary->events > 0;
+    for (size_t i = 0; may_have_older && i < request_count(device->run); i++) {
+        const Request *request = request_at(device->run, i);
+        if (request->older && request->stack == 0 &&
+            is_allocated_at(request, device->peak_moment)) {
+            *(device->categories[i] == CATEGORY_UNKNOWN ? &evidence.older_unknown
+                                                        : &evidence.older_inferred) +=
+                block_of(device->run, i).size;
+        }
+    }
+    add(chooser, (Finding){FINDING_PEAK, .bytes = chooser->summary->peak.bytes[MEASURE_ALLOCATED],
+                           .moment = device->peak_moment, .peak = evidence});
+}
+
+static void add_saving(Chooser *chooser, const ChangeSaving *saving) {
+    add(chooser, (Finding){FINDING_SAVING, saving->advice.site, saving->advice.bytes,
+                           chooser->device->peak_moment, .saving = saving});
+}
+
+/* Free ones lead, and then the best that has a price. A smaller batch needs no telling. After a
+ * crash the remedies take their place. */
+static void add_savings(Chooser *chooser) {
+    const Savings *savings = &chooser->device->savings;
+    const ChangeSaving *priced = NULL;
+    size_t free = 0;
+    for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
+        const ChangeSaving *saving = &savings->each.items[i];
+        ChangeKind kind = saving->advice.change.kind;
+        if (change_price(kind) != PRICE_FREE) {
+            priced = priced || kind == CHANGE_BATCH ? priced : saving;
+        } else if (kind != CHANGE_FIX_LEAK && free++ < MOST_FREE_SAVINGS) {
+            add_saving(chooser, saving);
+        }
+    }
+    if (priced) {
+        add_saving(chooser, priced);
+    }
+}
+
+/* Nobody expects steps of a recording that never ran the model twice. */
+static void add_steps(Chooser *chooser) {
+    const DeviceSummary *summary = chooser->summary;
+    const Loop *loop = chooser->device->program->main_loop;
+    bool has_steps =
+        summary->leaks_known || (loop && loop->kind != LOOP_PLAIN && summary->steps >= 2 &&
+                                 summary->suspects.count == 0 && !device_crash(summary));
+    if (has_steps && summary->leaks.count == 0) {
+        add(chooser, (Finding){FINDING_STEPS, .count = summary->steps});
+    }
+}
+
+static void add_incidents(Chooser *chooser, Severity severity) {
+    const IncidentVec *incidents = &chooser->device->incidents;
+    for (size_t i = 0; i < incidents->count; i++) {
+        const Oom *oom = incidents->items[i].oom;
+        if (oom_severity(oom) == severity) {
+            add(chooser, (Finding){FINDING_OOM, oom->site, oom->size, (Moment)oom->event,
+                                   .incident = &incidents->items[i]});
         }
     }
 }
 
-static Statement peak_finding(Arena *arena, const DeviceStudy *device) {
+FindingVec findings_for(Arena *arena, const DeviceStudy *device) {
     const DeviceSummary *summary = device->summary;
-    int64_t peak = summary->peak.bytes[MEASURE_ALLOCATED];
-    Statement finding = {.kind = FINDING_PEAK, .text = "No memory is allocated."};
-    if (peak == 0) {
-        return finding;
-    }
-    const char *opening =
-        arena_printf(arena, summary->events > 0 ? "The peak is %s" : "The snapshot holds %s",
-                     size_text(peak).text);
-    const char *categories = top_categories_phrase(arena, &summary->categories, peak);
-    const char *sites = top_sites_phrase(arena, &summary->sites);
-    bool has_sites = summary->sites.count > 1 || summary->sites.items[0].site.function;
-    if (categories_explain_most(&summary->categories) && *categories) {
-        finding.text = arena_printf(arena, "%s, led by %s.", opening, categories);
-        if (has_sites) {
-            ADD_EVIDENCE(arena, &finding, "The largest holders are %s.", sites);
-        }
-    } else if (has_sites) {
-        finding.text = arena_printf(arena, "%s, led by %s.", opening, sites);
-    } else {
-        finding.text = arena_printf(arena, "%s, all of it in %s.", opening,
-                                    site_phrase(arena, summary->sites.items[0].site));
-    }
-    const char *range = innermost_range_at(&device->ranges, device->peak_moment);
-    if (range) {
-        ADD_EVIDENCE(arena, &finding, "It is reached inside the range \"%s\".", range);
-    }
-    explain_older_blocks(arena, device, &finding);
-    return finding;
-}
-
-static void add_idle_cache(Arena *arena, const DeviceSummary *summary, StatementVec *findings) {
-    int64_t reserved = summary->peak.bytes[MEASURE_RESERVED];
-    int64_t in_use =
-        max_i64(summary->peak.bytes[MEASURE_ACTIVE], summary->peak.bytes[MEASURE_ALLOCATED]);
-    if (reserved == UNKNOWN || reserved - in_use < max_i64(reserved / 4, 512 * MIB)) {
-        return;
-    }
-    Statement finding = {
-        .kind = FINDING_CACHE,
-        .text = arena_printf(arena,
-                             "The allocator reserved %s, which is %s more than was in use at any "
-                             "recorded moment. Other processes cannot use that memory.",
-                             size_text(reserved).text, size_text(reserved - in_use).text),
-    };
-    VEC_PUSH(arena, findings, finding);
-}
-
-static void add_steps_note(Arena *arena, const DeviceStudy *device, StatementVec *findings) {
-    const DeviceSummary *summary = device->summary;
-    if (summary->leaks.count > 0 || summary->events == 0) {
-        return;
-    }
-    Statement finding = {.kind = FINDING_STEPS};
-    if (summary->leaks_known) {
-        finding.text = arena_printf(arena, "No leak: no site keeps growing over the %s found.",
-                                    counted(summary->steps, "step").text);
-    } else if (!device->study->snapshot->tells.sites) {
-        finding.text = "A profiler timeline has no stacks, so leaks were not looked for.";
-    } else {
-        finding.text = arena_printf(
-            arena,
-            "Too few repeating steps to tell whether anything leaks; that takes at least %d.",
-            FEWEST_STEPS);
-    }
-    VEC_PUSH(arena, findings, finding);
-}
-
-StatementVec findings_for(Arena *arena, const DeviceStudy *device) {
-    const DeviceSummary *summary = device->summary;
-    StatementVec findings = oom_findings(arena, device);
-    add_leaks(arena, summary, true, &findings);
-    VEC_PUSH(arena, &findings, peak_finding(arena, device));
-    add_leaks(arena, summary, false, &findings);
-    add_garbage(arena, &summary->garbage, &findings);
-    add_idle_cache(arena, summary, &findings);
-    add_steps_note(arena, device, &findings);
-    return findings;
+    Chooser chooser = {arena, device, summary};
+    add_incidents(&chooser, SEVERITY_FATAL);
+    add_growth(&chooser, FINDING_LEAK, &summary->leaks, true);
+    add_incidents(&chooser, SEVERITY_SURVIVED);
+    add_peak(&chooser);
+    add_savings(&chooser);
+    add_growth(&chooser, FINDING_GARBAGE, &summary->garbage, true);
+    add_growth(&chooser, FINDING_SUSPECT, &summary->suspects, true);
+    find_idle_memory(arena, device, &chooser.findings);
+    add_growth(&chooser, FINDING_LEAK, &summary->leaks, false);
+    add_growth(&chooser, FINDING_GARBAGE, &summary->garbage, false);
+    add_growth(&chooser, FINDING_SUSPECT, &summary->suspects, false);
+    add_incidents(&chooser, SEVERITY_PROBE);
+    add_steps(&chooser);
+    return chooser.findings;
 }

@@ -2,10 +2,10 @@
 #ifndef SNAPVIZ_FINDINGS_OOMS_H
 #define SNAPVIZ_FINDINGS_OOMS_H
 
-#include "program/attribution.h"
-#include "replay/recording.h"
+#include "program/program.h"
 
-OomVec ooms_find(Arena *arena, const Recording *recording, Window window,
-                 const Attribution *attribution);
+/* Those within a window, in order. What replay and projection add is left unknown. */
+OomVec ooms_find(Arena *arena, const Program *program, const Attribution *attribution,
+                 Window window);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/units.h"
 #include "findings/findings.h"
-#include "findings/leaks.h"
+#include "findings/incidents.h"
 #include "findings/ooms.h"
-#include "findings/warnings.h"
+#include "program/site_totals.h"
 
 static void count_allocations(const DeviceStudy *device, DeviceSummary *summary) {
     const Run *run = device->run;
@@ -30,17 +30,20 @@ static void count_allocations(const DeviceStudy *device, DeviceSummary *summary)
 }
 
 static void look_for_leaks(Arena *arena, const DeviceStudy *device, DeviceSummary *summary) {
-    const Study *study = device->study;
-    MomentVec steps =
-        steps_find(arena, device->recording, device->window, study->phases, &device->ranges);
-    summary->leaks_known = steps.count >= FEWEST_STEPS;
-    summary->steps = summary->leaks_known ? (int64_t)steps.count : UNKNOWN;
-    if (summary->leaks_known) {
-        Growths growths = leaks_find(arena, device->recording, device->window, study->attribution,
-                                     device->categories, &steps);
-        summary->leaks = growths.leaks;
-        summary->garbage = growths.garbage;
-    }
+    const Program *program = device->program;
+    bool is_whole =
+        device->window.first == START && device->window.last == device->run->workload.end;
+    Growths growths =
+        is_whole ? device->growths
+                 : growths_find(arena, program, device->study->attribution, device->window);
+    summary->steps = steps_within(program, device->window);
+    summary->leaks = growths.leaks;
+    summary->suspects = growths.suspects;
+    summary->garbage = growths.garbage;
+    summary->leaks_known = summary->steps >= FEWEST_ROUNDS_OF_A_LEAK || growths.leaks.count > 0;
+    summary->suspects_known =
+        summary->leaks_known || summary->steps >= 2 || growths.suspects.count > 0;
+    summary->garbage_known = summary->leaks_known || growths.garbage.count > 0;
 }
 
 static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *summary) {
@@ -61,20 +64,41 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .sites = site_totals(arena, study->attribution, run, device->peak_moment),
         .categories = category_totals(arena, run, device->categories, &study->user_categories,
                                       device->peak_moment),
-        .categories_inferred = categories_are_inferred(study->snapshot),
+        .categories_inferred = !study->snapshot->tells.categories,
         .user_categories = user_categories_in_use(arena, &study->user_categories,
                                                   study->user_category_of_stack, &run->workload),
         .ooms_known =
             events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
-        .history = HISTORY_UNKNOWN,
-        .ooms = ooms_find(arena, device->recording, device->window, study->attribution),
+        .history = device->program->history,
+        .ooms = ooms_find(arena, device->program, study->attribution, device->window),
+        .peak_after_free_savings = UNKNOWN,
         .ranges = device->ranges.peaks,
     };
     count_allocations(device, summary);
     look_for_leaks(arena, device, summary);
 }
 
-static void study_device(Arena *arena, Study *study, const Device *source, EventRange range) {
+static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
+    device->incidents = incidents_find(arena, device, &summary->ooms);
+    summary->savings_known = can_be_replayed(device->recording);
+    if (summary->savings_known) {
+        Account account = account_of(device);
+        device->savings = savings_find(arena, &account, device->window);
+        summary->peak_after_free_savings = device->savings.peak_after_free;
+    }
+    for (size_t i = 0; i < device->savings.each.count; i++) {
+        const ChangeSaving *saving = &device->savings.each.items[i];
+        Change change = saving->advice.change;
+        VEC_PUSH(arena, &summary->savings,
+                 (Saving){change_name(arena, change), saving->peak_after, change_basis(change.kind),
+                          change_price(change.kind), saving->advice.site});
+    }
+    device->findings = findings_for(arena, device);
+}
+
+static void study_device(Arena *arena, Study *study, const Device *source,
+                         const StudyOptions *options) {
+    EventRange range = options->range;
     const Recording *recording = recording_replay(arena, study->snapshot, source);
     Moment end = recording->run.workload.end;
     Window window = {.first = (Moment)clamp_i64(range.from, 0, end) - 1};
@@ -86,12 +110,19 @@ static void study_device(Arena *arena, Study *study, const Device *source, Event
         .run = &recording->run,
         .window = window,
         .peak_moment = run_highest(&recording->run, window).moment,
-        .categories = categorise(arena, recording, study->phases, study->user_category_of_stack),
+        .program = program_read(arena, recording, &study->cues),
         .ranges = ranges_find(arena, recording, window),
         .summary = summary,
     };
+    device.growths = growths_find(arena, device.program, study->attribution,
+                                  whole_window(&device.run->workload));
+    device.inferred = categorise(arena, device.program, &device.growths);
+    device.categories = with_user_categories(
+        arena, device.run, device.inferred, &study->user_categories, study->user_category_of_stack);
     summarise(arena, &device, summary);
-    summary->findings = findings_for(arena, &device);
+    if (!options->figures_only) {
+        advise(arena, &device, summary);
+    }
     VEC_PUSH(arena, &study->devices, device);
 }
 
@@ -99,8 +130,9 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
                  const StudyOptions *options) {
     Study *study = NEW(arena, Study);
     study->snapshot = snapshot;
+    study->jobs = options->jobs;
     study->attribution = attribution_new(arena, snapshot);
-    study->phases = phases_find(arena, study->attribution);
+    study->cues = cues_find(arena, study->attribution);
     study->user_categories = options->categories;
     study->user_category_of_stack =
         user_categories_match(arena, &options->categories, &snapshot->symbols);
@@ -113,10 +145,9 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
     for (size_t i = 0; i < snapshot->devices.count; i++) {
         const Device *device = &snapshot->devices.items[i];
         if (options->device == ANY_DEVICE || options->device == device->number) {
-            study_device(arena, study, device, options->range);
+            study_device(arena, study, device, options);
         }
     }
-    study->summary.warnings = warnings_for(arena, study);
     return study;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SNAPVIZ_FINDINGS_STUDY_H
 #define SNAPVIZ_FINDINGS_STUDY_H
 
+#include "findings/finding.h"
 #include "program/categories.h"
 #include "program/ranges.h"
 
@@ -17,9 +18,11 @@ typedef struct {
     int device; /* or ANY_DEVICE for all */
     EventRange range;
     UserCategories categories;
+    bool figures_only; /* no savings, remedies or findings */
+    int jobs;
 } StudyOptions;
 
-#define DEFAULT_STUDY_OPTIONS ((StudyOptions){.device = ANY_DEVICE, .range = ALL_EVENTS})
+#define DEFAULT_STUDY_OPTIONS ((StudyOptions){.device = ANY_DEVICE, .range = ALL_EVENTS, .jobs = 1})
 
 typedef struct Study Study;
 
@@ -29,25 +32,37 @@ typedef struct {
     const Run *run; /* the recording's */
     Window window;  /* the moments under study */
     Moment peak_moment;
-    const uint8_t *categories; /* by request */
+    const Program *program;
+    Growths growths;           /* of the whole recording */
+    const uint8_t *inferred;   /* a Category for each request */
+    const uint8_t *categories; /* the same, with the user's own */
     Ranges ranges;
+    Savings savings;
+    IncidentVec incidents;
+    FindingVec findings;
     const DeviceSummary *summary;
 } DeviceStudy;
 
 struct Study {
     const Snapshot *snapshot;
     const Attribution *attribution;
-    const uint8_t *phases; /* by stack */
+    Cues cues;
     UserCategories user_categories;
     const uint8_t *user_category_of_stack;
     VEC(DeviceStudy) devices; /* in the same order as the summary's */
-    InputSummary summary;
+    InputSummary summary;     /* without its sentences, until render/text adds them */
+    int jobs;
 };
 
 Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
                  const StudyOptions *options);
 /* The device that needs attention first, or NULL if there is none. */
 const DeviceStudy *study_worst_device(const Study *study);
+
+static inline Account account_of(const DeviceStudy *device) {
+    return (Account){device->program, device->study->attribution, &device->growths,
+                     device->inferred};
+}
 
 static inline Moment study_last_event(const DeviceStudy *device) {
     return event_of_moment(&device->run->workload, device->window.last);

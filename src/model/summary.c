@@ -6,10 +6,12 @@ const char *measure_name(Measure measure) {
 }
 
 const char *const verdict_names[] = {"limit", "fragmentation", "capacity", NULL};
+const char *const basis_names[] = {"replay", "estimate", NULL};
+const char *const price_names[] = {"free", "slower", "numerics", NULL};
 const char *const history_names[] = {"whole", "began_late", "wrapped", "none", NULL};
-const char *const finding_kind_names[] = {"oom",     "leak",    "outlier", "peak",
-                                          "garbage", "cache",   "steps",   "change",
-                                          "saving",  "suspect", "note",    NULL};
+const char *const finding_kind_names[] = {"oom",     "leak",       "outlier", "peak",   "garbage",
+                                          "cache",   "steps",      "change",  "saving", "suspect",
+                                          "waiting", "workspaces", "note",    NULL};
 
 const char *verdict_name(Verdict verdict) {
     return verdict == VERDICT_UNKNOWN ? "unknown" : verdict_names[verdict];
@@ -17,6 +19,16 @@ const char *verdict_name(Verdict verdict) {
 
 const char *finding_kind_name(FindingKind kind) {
     return finding_kind_names[kind == FINDING_OF_LATER_RELEASE ? FINDING_NOTE : kind];
+}
+
+bool categories_explain_most(const NamedBytesVec *categories) {
+    int64_t balance = 0;
+    for (size_t i = 0; i < categories->count; i++) {
+        const NamedBytes *category = &categories->items[i];
+        balance +=
+            category_named(category->name) == CATEGORY_UNKNOWN ? -category->bytes : category->bytes;
+    }
+    return balance > 0;
 }
 
 const Oom *device_crash(const DeviceSummary *device) {

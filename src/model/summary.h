@@ -53,6 +53,10 @@ typedef struct {
     Site site;
     int64_t bytes;
     int64_t count;
+    int64_t block_size;    /* if all its blocks have one size */
+    const char *package;   /* NULL for the user's own code; the next two may be NULL too */
+    const char *operators; /* the few that hold the most */
+    const char *caller;    /* for a site in a package: the user's line that leads there */
 } SiteTotal;
 
 typedef VEC(SiteTotal) SiteTotalVec;
@@ -77,6 +81,8 @@ typedef struct {
     int64_t stranded; /* its share of the free bytes in those segments */
 } Pin;
 
+typedef VEC(Pin) PinVec;
+
 typedef struct {
     int64_t event;
     Site site;
@@ -85,9 +91,13 @@ typedef struct {
     int64_t cached_free;
     int64_t largest_free_block;
     Verdict verdict;
-    VEC(Pin) pinned_by;
-    Answer survived; /* the program went on allocating */
-    bool is_probe;   /* known to be a library trying a workspace size, as cuDNN does */
+    PinVec pinned_by;
+    Answer survived;   /* the program went on allocating */
+    bool is_probe;     /* known to be a library trying a workspace size, as cuDNN does */
+    int64_t reachable; /* all that PyTorch could have had */
+    int64_t needed;    /* the allocated peak that the step was heading for */
+    bool remedies_known;
+    TextVec remedies; /* best first; each gets past this event in a replay */
 } Oom;
 
 typedef VEC(Oom) OomVec;
@@ -100,6 +110,28 @@ typedef struct {
 } Growth;
 
 typedef VEC(Growth) GrowthVec;
+
+typedef enum {
+    BASIS_REPLAY,
+    BASIS_ESTIMATE,
+    BASIS_UNKNOWN,
+} Basis;
+
+typedef enum {
+    PRICE_FREE,
+    PRICE_SLOWER,
+    PRICE_NUMERICS, /* the results differ */
+    PRICE_UNKNOWN,
+} Price;
+
+/* What a change to the program would make of the peak. */
+typedef struct {
+    const char *change;
+    int64_t peak_after;
+    Basis basis;
+    Price price;
+    Site site; /* the line to change; its text may be NULL */
+} Saving;
 
 typedef enum {
     RANGE_ANNOTATION,
@@ -127,6 +159,8 @@ typedef enum {
     FINDING_CHANGE,
     FINDING_SAVING,
     FINDING_SUSPECT,
+    FINDING_WAITING,
+    FINDING_WORKSPACES,
     FINDING_NOTE,
     FINDING_OF_LATER_RELEASE,
 } FindingKind;
@@ -201,7 +235,13 @@ typedef struct {
     bool leaks_known;
     int64_t steps;
     GrowthVec leaks;
+    bool garbage_known;
     GrowthVec garbage;
+    bool suspects_known;
+    GrowthVec suspects;
+    bool savings_known;
+    VEC(Saving) savings;             /* lowest peak first */
+    int64_t peak_after_free_savings; /* with all of those together, if there are several */
     RangePeakVec ranges;
     StatementVec findings; /* most important first */
     Outline outline;       /* not saved */
@@ -223,11 +263,16 @@ typedef VEC(InputSummary) InputSummaryVec;
 /* Each ends with NULL, which is the name of the last value. */
 extern const char *const verdict_names[];
 extern const char *const history_names[];
+extern const char *const basis_names[];
+extern const char *const price_names[];
 extern const char *const finding_kind_names[];
 
 const char *measure_name(Measure measure);
 const char *verdict_name(Verdict verdict);
 const char *finding_kind_name(FindingKind kind);
+
+/* Whether known categories account for more than half of the bytes. */
+bool categories_explain_most(const NamedBytesVec *categories);
 
 /* A copy that lives wholly in `strings` and its arena. */
 InputSummary summary_copy(Interner *strings, const InputSummary *summary);

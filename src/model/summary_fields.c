@@ -37,6 +37,10 @@ static const Field site_total_fields[] = {
     {"site", FIELD_SITE, AT(SiteTotal, site), REQUIRED},
     {"bytes", FIELD_NUMBER, AT(SiteTotal, bytes), REQUIRED},
     {"count", FIELD_NUMBER, AT(SiteTotal, count), REQUIRED},
+    {"block_size", FIELD_NUMBER, AT(SiteTotal, block_size)},
+    {"package", FIELD_TEXT, AT(SiteTotal, package)},
+    {"operators", FIELD_TEXT, AT(SiteTotal, operators)},
+    {"caller", FIELD_TEXT, AT(SiteTotal, caller)},
 };
 static const Shape site_total = SHAPE(SiteTotal, site_total_fields, true);
 
@@ -58,6 +62,9 @@ static const Field oom_fields[] = {
     {"pinned_by", FIELD_LIST, AT(Oom, pinned_by), .shape = &pin},
     {"survived", FIELD_ANSWER, AT(Oom, survived)},
     {"probe", FIELD_FLAG, AT(Oom, is_probe)},
+    {"reachable", FIELD_NUMBER, AT(Oom, reachable)},
+    {"needed", FIELD_NUMBER, AT(Oom, needed)},
+    {"remedies", FIELD_TEXTS, AT(Oom, remedies), KNOWN_IF(Oom, remedies_known)},
 };
 static const Shape oom = SHAPE(Oom, oom_fields, true);
 
@@ -67,6 +74,15 @@ static const Field growth_fields[] = {
     {"steps", FIELD_NUMBER, AT(Growth, steps), REQUIRED},
 };
 static const Shape growth = SHAPE(Growth, growth_fields, true);
+
+static const Field saving_fields[] = {
+    {"change", FIELD_TEXT, AT(Saving, change), REQUIRED},
+    {"peak_after", FIELD_NUMBER, AT(Saving, peak_after), REQUIRED},
+    {"basis", FIELD_CHOICE, AT(Saving, basis), .choices = basis_names},
+    {"price", FIELD_CHOICE, AT(Saving, price), .choices = price_names},
+    {"site", FIELD_SITE, AT(Saving, site)},
+};
+const Shape saving_shape = SHAPE(Saving, saving_fields, true);
 
 static const char *const range_kinds[] = {"annotation", "compile_context", NULL};
 static const Field range_fields[] = {
@@ -131,7 +147,10 @@ static const Field device_fields[] = {
     {"ooms", FIELD_LIST, DEVICE(ooms), IF_DEVICE(ooms_known), .shape = &oom},
     {"steps", FIELD_NUMBER, DEVICE(steps)},
     {"leaks", FIELD_LIST, DEVICE(leaks), IF_DEVICE(leaks_known), .shape = &growth},
-    {"garbage", FIELD_LIST, DEVICE(garbage), IF_DEVICE(leaks_known), .shape = &growth},
+    {"suspects", FIELD_LIST, DEVICE(suspects), IF_DEVICE(suspects_known), .shape = &growth},
+    {"garbage", FIELD_LIST, DEVICE(garbage), IF_DEVICE(garbage_known), .shape = &growth},
+    {"savings", FIELD_LIST, DEVICE(savings), IF_DEVICE(savings_known), .shape = &saving_shape},
+    {"peak_after_free_savings", FIELD_NUMBER, DEVICE(peak_after_free_savings)},
     {"ranges", FIELD_LIST, DEVICE(ranges), .shape = &range},
     {"findings", FIELD_LIST, DEVICE(findings), .shape = &statement_shape},
     {"at", FIELD_RECORD, DEVICE(closeup), IF_DEVICE(has_closeup), .shape = &closeup},

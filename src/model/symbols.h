@@ -73,6 +73,15 @@ static inline Stack stack_of(const Symbols *symbols, StackId id) {
                    interned_length(&symbols->stacks, id) / sizeof(FrameId)};
 }
 
+static inline bool stack_passes_through(Stack stack, FrameId frame) {
+    for (size_t i = 0; i < stack.depth; i++) {
+        if (stack.frames[i] == frame) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static inline const Context *context_of(const Symbols *symbols, ContextId id) {
     return interned_bytes(&symbols->contexts, id);
 }

@@ -11,6 +11,7 @@ enum { LONGEST_NAME = 160, LONGEST_PATH_TAIL = 6 };
 typedef struct {
     const char *normalised; /* NULL for a string that is no frame's file */
     const char *short_name;
+    const char *package_path;
     FileKind kind;
 } FileInfo;
 
@@ -54,14 +55,18 @@ static FileInfo *describe_files(Arena *arena, Arena *scratch, const Symbols *sym
         StringId file = frame_of(symbols, id)->file;
         if (!files[file].normalised) {
             files[file].normalised = normalised_path(arena, string_of(symbols, file));
-            files[file].kind = file_kind(files[file].normalised);
+            files[file].kind = file_kind(string_of(symbols, file), files[file].normalised);
+            files[file].package_path =
+                package_path(string_of(symbols, file), files[file].normalised);
             count_tails(&tails, string_of(symbols, file));
             VEC_PUSH(scratch, &seen, file);
         }
     }
     for (size_t i = 0; i < seen.count; i++) {
-        const char *tail = shortest_unique_tail(&tails, string_of(symbols, seen.items[i]));
-        files[seen.items[i]].short_name = shorten(scratch, tail, LONGEST_NAME);
+        const char *path = string_of(symbols, seen.items[i]);
+        const char *cell = cell_name(scratch, path);
+        files[seen.items[i]].short_name =
+            cell ? cell : shorten(scratch, shortest_unique_tail(&tails, path), LONGEST_NAME);
     }
     return files;
 }
@@ -73,7 +78,13 @@ static LabelId add_label(Attribution *attribution, Arena *scratch, const char *t
 static FrameInfo describe_frame(Attribution *attribution, Arena *scratch, const Frame *frame,
                                 const FileInfo *file) {
     const char *function = string_of(&attribution->snapshot->symbols, frame->function);
-    FrameInfo info = {.path = file->normalised};
+    FrameInfo info = {.package_path = file->kind == FILE_NATIVE ? "" : file->package_path};
+    if (file->kind == FILE_GENERATED) {
+        info.role = ROLE_PLUMBING;
+        info.is_generated = true;
+        info.label = info.brief = add_label(attribution, scratch, "compiled code");
+        return info;
+    }
     if (file->kind == FILE_NATIVE) {
         NativeName name = native_name(scratch, file->normalised, function);
         info.role = name.role;
@@ -83,6 +94,8 @@ static FrameInfo describe_frame(Attribution *attribution, Arena *scratch, const 
     }
     const char *line = frame->line ? arena_printf(scratch, "%u", frame->line) : "?";
     info.role = file->kind == FILE_USER ? ROLE_USER : ROLE_PLUMBING;
+    info.is_launcher = is_launcher(info.package_path);
+    info.is_autotuning = is_autotuning(info.package_path, function);
     info.label =
         intern_text(&attribution->labels, arena_printf(scratch, "%s:%s:%s", file->short_name, line,
                                                        shorten(scratch, function, LONGEST_NAME)));
@@ -109,6 +122,7 @@ typedef struct {
     uint32_t innermost[ROLE_NOISE + 1]; /* by role */
     uint32_t outer_operator;            /* the one that Python or autograd called */
     uint32_t working_operator;          /* the innermost that does more than allocate */
+    uint32_t autotuner;
 } Landmarks;
 
 static Landmarks find_landmarks(const Attribution *attribution, Stack stack) {
@@ -120,6 +134,7 @@ static Landmarks find_landmarks(const Attribution *attribution, Stack stack) {
         if (marks.innermost[frame->role] == NO_INDEX) {
             marks.innermost[frame->role] = i;
         }
+        marks.autotuner = frame->is_autotuning ? i : marks.autotuner;
         has_caller |= is_python_role(frame->role) || frame->role == ROLE_AUTOGRAD_NODE;
         if (frame->role == ROLE_OPERATOR && !has_caller) {
             marks.outer_operator = i;
@@ -163,17 +178,26 @@ static uint32_t callee_position(const Landmarks *marks) {
                                              : marks->innermost[ROLE_PLUMBING];
 }
 
-static SiteInfo describe_site(const Attribution *attribution, Stack stack, uint32_t position,
-                              uint32_t callee) {
+Site site_of_frame(const Attribution *attribution, FrameId id) {
+    const Symbols *symbols = &attribution->snapshot->symbols;
+    const Frame *frame = frame_of(symbols, id);
+    return (Site){label_text(attribution, attribution->frames[id].brief),
+                  string_of(symbols, frame->file), string_of(symbols, frame->function),
+                  frame->line};
+}
+
+static SiteInfo describe_site(Arena *arena, const Attribution *attribution, Stack stack,
+                              uint32_t position, uint32_t callee) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     const FrameInfo *info = &attribution->frames[stack.frames[position]];
-    const Frame *frame = frame_of(symbols, stack.frames[position]);
     const char *text = label_text(attribution, info->brief);
     SiteInfo site = {.site = {.text = text, .function = text}, .label = info->brief, .callee = ""};
-    if (is_python_role(info->role)) {
-        site.site.file = string_of(symbols, frame->file);
-        site.site.function = string_of(symbols, frame->function);
-        site.site.line = frame->line;
+    if (*info->package_path) {
+        site.package =
+            arena_printf(arena, "%.*s", (int)strcspn(info->package_path, "/"), info->package_path);
+    }
+    if (is_python_role(info->role) && !info->is_generated) {
+        site.site = site_of_frame(attribution, stack.frames[position]);
     }
     if (callee != NO_INDEX) {
         site.callee = string_of(symbols, frame_of(symbols, stack.frames[callee])->function);
@@ -184,7 +208,7 @@ static SiteInfo describe_site(const Attribution *attribution, Stack stack, uint3
 static void add_bucket(Arena *arena, Attribution *attribution, KeyIds *ids, const char *name) {
     LabelId label = intern_text(&attribution->labels, name);
     key_id(ids, pair_key(NO_INDEX, label));
-    VEC_PUSH(arena, &attribution->sites, (SiteInfo){{.text = name}, label, ""});
+    VEC_PUSH(arena, &attribution->sites, (SiteInfo){{.text = name}, label, .callee = ""});
 }
 
 static void find_sites(Arena *arena, Attribution *attribution) {
@@ -192,18 +216,21 @@ static void find_sites(Arena *arena, Attribution *attribution) {
     KeyIds ids = {.arena = arena_new(arena)};
     add_bucket(arena, attribution, &ids, "no stack recorded");
     add_bucket(arena, attribution, &ids, "older than the recording");
+    add_bucket(arena, attribution, &ids, "autotuning buffers");
+    VEC_LAST(&attribution->sites).site.function = "autotuning buffers";
     attribution->site_of_stack = NEW_ARRAY(arena, SiteId, interner_count(&symbols->stacks));
     for (StackId id = 0; id < interner_count(&symbols->stacks); id++) {
         Stack stack = stack_of(symbols, id);
         Landmarks marks = find_landmarks(attribution, stack);
         uint32_t position = site_position(attribution, &marks);
-        if (position == NO_INDEX) {
+        if (position == NO_INDEX || marks.autotuner != NO_INDEX) {
+            attribution->site_of_stack[id] = position == NO_INDEX ? SITE_NO_STACK : SITE_AUTOTUNING;
             continue;
         }
         SiteId site = key_id(&ids, attribution->frames[stack.frames[position]].brief);
         if (site == attribution->sites.count) {
             VEC_PUSH(arena, &attribution->sites,
-                     describe_site(attribution, stack, position, callee_position(&marks)));
+                     describe_site(arena, attribution, stack, position, callee_position(&marks)));
         }
         attribution->site_of_stack[id] = site;
     }
@@ -221,8 +248,8 @@ Attribution *attribution_new(Arena *arena, const Snapshot *snapshot) {
 }
 
 static bool is_shown(const FrameInfo *frame, FramesMode mode) {
-    return frame->role == ROLE_USER || frame->role == ROLE_AUTOGRAD_NODE ||
-           (frame->role == ROLE_PLUMBING && mode == FRAMES_PYTHON);
+    return (frame->role == ROLE_USER && !frame->is_launcher) || frame->role == ROLE_AUTOGRAD_NODE ||
+           (is_python_role(frame->role) && mode == FRAMES_PYTHON);
 }
 
 static void folded_path(Arena *arena, const Attribution *attribution, Stack stack, FramesMode mode,
@@ -261,41 +288,23 @@ void stack_path(Arena *arena, const Attribution *attribution, StackId stack, Sit
     }
 }
 
-/* By name among equals, since site ids follow the order of the file's keys. */
-static int site_total_order(const void *left, const void *right) {
-    const SiteTotal *a = left;
-    const SiteTotal *b = right;
-    return a->bytes != b->bytes ? ORDER(b->bytes, a->bytes)
-                                : natural_order(a->site.text, b->site.text);
-}
-
-SiteTally site_tally_new(Arena *arena, const Attribution *attribution) {
-    return (SiteTally){arena, attribution, .ids = {.arena = arena_new(arena)}};
-}
-
-void site_tally_add(SiteTally *tally, SiteId site, int64_t bytes) {
-    uint32_t id = key_id(&tally->ids, site);
-    if (id == tally->totals.count) {
-        VEC_PUSH(tally->arena, &tally->totals,
-                 (SiteTotal){.site = site_at(tally->attribution, site)});
+StackDetails stack_details(const Attribution *attribution, StackId id) {
+    Stack stack = stack_of(&attribution->snapshot->symbols, id);
+    Landmarks marks = find_landmarks(attribution, stack);
+    uint32_t site = site_position(attribution, &marks);
+    StackDetails details = {NO_INDEX, NO_INDEX};
+    if (site == NO_INDEX) {
+        return details;
     }
-    tally->totals.items[id].bytes += bytes;
-    tally->totals.items[id].count++;
-}
-
-SiteTotalVec site_tally_finish(SiteTally *tally) {
-    arena_free(tally->ids.arena);
-    VEC_SORT(&tally->totals, site_total_order);
-    return tally->totals;
-}
-
-SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Run *run,
-                         Moment moment) {
-    SiteTally tally = site_tally_new(arena, attribution);
-    for (size_t i = 0; i < request_count(run); i++) {
-        if (is_allocated_at(request_at(run, i), moment)) {
-            site_tally_add(&tally, site_of(attribution, request_at(run, i)), block_of(run, i).size);
+    if (marks.outer_operator != NO_INDEX && marks.outer_operator != site) {
+        details.operator_name = attribution->frames[stack.frames[marks.outer_operator]].brief;
+    }
+    bool is_in_package = *attribution->frames[stack.frames[site]].package_path;
+    for (size_t i = site + 1; is_in_package && i < stack.depth && details.caller == NO_INDEX; i++) {
+        const FrameInfo *frame = &attribution->frames[stack.frames[i]];
+        if (frame->role == ROLE_USER && !*frame->package_path) {
+            details.caller = frame->label;
         }
     }
-    return site_tally_finish(&tally);
+    return details;
 }

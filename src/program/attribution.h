@@ -10,19 +10,23 @@
 typedef uint32_t SiteId;
 typedef uint32_t LabelId;
 
-enum { SITE_NO_STACK, SITE_OLDER };
+enum { SITE_NO_STACK, SITE_OLDER, SITE_AUTOTUNING };
 
 typedef struct {
     FrameRole role;
-    const char *path; /* normalised, for matching */
-    LabelId label;    /* "model.py:44:forward", or a C++ function's plain name */
-    LabelId brief;    /* an operator's or autograd node's name; else the same as `label` */
+    const char *package_path; /* "" outside any package */
+    bool is_launcher;
+    bool is_autotuning;
+    bool is_generated;
+    LabelId label; /* "model.py:44:forward", or a C++ function's plain name */
+    LabelId brief; /* an operator's or autograd node's name; else the same as `label` */
 } FrameInfo;
 
 typedef struct {
     Site site;
     LabelId label;
-    const char *callee; /* what the line calls, which helps to recognise it in another run */
+    const char *package; /* NULL for the user's own code */
+    const char *callee;  /* what the line calls, which helps to recognise it in another run */
 } SiteInfo;
 
 typedef struct {
@@ -52,6 +56,9 @@ static inline Site site_at(const Attribution *attribution, SiteId site) {
     return attribution->sites.items[site].site;
 }
 
+/* A Python frame as a site, though no block may be attributed to it. */
+Site site_of_frame(const Attribution *attribution, FrameId frame);
+
 static inline const char *label_text(const Attribution *attribution, LabelId label) {
     return interned_bytes(&attribution->labels, label);
 }
@@ -61,21 +68,12 @@ static inline const char *label_text(const Attribution *attribution, LabelId lab
 void stack_path(Arena *arena, const Attribution *attribution, StackId stack, SiteId site,
                 FramesMode mode, IndexVec *path);
 
-/* Adds up bytes and blocks by site. */
+/* Either may be NO_INDEX. */
 typedef struct {
-    Arena *arena;
-    const Attribution *attribution;
-    KeyIds ids;
-    SiteTotalVec totals;
-} SiteTally;
+    LabelId operator_name; /* or the autograd node's */
+    LabelId caller;        /* of a site in a package: the innermost line outside any */
+} StackDetails;
 
-SiteTally site_tally_new(Arena *arena, const Attribution *attribution);
-void site_tally_add(SiteTally *tally, SiteId site, int64_t bytes);
-/* Largest first. */
-SiteTotalVec site_tally_finish(SiteTally *tally);
-
-/* What each site has allocated at a moment, largest first. */
-SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Run *run,
-                         Moment moment);
+StackDetails stack_details(const Attribution *attribution, StackId stack);
 
 #endif

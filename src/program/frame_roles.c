@@ -1,5 +1,6 @@
 #include "program/frame_roles.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -15,10 +16,63 @@ static const char *const plumbing_packages[] = {
 /* These mark PyTorch's own tree where it is not under site-packages. A folder of the user's that is
  * merely called torch has none of them. */
 static const char *const torch_tree[] = {
-    "/torch/_",      "/torch/amp/",         "/torch/autograd/",        "/torch/cuda/",
-    "/torch/nn/",    "/torch/distributed/", "/torch/distributions/",   "/torch/functional.py",
-    "/torch/optim/", "/torch/profiler/",    "/torch/serialization.py", "/torch/storage.py",
-    "/torch/utils/", "/torch/fx/",          "/torch/overrides.py",
+    "/torch/_",
+    "/torch/amp/",
+    "/torch/autograd/",
+    "/torch/cuda/",
+    "/torch/nn/",
+    "/torch/distributed/",
+    "/torch/distributions/",
+    "/torch/functional.py",
+    "/torch/optim/",
+    "/torch/profiler/",
+    "/torch/serialization.py",
+    "/torch/storage.py",
+    "/torch/utils/",
+    "/torch/fx/",
+    "/torch/overrides.py",
+    "/torch/nested/",
+    "/torch/signal/",
+    "/torch/sparse/",
+    "/torch/ao/",
+    "/torch/jit/",
+    "/torch/masked/",
+    "/torch/export/",
+    "/torch/library.py",
+};
+
+/* These start the user's code, and tell nothing about it. */
+static const char *const launchers[] = {
+    "hydra/",
+    "ipykernel",
+    "ipython/",
+    "tornado/",
+    "traitlets/",
+    "google/colab/",
+    "click/",
+    "typer/",
+    "fire/",
+    "absl/",
+    "_pytest/",
+    "pytest/",
+    "pluggy/",
+    "debugpy/",
+    "submitit/",
+    "jsonargparse/",
+    "lightning/pytorch/loops/",
+    "lightning/pytorch/trainer/",
+    "lightning/pytorch/strategies/",
+    "lightning/pytorch/plugins/",
+    "pytorch_lightning/loops/",
+    "pytorch_lightning/trainer/",
+    "pytorch_lightning/strategies/",
+    "pytorch_lightning/plugins/",
+};
+
+static const char *const autotuners[] = {
+    "torch/_inductor/autotune_process.py",
+    "torch/_inductor/runtime/benchmarking.py",
+    "triton/testing.py",
 };
 
 /* The profiler strips the library folder from its paths. These are the standard modules that call
@@ -128,23 +182,78 @@ static bool is_interpreter(const char *path) {
     return starts_with(name, "python") && name[6 + strspn(name + 6, "0123456789.t")] == '\0';
 }
 
-FileKind file_kind(const char *normalised) {
+/* Inductor names each file by a hash, after the letter c. */
+static bool is_generated(const char *normalised) {
+    enum { SHORTEST_HASH = 40 };
+    const char *name = path_tail(normalised, 1);
+    size_t hash = strspn(name, "abcdefghijklmnopqrstuvwxyz234567");
+    return (name[0] == 'c' && hash > SHORTEST_HASH && text_equal(name + hash, ".py")) ||
+           starts_with(name, "<eval_with_key>") || starts_with(name, "fx_generated_");
+}
+
+static const char *torch_part(const char *normalised) {
+    for (size_t i = 0; i < COUNT_OF(torch_tree); i++) {
+        const char *found = strstr(normalised, torch_tree[i]);
+        if (found) {
+            return found + 1;
+        }
+    }
+    return NULL;
+}
+
+const char *package_path(const char *path, const char *normalised) {
+    const char *part = installed_part(normalised);
+    part = part ? part : torch_part(normalised);
+    /* The profiler's paths start at the package, but "/torch/train.py" is the user's. */
+    if (!part && path[0] != '/' && ANY(normalised + 1, starts_with, plumbing_packages)) {
+        part = normalised + 1;
+    }
+    return part ? part : "";
+}
+
+FileKind file_kind(const char *path, const char *normalised) {
     if (ANY(normalised, ends_with, native_endings) || contains(normalised, ".so.") ||
         is_interpreter(normalised)) {
         return FILE_NATIVE;
     }
-    const char *installed = installed_part(normalised);
-    if (installed) {
-        return ANY(installed, starts_with, plumbing_packages) ? FILE_PLUMBING : FILE_USER;
+    if (is_generated(normalised)) {
+        return FILE_GENERATED;
     }
-    bool is_plumbing = is_standard_library(normalised) || ANY(normalised, contains, torch_tree) ||
-                       ANY(normalised + 1, starts_with, plumbing_packages) ||
-                       starts_with(normalised, "/<@beartype") ||
+    const char *in_package = package_path(path, normalised);
+    if (*in_package) {
+        return ANY(in_package, starts_with, plumbing_packages) ? FILE_PLUMBING : FILE_USER;
+    }
+    bool is_plumbing = is_standard_library(normalised) || starts_with(normalised, "/<@beartype") ||
                        starts_with(normalised, "/<decorator-gen");
-    /* "/torch/train.py" is an absolute path of the user's, unlike the profiler's "torch/nn/...". */
-    bool is_users_torch =
-        starts_with(normalised, "/torch/") && !ANY(normalised, contains, torch_tree);
-    return is_plumbing && !is_users_torch ? FILE_PLUMBING : FILE_USER;
+    return is_plumbing ? FILE_PLUMBING : FILE_USER;
+}
+
+bool is_launcher(const char *package_path) {
+    return ANY(package_path, starts_with, launchers);
+}
+
+bool is_autotuning(const char *package_path, const char *function) {
+    bool is_compilers =
+        starts_with(package_path, "torch/_inductor/") || starts_with(package_path, "triton/");
+    return ANY(package_path, starts_with, autotuners) ||
+           (is_compilers && (starts_with(function, "autotune") ||
+                             starts_with(function, "benchmark") || text_equal(function, "_bench")));
+}
+
+/* Jupyter writes each cell to a file that is named by a hash of its text. */
+const char *cell_name(Arena *arena, const char *path) {
+    static const char numbered[] = "<ipython-input-";
+    const char *name = path_tail(path, 1);
+    if (starts_with(name, numbered)) {
+        name += strlen(numbered);
+        return arena_printf(arena, "<cell %.*s>", (int)strspn(name, "0123456789"), name);
+    }
+    bool is_hashed =
+        starts_with(path_tail(path, 2), "ipykernel_") || starts_with(name, "ipython-input-");
+    const char *digits = name + strcspn(name, "0123456789");
+    return is_hashed ? arena_printf(arena, "<cell #%.*s>",
+                                    (int)min_size(strspn(digits, "0123456789"), 6), digits)
+                     : NULL;
 }
 
 /* "at::Tensor ns::f<long>(int) const" gives "ns::f". */

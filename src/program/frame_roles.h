@@ -22,12 +22,21 @@ static inline bool is_python_role(FrameRole role) {
 typedef enum {
     FILE_USER,
     FILE_PLUMBING,
+    FILE_GENERATED, /* by Inductor or FX; plumbing with a name that says nothing */
     FILE_NATIVE,
 } FileKind;
 
 /* `path` in lower case with forward slashes and a leading one, as the rules here expect. */
 const char *normalised_path(Arena *arena, const char *path);
-FileKind file_kind(const char *normalised);
+/* `path` is as recorded. */
+FileKind file_kind(const char *path, const char *normalised);
+/* The path from its package's name on, or "" for a file of the user's own. */
+const char *package_path(const char *path, const char *normalised);
+/* Whether a package only starts the user's code, as Hydra does. */
+bool is_launcher(const char *package_path);
+bool is_autotuning(const char *package_path, const char *function);
+/* "<cell 3>" for a notebook's cell, else NULL. */
+const char *cell_name(Arena *arena, const char *path);
 /* What follows the last site-packages or dist-packages, or NULL. */
 const char *installed_part(const char *path);
 

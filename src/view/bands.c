@@ -38,8 +38,18 @@ static void add_category_bands(Arena *arena, Bands *bands, const GroupKeys *keys
     /* The steadiest go at the bottom, where the others do not toss them about. Recorded categories
      * keep PyTorch's order instead, which its users know. */
     static const Category steadiest_first[CATEGORY_COUNT] = {
-        CATEGORY_UNKNOWN,  CATEGORY_PARAMETER,  CATEGORY_OPTIMIZER_STATE, CATEGORY_INPUT,
-        CATEGORY_GRADIENT, CATEGORY_ACTIVATION, CATEGORY_AUTOGRAD_DETAIL, CATEGORY_TEMPORARY,
+        CATEGORY_UNKNOWN,
+        CATEGORY_WORKSPACE,
+        CATEGORY_PARAMETER,
+        CATEGORY_OPTIMIZER_STATE,
+        CATEGORY_LEAK,
+        CATEGORY_KV_CACHE,
+        CATEGORY_INPUT,
+        CATEGORY_GRADIENT,
+        CATEGORY_AUTOCAST_COPY,
+        CATEGORY_ACTIVATION,
+        CATEGORY_AUTOGRAD_DETAIL,
+        CATEGORY_TEMPORARY,
     };
     bool is_inferred = keys->holdings.device->summary->categories_inferred;
     for (uint32_t i = 0; i < keys->count; i++) {

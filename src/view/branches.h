@@ -1,6 +1,6 @@
 /* A flamegraph flattened into the rows of a tree. */
-#ifndef SNAPVIZ_SRC_VIEW_BRANCHES_H
-#define SNAPVIZ_SRC_VIEW_BRANCHES_H
+#ifndef SNAPVIZ_VIEW_BRANCHES_H
+#define SNAPVIZ_VIEW_BRANCHES_H
 
 #include "view/flame.h"
 

@@ -1,7 +1,7 @@
 /* What `summary` shows of a device beyond its saved figures. It is worked out while the recording
  * is at hand, since only summaries outlive it. */
-#ifndef SNAPVIZ_SRC_VIEW_CLOSEUP_H
-#define SNAPVIZ_SRC_VIEW_CLOSEUP_H
+#ifndef SNAPVIZ_VIEW_CLOSEUP_H
+#define SNAPVIZ_VIEW_CLOSEUP_H
 
 #include "view/bands.h"
 

@@ -1,7 +1,6 @@
 #include "view/flame_diff.h"
 
 #include "base/text.h"
-#include "findings/prose.h"
 #include "view/site_curves.h"
 
 #include <stdlib.h>

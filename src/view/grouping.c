@@ -1,6 +1,5 @@
 #include "view/grouping.h"
 
-#include "findings/prose.h"
 #include "workload/layout.h"
 
 const char *grouping_name(Grouping grouping) {

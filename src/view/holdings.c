@@ -1,5 +1,7 @@
 #include "view/holdings.h"
 
+#include "program/site_totals.h"
+
 Holdings holdings_of_blocks(const DeviceStudy *device) {
     return (Holdings){device, SUBJECT_BLOCKS, request_count(device->run)};
 }

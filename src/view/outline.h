@@ -1,6 +1,6 @@
 /* A device's allocated bytes over its events, coarse enough to draw in text. */
-#ifndef SNAPVIZ_SRC_VIEW_OUTLINE_H
-#define SNAPVIZ_SRC_VIEW_OUTLINE_H
+#ifndef SNAPVIZ_VIEW_OUTLINE_H
+#define SNAPVIZ_VIEW_OUTLINE_H
 
 #include "findings/study.h"
 

@@ -1,6 +1,7 @@
 #include "workload/layout.h"
 
 #include "base/ranking.h"
+#include "workload/holes.h"
 
 #include <inttypes.h>
 
@@ -47,7 +48,7 @@ static Usage measure_segment(const Run *run, const LaidSegment *laid, Moment mom
         int64_t offset = (int64_t)(block.address - laid->segment.address);
         int64_t start = max_i64(offset, filled_to);
         int64_t end = clamp_i64(offset + block.size, start, laid->segment.size);
-        add_hole(&usage, start - filled_to);
+        add_hole(&usage, hole_between((uint64_t)filled_to, (uint64_t)offset));
         if (is_allocated_at(request, moment)) {
             usage.used += min_i64(request->size, end - start);
             usage.rounding += max_i64(end - start - request->size, 0);
@@ -56,7 +57,7 @@ static Usage measure_segment(const Run *run, const LaidSegment *laid, Moment mom
         }
         filled_to = end;
     }
-    add_hole(&usage, laid->segment.size - filled_to);
+    add_hole(&usage, hole_between((uint64_t)filled_to, (uint64_t)laid->segment.size));
     return usage;
 }
 

@@ -71,6 +71,20 @@ static inline int64_t events_within(const Workload *workload, Window window) {
     return event_of_moment(workload, window.last) - window.first;
 }
 
+/* The position of the first failed request from a moment on. */
+static inline size_t failure_at(const Workload *workload, Moment moment) {
+    size_t low = 0;
+    for (size_t high = workload->failures.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (workload->failures.items[middle].moment < moment) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 static inline Window whole_window(const Workload *workload) {
     return (Window){START, workload->end};
 }

@@ -38,8 +38,8 @@ class OutOfMemory(ProgramTest):
         full = oom_snapshot(0)
         del full["segments"][0]
         cases = {
-            "limit": oom_snapshot(60 * MIB),
-            "fragmentation": oom_snapshot(59 * MIB),
+            "limit": oom_snapshot(92 * MIB),
+            "fragmentation": oom_snapshot(91 * MIB),
             "capacity": full,
         }
         for verdict, case in cases.items():
@@ -55,7 +55,6 @@ class OutOfMemory(ProgramTest):
         self.assertIn("expandable_segments:True", self.remedy(oom_snapshot(0)))
         already_on = {**oom_snapshot(0), "allocator_settings": {"expandable_segments": True}}
         self.assertNotIn("expandable", self.remedy(already_on))
-        self.assertIn("fewer streams", self.remedy(oom_snapshot(0, stream=7)))
         self.assertIn("CUDA graphs", self.remedy(oom_snapshot(0, segment_pool_id=(1, 0))))
 
     def test_retries_are_all_listed_but_share_a_finding(self):
@@ -117,22 +116,22 @@ class Leaks(ProgramTest):
     def test_the_layers_of_an_unfinished_step_are_not_steps(self):
         self.assertIsNone(self.leaks(train(replace(SMALL, layers=40), capacity=10 * GIB)))
 
-    def test_too_few_steps_are_said_to_be_so(self):
+    def test_growth_over_too_few_steps_is_a_suspect(self):
         device = self.device(train(replace(LEAKY, steps=2)))
         self.assertIsNone(device["leaks"])
-        self.assertIn("Too few", device["findings"][-1]["text"])
+        self.assertEqual(device["suspects"][0]["function"], "track_outputs")
 
     def test_a_bounded_cache_is_not_a_leak_but_an_unbounded_one_is(self):
         def caching(bound):
             def body(allocator, _step, kept):
-                kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+                kept.append(allocator.malloc(4096, frames("/job/a.py:9:remember")))
                 if len(kept) > bound:
                     allocator.free(kept.pop(0), frames("/job/a.py:9:remember"))
 
             return body
 
         self.assertEqual(self.leaks(loop(caching(5))), [])
-        self.assertEqual(self.leaks(loop(caching(99))), [("remember", 512)])
+        self.assertEqual(self.leaks(loop(caching(99))), [("remember", 4096)])
 
     def test_one_tensor_that_keeps_growing_is_a_leak(self):
         def body(allocator, step, kept):
@@ -144,37 +143,37 @@ class Leaks(ProgramTest):
 
     def test_an_occasional_evaluation_does_not_hide_a_leak(self):
         def body(allocator, step, kept):
-            kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+            kept.append(allocator.malloc(4096, frames("/job/a.py:9:remember")))
             for _ in range(40 if step % 5 == 4 else 0):
                 allocator.free(allocator.malloc(MIB, frames("/job/a.py:20:evaluate")), [])
 
-        self.assertEqual(self.leaks(loop(body, steps=20)), [("remember", 512)])
+        self.assertEqual(self.leaks(loop(body, steps=20)), [("remember", 4096)])
 
     def test_what_a_site_makes_once_does_not_inflate_its_rate(self):
         def body(allocator, step, kept):
-            kept.append(allocator.malloc(512 if step else MIB, frames("/job/a.py:9:remember")))
+            kept.append(allocator.malloc(4096 if step else MIB, frames("/job/a.py:9:remember")))
 
-        self.assertEqual(self.leaks(loop(body)), [("remember", 512)])
+        self.assertEqual(self.leaks(loop(body)), [("remember", 4096)])
 
     def test_a_leak_need_not_grow_in_every_step(self):
         def body(allocator, step, kept):
             if step in (1, 2, 6, 7, 8):
-                kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+                kept.append(allocator.malloc(4096, frames("/job/a.py:9:remember")))
 
         self.assertEqual(self.leaks(loop(body))[0][0], "remember")
 
     def test_a_line_can_both_leak_and_make_garbage(self):
         def body(allocator, step, kept):
-            allocator.malloc(512, frames("/job/a.py:9:both"))
-            kept.append(allocator.malloc(4096, frames("/job/a.py:9:both")))
+            allocator.malloc(4096, frames("/job/a.py:9:both"))
+            kept.append(allocator.malloc(32768, frames("/job/a.py:9:both")))
             while step % 4 == 3 and kept:
                 allocator.free(kept.pop(), frames("/job/a.py:9:both"))
 
-        self.assertEqual(self.leaks(loop(body, steps=20)), [("both", 512)])
+        self.assertEqual(self.leaks(loop(body, steps=20)), [("both", 4096)])
 
     def test_a_full_cache_in_a_wrapped_trace_is_not_a_leak(self):
         def body(allocator, _step, kept):
-            kept.append(allocator.malloc(512, frames("/job/a.py:9:remember")))
+            kept.append(allocator.malloc(4096, frames("/job/a.py:9:remember")))
             if len(kept) > 20:
                 allocator.free(kept.pop(0), frames("/job/a.py:9:remember"))
 
@@ -182,14 +181,13 @@ class Leaks(ProgramTest):
         del wrapped["device_traces"][0][:-90]
         self.assertEqual(self.leaks(wrapped), [])
 
-    def test_loops_over_layers_or_weights_are_not_steps(self):
-        for function in ("forward", "_build_parameters"):
-            allocator = Allocator()
-            for _ in range(30):
-                scratch = allocator.malloc(MIB, frames(f"/job/a.py:1:{function}"))
-                allocator.malloc(MIB, frames(f"/job/a.py:2:{function}"))
-                allocator.free(scratch, frames(f"/job/a.py:3:{function}"))
-            self.assertIsNone(self.leaks(snapshot(allocator)))
+    def test_a_loop_that_builds_weights_is_not_steps(self):
+        allocator = Allocator()
+        for _ in range(30):
+            scratch = allocator.malloc(MIB, frames("/job/a.py:1:_build_parameters"))
+            allocator.malloc(MIB, frames("/job/a.py:2:_build_parameters"))
+            allocator.free(scratch, frames("/job/a.py:3:_build_parameters"))
+        self.assertIsNone(self.leaks(snapshot(allocator)))
 
     def test_a_loop_between_two_forward_passes_is_not_steps(self):
         allocator = Allocator()
@@ -198,11 +196,11 @@ class Leaks(ProgramTest):
                 allocator.free(allocator.malloc(MIB, frames(f"/job/a.py:{line}:{function}")), [])
         self.assertIsNone(self.leaks(snapshot(allocator)))
 
-    def test_filling_a_list_is_not_a_loop_of_steps(self):
+    def test_a_loop_that_frees_nothing_leaks(self):
         allocator = Allocator()
         for line in (1, 2) * 20:
             allocator.malloc(MIB, frames(f"/job/a.py:{line}:main"))
-        self.assertIsNone(self.leaks(snapshot(allocator)))
+        self.assertEqual(self.leaks(snapshot(allocator)), [("main", MIB)] * 2)
 
 
 class Categories(ProgramTest):

@@ -8,6 +8,7 @@
 #include "render/page/report.h"
 #include "render/picture/flame_picture.h"
 #include "render/text/comparison_text.h"
+#include "render/text/finding_words.h"
 #include "render/text/gate_text.h"
 #include "render/text/summary_text.h"
 
@@ -20,15 +21,15 @@ typedef struct {
     Bytes input;
     bool draws;
     const char *broken;
-} Trial;
+} Exercise;
 
-static Out *new_out(Trial *trial, Dialect dialect) {
-    Out *out = NEW(trial->arena, Out);
-    *out = (Out){.arena = trial->arena, .dialect = dialect};
+static Out *new_out(Exercise *task, Dialect dialect) {
+    Out *out = NEW(task->arena, Out);
+    *out = (Out){.arena = task->arena, .dialect = dialect};
     return out;
 }
 
-static void check_sums(Trial *trial, const DeviceSummary *device) {
+static void check_sums(Exercise *task, const DeviceSummary *device) {
     int64_t sites = 0;
     int64_t categories = 0;
     for (size_t i = 0; i < device->sites.count; i++) {
@@ -38,112 +39,112 @@ static void check_sums(Trial *trial, const DeviceSummary *device) {
         categories += device->categories.items[i].bytes;
     }
     if (sites != device->peak.bytes[MEASURE_ALLOCATED] || categories != sites) {
-        trial->broken = "the parts do not add up to the peak";
+        task->broken = "the parts do not add up to the peak";
     }
 }
 
-static void write_closeup(Trial *trial, const Study *study) {
+static void write_closeup(Exercise *task, const Study *study) {
     CloseupOptions options = {.is_wanted = true,
                               .at = {AT_END},
-                              .group_by = (Grouping)(trial->input.size % GROUP_BY_SEGMENT),
+                              .group_by = (Grouping)(task->input.size % GROUP_BY_SEGMENT),
                               .has_stacks = true};
-    InputSummary summary = summary_with_closeups(trial->arena, study, &options);
-    Out *out = new_out(trial, DIALECT_TERMINAL);
-    out->columns = trial->input.size % 200;
-    summary_text(out, fleet_of_one(trial->arena, &summary), &options);
+    InputSummary summary = summary_with_closeups(task->arena, study, &options);
+    Out *out = new_out(task, DIALECT_TERMINAL);
+    out->columns = task->input.size % 200;
+    summary_text(out, fleet_of_one(task->arena, &summary), &options);
 }
 
-static void write_device(Trial *trial, const Study *study, const DeviceStudy *device) {
-    events_list(new_out(trial, DIALECT_CSV), device, &(FramesMode){FRAMES_USER});
-    export_levels(new_out(trial, DIALECT_JSON), device);
-    export_raw(new_out(trial, DIALECT_JSON), device);
+static void write_device(Exercise *task, const Study *study, const DeviceStudy *device) {
+    events_list(new_out(task, DIALECT_CSV), device, &(FramesMode){FRAMES_USER});
+    export_levels(new_out(task, DIALECT_JSON), device);
+    export_raw(new_out(task, DIALECT_JSON), device);
     ComparedSide start = {.input = &study->summary, .device = device, .moment = START};
     ComparedSide end = {.input = &study->summary, .device = device, .moment = device->window.last};
-    const Comparison *comparison = comparison_new(trial->arena, start, end);
-    comparison_text(new_out(trial, DIALECT_MARKDOWN), comparison);
-    write_closeup(trial, study);
-    if (!trial->draws) {
+    const Comparison *comparison = comparison_new(task->arena, start, end);
+    comparison_text(new_out(task, DIALECT_MARKDOWN), comparison);
+    write_closeup(task, study);
+    if (!task->draws) {
         return;
     }
     ViewOptions options = DEFAULT_VIEW_OPTIONS;
-    options.group_by = (Grouping)(trial->input.size % (GROUP_BY_DEFAULT + 1));
-    options.frames = (FramesMode)(trial->input.size % FRAMES_MODE_COUNT);
-    report_of_study(new_out(trial, DIALECT_HTML), study, &options);
-    comparison_page(new_out(trial, DIALECT_HTML), comparison, &options);
+    options.group_by = (Grouping)(task->input.size % (GROUP_BY_DEFAULT + 1));
+    options.frames = (FramesMode)(task->input.size % FRAMES_MODE_COUNT);
+    report_of_study(new_out(task, DIALECT_HTML), study, &options);
+    comparison_page(new_out(task, DIALECT_HTML), comparison, &options);
     options.view = VIEW_FLAMEGRAPH;
-    Scene scene = scene_new(trial->arena, device, &options);
-    flame_folded(new_out(trial, DIALECT_FOLDED), scene_flame(trial->arena, &scene, true));
-    options.plots_segments = trial->input.size % 2 == 0;
-    options.plots_never_freed = trial->input.size % 3 == 0;
-    scene = scene_new(trial->arena, device, &options);
-    view_picture(&(Picture){new_out(trial, DIALECT_HTML), IMAGE_AUTO, true}, &scene, VIEW_TIMELINE);
+    Scene scene = scene_new(task->arena, device, &options);
+    flame_folded(new_out(task, DIALECT_FOLDED), scene_flame(task->arena, &scene, true));
+    options.plots_segments = task->input.size % 2 == 0;
+    options.plots_never_freed = task->input.size % 3 == 0;
+    scene = scene_new(task->arena, device, &options);
+    view_picture(&(Picture){new_out(task, DIALECT_HTML), IMAGE_AUTO, true}, &scene, VIEW_TIMELINE);
 }
 
-static const Fleet *fleet_of(Trial *trial, Loaded loaded, bool writes_views) {
+static const Fleet *fleet_of(Exercise *task, Loaded loaded, bool writes_views) {
     InputSummaryVec summaries = loaded.summaries;
     for (size_t i = 0; i < loaded.snapshots.count; i++) {
         const Study *study =
-            study_new(trial->arena, loaded.snapshots.items[i], "input", &DEFAULT_STUDY_OPTIONS);
+            worded_study(task->arena, loaded.snapshots.items[i], "input", &DEFAULT_STUDY_OPTIONS);
         for (size_t device = 0; device < study->devices.count; device++) {
-            check_sums(trial, study->devices.items[device].summary);
+            check_sums(task, study->devices.items[device].summary);
         }
         if (writes_views && i == 0 && study->devices.count > 0) {
-            write_device(trial, study, study_worst_device(study));
+            write_device(task, study, study_worst_device(study));
         }
-        VEC_PUSH(trial->arena, &summaries, study->summary);
+        VEC_PUSH(task->arena, &summaries, study->summary);
     }
-    return fleet_new(trial->arena, summaries);
+    return fleet_new(task->arena, summaries);
 }
 
-static Bytes summary_of(Trial *trial, const Fleet *fleet) {
-    Out *out = new_out(trial, DIALECT_JSON);
+static Bytes summary_of(Exercise *task, const Fleet *fleet) {
+    Out *out = new_out(task, DIALECT_JSON);
     summary_json(out, fleet);
     return (Bytes){out->buffer.items, out->buffer.count};
 }
 
-static void write_overviews(Trial *trial, const Fleet *fleet) {
-    summary_text(new_out(trial, DIALECT_TERMINAL), fleet, &NO_CLOSEUP);
+static void write_overviews(Exercise *task, const Fleet *fleet) {
+    summary_text(new_out(task, DIALECT_TERMINAL), fleet, &NO_CLOSEUP);
     GateRules rules = {
         .baseline = fleet, .max_growth_bytes = UNKNOWN, .no_oom = true, .no_leak = true};
-    const Gate *gate = gate_check(trial->arena, fleet, &rules, (TextVec){0});
-    gate_text(new_out(trial, DIALECT_TERMINAL), gate);
-    gate_text(new_out(trial, DIALECT_MARKDOWN), gate);
-    gate_json(new_out(trial, DIALECT_JSON), gate);
-    const Report *no_panels = report_new(trial->arena, &DEFAULT_VIEW_OPTIONS, 1);
-    report_write(new_out(trial, DIALECT_HTML), no_panels, fleet, NULL, &(TextVec){0});
+    const Gate *gate = gate_check(task->arena, fleet, &rules, (TextVec){0});
+    gate_text(new_out(task, DIALECT_TERMINAL), gate);
+    gate_text(new_out(task, DIALECT_MARKDOWN), gate);
+    gate_json(new_out(task, DIALECT_JSON), gate);
+    const Report *no_panels = report_new(task->arena, &DEFAULT_VIEW_OPTIONS, 1);
+    report_write(new_out(task, DIALECT_HTML), no_panels, fleet, NULL, &(TextVec){0});
 }
 
 static void run_trial(void *context) {
-    Trial *trial = context;
+    Exercise *task = context;
     LoadOptions fast = {.max_input = LARGEST_UNPACKED_INPUT, .chunk_size = 1 << 14};
     LoadOptions plain = {
         .max_input = LARGEST_UNPACKED_INPUT, .chunk_size = ODD_CHUNK_SIZE, .plain = true};
     Loaded loaded;
     Loaded other;
     Error error;
-    if (!try_load(trial->arena, trial->input, fast, &loaded, &error)) {
+    if (!try_load(task->arena, task->input, fast, &loaded, &error)) {
         return;
     }
-    const Fleet *fleet = fleet_of(trial, loaded, true);
-    write_overviews(trial, fleet);
-    Bytes summary = summary_of(trial, fleet);
-    if (try_load(trial->arena, trial->input, plain, &other, &error)) {
-        Bytes plain_summary = summary_of(trial, fleet_of(trial, other, false));
+    const Fleet *fleet = fleet_of(task, loaded, true);
+    write_overviews(task, fleet);
+    Bytes summary = summary_of(task, fleet);
+    if (try_load(task->arena, task->input, plain, &other, &error)) {
+        Bytes plain_summary = summary_of(task, fleet_of(task, other, false));
         if (plain_summary.size != summary.size ||
             memcmp(plain_summary.bytes, summary.bytes, summary.size) != 0) {
-            trial->broken = "the fast and plain paths disagree";
+            task->broken = "the fast and plain paths disagree";
         }
     }
-    if (!try_load(trial->arena, summary, (LoadOptions){.chunk_size = fast.chunk_size}, &other,
+    if (!try_load(task->arena, summary, (LoadOptions){.chunk_size = fast.chunk_size}, &other,
                   &error)) {
-        trial->broken = "the saved summary cannot be read back";
+        task->broken = "the saved summary cannot be read back";
     }
 }
 
 const char *exercise(Bytes input, bool draws) {
-    Trial trial = {arena_new(NULL), input, draws, NULL};
+    Exercise task = {arena_new(NULL), input, draws, NULL};
     Error error;
-    attempt(run_trial, &trial, &error);
-    arena_free(trial.arena);
-    return trial.broken;
+    attempt(run_trial, &task, &error);
+    arena_free(task.arena);
+    return task.broken;
 }

@@ -1,6 +1,7 @@
 /* The replay against an independent allocator, at every event of many random runs. */
 #include "support/harness.h"
 
+#include "render/text/finding_words.h"
 #include "support/random_run.h"
 #include "view/excerpt.h"
 #include "workload/layout.h"
@@ -8,7 +9,7 @@
 enum { SEEDS = 60, OPERATIONS = 500 };
 
 static const DeviceStudy *study_run(Arena *arena, const RandomRun *run) {
-    return study_worst_device(study_new(arena, run->snapshot, "run", &DEFAULT_STUDY_OPTIONS));
+    return study_worst_device(worded_study(arena, run->snapshot, "run", &DEFAULT_STUDY_OPTIONS));
 }
 
 static void assert_state(Measures got, const TrueState *wanted) {

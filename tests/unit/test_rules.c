@@ -34,7 +34,8 @@ static void files_are_the_users_or_plumbing_or_native(void **state) {
         {"", FILE_NATIVE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_int_equal(file_kind(normalised_path(*state, cases[i].path)), cases[i].kind);
+        assert_int_equal(file_kind(cases[i].path, normalised_path(*state, cases[i].path)),
+                         cases[i].kind);
     }
 }
 

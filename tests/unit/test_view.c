@@ -1,6 +1,7 @@
 /* What the timeline and a page's data make of a run. */
 #include "support/harness.h"
 
+#include "render/text/finding_words.h"
 #include "support/random_run.h"
 #include "view/excerpt.h"
 
@@ -25,7 +26,7 @@ static const DeviceStudy *study_with_waits(Arena *arena, int operations, const W
         }
     }
     snapshot->devices.items[0].has_times = true;
-    return study_worst_device(study_new(arena, snapshot, "run", &DEFAULT_STUDY_OPTIONS));
+    return study_worst_device(worded_study(arena, snapshot, "run", &DEFAULT_STUDY_OPTIONS));
 }
 
 static const Axis *time_axis(Arena *arena, const DeviceStudy *device) {
@@ -97,7 +98,7 @@ static Excerpt excerpt_within(Arena *arena, const DeviceStudy *device, size_t li
 }
 
 static void a_merged_excerpt_is_exact_by_site_wherever_it_stops(void **state) {
-    const DeviceStudy *device = study_with_waits(*state, 6000, NULL, 0);
+    const DeviceStudy *device = study_with_waits(*state, 12000, NULL, 0);
     Excerpt excerpt = excerpt_within(*state, device, request_count(device->run) - 1);
     assert_true(excerpt.merged.bundles.count > 100 && !excerpt.merged.is_partial);
     int64_t counted = (int64_t)excerpt.allocations.count;

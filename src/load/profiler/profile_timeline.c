@@ -5,7 +5,7 @@
 enum { RAW_TIME, RAW_ACTION, RAW_BYTES, RAW_CATEGORY, RAW_COLUMNS };
 enum { RAW_PREEXISTING = 1, RAW_LAST_ACTION = 4 };
 /* A row of levels starts with a constant zero. */
-enum { LEVEL_COLUMNS = 1 + CATEGORY_COUNT };
+enum { LEVEL_COLUMNS = 1 + PROFILER_CATEGORIES };
 
 /* PyTorch 2.1 wrote nanoseconds where later versions write microseconds. As microseconds since the
  * epoch, this is beyond the year 5000. */
@@ -65,7 +65,7 @@ static void add_raw_row(Timeline *timeline) {
     const int64_t *row = timeline->row.items;
     if (timeline->row.count != RAW_COLUMNS || row[RAW_ACTION] < RAW_PREEXISTING ||
         row[RAW_ACTION] > RAW_LAST_ACTION || row[RAW_CATEGORY] < 0 ||
-        row[RAW_CATEGORY] >= CATEGORY_COUNT) {
+        row[RAW_CATEGORY] >= PROFILER_CATEGORIES) {
         fail_row(timeline, "is not [time, action, bytes, category]");
     }
     /* Any table of small numbers, such as a confusion matrix, may get this far. */
@@ -86,7 +86,7 @@ static void add_level_row(Timeline *timeline, int64_t *levels, int64_t time) {
     EventVec *events = timeline->row_number == 0 ? &device->preexisting : &timeline->events;
     int64_t time_us = time >= SURELY_NANOSECONDS ? time / 1000 : time;
     for (int direction = -1; direction <= 1; direction += 2) {
-        for (Category category = 0; category < CATEGORY_COUNT; category++) {
+        for (Category category = 0; category < PROFILER_CATEGORIES; category++) {
             if (row[category] < 0) {
                 fail_row(timeline, "holds a negative size");
             }
@@ -100,7 +100,7 @@ static void add_level_row(Timeline *timeline, int64_t *levels, int64_t time) {
 
 static void read_levels(Timeline *timeline, const NumberVec *times) {
     Json *json = timeline->json;
-    int64_t levels[CATEGORY_COUNT] = {0};
+    int64_t levels[PROFILER_CATEGORIES] = {0};
     for (; json_next(json, ']'); timeline->row_number++) {
         json_enter(json, '[');
         read_numbers(timeline, &timeline->row);

@@ -1,6 +1,6 @@
 /* `compare --format json`. */
-#ifndef SNAPVIZ_SRC_RENDER_EXPORT_COMPARISON_JSON_H
-#define SNAPVIZ_SRC_RENDER_EXPORT_COMPARISON_JSON_H
+#ifndef SNAPVIZ_RENDER_EXPORT_COMPARISON_JSON_H
+#define SNAPVIZ_RENDER_EXPORT_COMPARISON_JSON_H
 
 #include "compare/comparison.h"
 #include "render/write/out.h"

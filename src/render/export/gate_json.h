@@ -1,6 +1,6 @@
 /* `check --format json`. */
-#ifndef SNAPVIZ_SRC_RENDER_EXPORT_GATE_JSON_H
-#define SNAPVIZ_SRC_RENDER_EXPORT_GATE_JSON_H
+#ifndef SNAPVIZ_RENDER_EXPORT_GATE_JSON_H
+#define SNAPVIZ_RENDER_EXPORT_GATE_JSON_H
 
 #include "compare/gate.h"
 #include "render/write/out.h"

@@ -9,15 +9,14 @@ typedef struct {
     Moment moment;
     int64_t bytes;
     Category category;
-} Change;
+} Delta;
 
-typedef VEC(Change) ChangeVec;
+typedef VEC(Delta) DeltaVec;
 
-/* Each start and end of an allocation, in order. The format has no place for the user's own
- * categories. */
-static ChangeVec ordered_changes(Arena *arena, const DeviceStudy *device) {
+/* Each start and end of an allocation, in order. */
+static DeltaVec ordered_changes(Arena *arena, const DeviceStudy *device) {
     const Run *run = device->run;
-    ChangeVec changes = {0};
+    DeltaVec changes = {0};
     for (size_t i = 0; i < run->edges.count; i++) {
         Edge edge = run->edges.items[i];
         const Request *request = request_at(run, edge_request(edge));
@@ -27,9 +26,9 @@ static ChangeVec ordered_changes(Arena *arena, const DeviceStudy *device) {
             int64_t size = block_of(run, edge_request(edge)).size;
             Category category = device->categories[edge_request(edge)];
             VEC_PUSH(arena, &changes,
-                     (Change){(Moment)max_i64(moment, device->window.first),
-                              edge_kind(edge) == EDGE_BIRTH ? size : -size,
-                              category < CATEGORY_COUNT ? category : CATEGORY_UNKNOWN});
+                     (Delta){(Moment)max_i64(moment, device->window.first),
+                             edge_kind(edge) == EDGE_BIRTH ? size : -size,
+                             profiler_category(category)});
         }
     }
     return changes;
@@ -48,7 +47,7 @@ static int64_t time_of(const DeviceStudy *device, Moment moment) {
 
 static void write_level_row(Out *out, const int64_t *levels) {
     out_raw(out, "[0");
-    for (Category category = 0; category < CATEGORY_COUNT; category++) {
+    for (Category category = 0; category < PROFILER_CATEGORIES; category++) {
         out_format(out, ", %" PRId64, levels[category]);
     }
     out_raw(out, "]");
@@ -60,7 +59,7 @@ void export_levels(Out *out, const DeviceStudy *device) {
         out_raw(out, "[[], []]\n");
         return;
     }
-    ChangeVec changes = ordered_changes(out->arena, device);
+    DeltaVec changes = ordered_changes(out->arena, device);
     Moment row = device->window.first;
     int64_t time_us = time_of(device, row);
     out_format(out, "[[%" PRId64, time_us);
@@ -73,10 +72,10 @@ void export_levels(Out *out, const DeviceStudy *device) {
         }
     }
     out_raw(out, "], [");
-    int64_t levels[CATEGORY_COUNT] = {0};
+    int64_t levels[PROFILER_CATEGORIES] = {0};
     row = device->window.first;
     for (size_t i = 0; i < changes.count; i++) {
-        Change change = changes.items[i];
+        Delta change = changes.items[i];
         if (change.moment != row) {
             row = change.moment;
             write_level_row(out, levels);
@@ -89,11 +88,11 @@ void export_levels(Out *out, const DeviceStudy *device) {
 }
 
 void export_raw(Out *out, const DeviceStudy *device) {
-    ChangeVec changes = device ? ordered_changes(out->arena, device) : (ChangeVec){0};
+    DeltaVec changes = device ? ordered_changes(out->arena, device) : (DeltaVec){0};
     int64_t time_ns = -1;
     out_raw(out, "[");
     for (size_t i = 0; i < changes.count; i++) {
-        Change change = changes.items[i];
+        Delta change = changes.items[i];
         int action = RAW_PREEXISTING;
         if (change.moment != device->window.first) {
             action = change.bytes < 0 ? RAW_DESTROY : RAW_CREATE;

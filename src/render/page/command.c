@@ -1,21 +1,9 @@
 #include "render/page/command.h"
 
 #include "base/text.h"
+#include "render/text/prose.h"
 
 #include <string.h>
-
-static const char *shell_word(Arena *arena, const char *word) {
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./-";
-    if (*word && word[strspn(word, plain)] == '\0') {
-        return word;
-    }
-    CharVec quoted = {0};
-    for (const char *at = word; *at; at++) {
-        chars_append(arena, &quoted, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-    }
-    return arena_printf(arena, "'%.*s'", (int)quoted.count, quoted.items);
-}
 
 const char *device_command(Arena *arena, const ViewOptions *options, const char *path, int device) {
     static const char *const commands[] = {"report", "timeline", "segments", "flamegraph"};

@@ -2,12 +2,13 @@
 
 #include "base/parallel.h"
 #include "base/units.h"
-#include "findings/warnings.h"
 #include "render/page/page.h"
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
 #include "render/text/headroom.h"
+#include "render/text/savings_table.h"
 #include "render/text/summary_tables.h"
+#include "render/text/warnings.h"
 #include "render/write/document.h"
 #include "workload/layout.h"
 
@@ -57,6 +58,11 @@ static void write_findings(Out *out, const DeviceSummary *device) {
         document_statement(out, &device->findings.items[i]);
     }
     section_close(out);
+    if (device->savings.count > 0) {
+        section_open(out, "savings", savings_title(device), NULL);
+        savings_table(out, device);
+        section_close(out);
+    }
 }
 
 static void write_details(Out *out, const InputSummary *input, const DeviceSummary *device) {

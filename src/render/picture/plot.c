@@ -94,14 +94,24 @@ void plot_x_axis(Out *out, const Axis *axis, double bottom) {
     svg_text(out, PLOT_LEFT - 22, bottom + 17, FAINT ALIGN_END, axis->by_time ? "time" : "event");
 }
 
+void plot_failure_line(Out *out, double x, double bottom) {
+    out_format(out, "<path stroke=\"" FAILURE_COLOR "\" stroke-width=\"1.5\" d=\"M%g %dV%g\"/>", x,
+               PLOT_TOP - 6, bottom);
+}
+
+void plot_failure_label(Out *out, double x, const char *label) {
+    double half = svg_text_width(label) / 2;
+    svg_text(out, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11,
+             BOLD ALIGN_MIDDLE " fill=\"" FAILURE_COLOR "\"", label);
+}
+
 void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
     double x = -1;
     for (size_t i = 0; i < ooms->count; i++) {
         double next = PLOT_LEFT + axis_column_of_moment(axis, (Moment)ooms->items[i].event);
         if (next - x >= 3) {
             x = next;
-            out_format(out, "<path stroke=\"#e23c48\" stroke-width=\"1.5\" d=\"M%g %dV%g\"/>", x,
-                       PLOT_TOP - 6, bottom);
+            plot_failure_line(out, x, bottom);
         }
     }
     if (ooms->count > 0) {
@@ -109,8 +119,33 @@ void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
                                 ? "out of memory"
                                 : arena_printf(out->arena, "out of memory, %s",
                                                counted((int64_t)ooms->count, "time").text);
-        double half = svg_text_width(label) / 2;
-        svg_text(out, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11,
-                 BOLD ALIGN_MIDDLE " fill=\"#e23c48\"", label);
+        plot_failure_label(out, x, label);
     }
+}
+
+void plot_y_axis(Out *out, Scale scale) {
+    int64_t step = 1;
+    while ((double)scale.top / (double)step > scale.height / 36.0) {
+        step *= 2;
+    }
+    for (int64_t bytes = 0; (double)bytes <= (double)scale.top; bytes += step) {
+        double y = round(scale_y(scale, bytes));
+        out_format(out, "<path stroke=\"currentColor\" opacity=\"0.1\" d=\"M%d %gH%d\"/>",
+                   PLOT_LEFT, y + 0.5, PLOT_RIGHT);
+        svg_text(out, PLOT_LEFT - 7, y + 4, FAINT ALIGN_END, tick_size_text(bytes).text);
+    }
+}
+
+void plot_series(Out *out, Scale scale, const Series *series) {
+    double y = NAN;
+    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
+        double next = round(scale_y(scale, series->bytes[column]) * 2) / 2;
+        if (column == 0) {
+            out_format(out, "M%d %g", PLOT_LEFT, next);
+        } else if (next != y) {
+            out_format(out, "H%dV%g", PLOT_LEFT + column, next);
+        }
+        y = next;
+    }
+    out_format(out, "H%d", PLOT_RIGHT);
 }

@@ -13,7 +13,7 @@ typedef struct {
     const TimelinePicture *timeline;
     const DeviceStudy *device;
     double bottom;
-    double top_bytes;
+    Scale scale;
 } Drawing;
 
 int64_t timeline_ceiling(const Holdings *holdings) {
@@ -28,35 +28,7 @@ int64_t timeline_top(int64_t ceiling) {
 }
 
 static double y_of(const Drawing *drawing, int64_t bytes) {
-    return drawing->bottom - (double)bytes / drawing->top_bytes * drawing->timeline->height;
-}
-
-static void draw_y_axis(const Drawing *drawing) {
-    int64_t step = 1;
-    while (drawing->top_bytes / (double)step > drawing->timeline->height / 36.0) {
-        step *= 2;
-    }
-    for (int64_t bytes = 0; (double)bytes <= drawing->top_bytes; bytes += step) {
-        double y = round(y_of(drawing, bytes));
-        out_format(drawing->out, "<path stroke=\"currentColor\" opacity=\"0.1\" d=\"M%d %gH%d\"/>",
-                   PLOT_LEFT, y + 0.5, PLOT_RIGHT);
-        svg_text(drawing->out, PLOT_LEFT - 7, y + 4, FAINT ALIGN_END, tick_size_text(bytes).text);
-    }
-}
-
-/* The path data of a staircase along a series, from left to right. */
-static void trace_series(const Drawing *drawing, const Series *series) {
-    double y = NAN;
-    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
-        double next = round(y_of(drawing, series->bytes[column]) * 2) / 2;
-        if (column == 0) {
-            out_format(drawing->out, "M%d %g", PLOT_LEFT, next);
-        } else if (next != y) {
-            out_format(drawing->out, "H%dV%g", PLOT_LEFT + column, next);
-        }
-        y = next;
-    }
-    out_format(drawing->out, "H%d", PLOT_RIGHT);
+    return scale_y(drawing->scale, bytes);
 }
 
 static void fill_column(const Drawing *drawing, Canvas *canvas, Color color, size_t column,
@@ -93,7 +65,7 @@ static void draw_bands(const Drawing *drawing, ImageKind image) {
     for (size_t band = bands->bands.count; band-- > 0;) {
         out_format(drawing->out, "<path fill=\"%s\" d=\"",
                    color_hex(bands->bands.items[band].color));
-        trace_series(drawing, &tops[band]);
+        plot_series(drawing->out, drawing->scale, &tops[band]);
         out_format(drawing->out, "V%gH%dz\"/>", drawing->bottom, PLOT_LEFT);
     }
 }
@@ -105,7 +77,7 @@ static void draw_stripes(const Drawing *drawing, ImageKind image) {
     Canvas canvas = {.arena = drawing->arena};
     Sampler sampler = axis_sampler(axis);
     /* A hairline is left between stripes that are thick enough to spare it. */
-    int64_t hairline = (int64_t)(drawing->top_bytes / drawing->timeline->height / 2);
+    int64_t hairline = (int64_t)((double)drawing->scale.top / drawing->timeline->height / 2);
     for (size_t i = 0; i < stripes.count; i++) {
         Holding block = holding_at(&axis->holdings, stripes.items[i]);
         Color color = color_of_allocation(drawing->timeline->bands, stripes.items[i]);
@@ -128,7 +100,8 @@ static void draw_reserved(const Drawing *drawing) {
     out_raw(drawing->out, "<path class=\"sv-reserved\" fill=\"none\" stroke=\"currentColor\" "
                           "stroke-dasharray=\"5 3\" "
                           "opacity=\"0.8\" d=\"");
-    trace_series(drawing, timeline_reserved(drawing->arena, drawing->timeline->axis));
+    plot_series(drawing->out, drawing->scale,
+                timeline_reserved(drawing->arena, drawing->timeline->axis));
     out_raw(drawing->out, "\"/>");
 }
 
@@ -229,12 +202,13 @@ static void draw_legend(const Drawing *drawing) {
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     const DeviceStudy *device = timeline->axis->holdings.device;
     int64_t ceiling = max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings));
-    Drawing drawing = {picture->out, arena_new(picture->out->arena), timeline,
-                       device,       PLOT_TOP + timeline->height,    (double)timeline_top(ceiling)};
+    Drawing drawing = {
+        picture->out, arena_new(picture->out->arena), timeline,
+        device,       PLOT_TOP + timeline->height,    {timeline->height, timeline_top(ceiling)}};
     double height = drawing.bottom + AXIS_HEIGHT + draw_ranges(&drawing, NULL) * RANGE_HEIGHT;
     double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 4);
     svg_open(picture, fmax(height, legend_height), "Memory over time");
-    draw_y_axis(&drawing);
+    plot_y_axis(picture->out, drawing.scale);
     out_raw(picture->out, "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">");
     if (timeline->by_allocation) {
         draw_stripes(&drawing, picture->image);

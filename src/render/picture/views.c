@@ -1,11 +1,11 @@
 #include "render/picture/views.h"
 
 #include "base/text.h"
-#include "findings/warnings.h"
 #include "render/picture/flame_picture.h"
 #include "render/picture/segments_picture.h"
 #include "render/picture/timeline_picture.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/warnings.h"
 
 enum { TIMELINE_HEIGHT = 320 };
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "findings/prose.h"
+#include "render/text/prose.h"
 
 const char *window_phrase(Arena *arena, const DeviceSummary *device) {
     if (device->events == 0) {
@@ -64,16 +64,4 @@ const char *changes_phrase(Arena *arena, const SiteTotalVec *changes) {
                               change_text(changes->items[i].bytes).text));
     }
     return prose_list(arena, &parts);
-}
-
-void statement_name_site(Arena *arena, Statement *statement, Site site) {
-    if (!texts_hold(&statement->sites, site.text)) {
-        VEC_PUSH(arena, &statement->sites, site.text);
-    }
-}
-
-void statement_name_sites(Arena *arena, Statement *statement, const SiteTotalVec *sites) {
-    for (size_t i = 0; i < sites->count; i++) {
-        statement_name_site(arena, statement, sites->items[i].site);
-    }
 }

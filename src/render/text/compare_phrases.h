@@ -1,6 +1,6 @@
 /* Pieces of sentences that the gate, the comparison and the which-rank finding share. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_COMPARE_PHRASES_H
-#define SNAPVIZ_SRC_RENDER_TEXT_COMPARE_PHRASES_H
+#ifndef SNAPVIZ_RENDER_TEXT_COMPARE_PHRASES_H
+#define SNAPVIZ_RENDER_TEXT_COMPARE_PHRASES_H
 
 #include "compare/coverage.h"
 
@@ -14,8 +14,5 @@ const char *shortfall_phrase(Shortfall shortfall);
 const char *request_phrase(Arena *arena, const Oom *oom);
 /* "a.py:1:f (+2 GiB) and ...", or "" for no changes. */
 const char *changes_phrase(Arena *arena, const SiteTotalVec *changes);
-/* Notes that the statement's sentences name these sites. */
-void statement_name_site(Arena *arena, Statement *statement, Site site);
-void statement_name_sites(Arena *arena, Statement *statement, const SiteTotalVec *sites);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "findings/prose.h"
 #include "render/text/comparison_words.h"
+#include "render/text/prose.h"
 #include "render/text/text_chart.h"
 #include "render/write/document.h"
 #include "render/write/table.h"

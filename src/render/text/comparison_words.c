@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/fleet.h"
-#include "findings/prose.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/prose.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* A comparison's verdict and warnings, in words. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_COMPARISON_WORDS_H
-#define SNAPVIZ_SRC_RENDER_TEXT_COMPARISON_WORDS_H
+#ifndef SNAPVIZ_RENDER_TEXT_COMPARISON_WORDS_H
+#define SNAPVIZ_RENDER_TEXT_COMPARISON_WORDS_H
 
 #include "compare/comparison.h"
 

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/gate_words.h"
+#include "render/text/prose.h"
 #include "render/write/document.h"
 #include "render/write/site_text.h"
 #include "render/write/table.h"

@@ -1,6 +1,6 @@
 /* `check` for the terminal and for Markdown. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_GATE_TEXT_H
-#define SNAPVIZ_SRC_RENDER_TEXT_GATE_TEXT_H
+#ifndef SNAPVIZ_RENDER_TEXT_GATE_TEXT_H
+#define SNAPVIZ_RENDER_TEXT_GATE_TEXT_H
 
 #include "compare/gate.h"
 #include "render/write/out.h"

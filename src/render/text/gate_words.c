@@ -1,8 +1,8 @@
 #include "render/text/gate_words.h"
 
 #include "base/units.h"
-#include "findings/prose.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/prose.h"
 
 const char *result_subject(Arena *arena, const RuleResult *result) {
     Checked subject = result->subject;

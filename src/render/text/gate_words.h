@@ -1,6 +1,6 @@
 /* The results of `check`, in words. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_GATE_WORDS_H
-#define SNAPVIZ_SRC_RENDER_TEXT_GATE_WORDS_H
+#ifndef SNAPVIZ_RENDER_TEXT_GATE_WORDS_H
+#define SNAPVIZ_RENDER_TEXT_GATE_WORDS_H
 
 #include "compare/gate.h"
 

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/which_rank.h"
-#include "findings/prose.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/prose.h"
 
 static const char *survivors_sentence(Arena *arena, Survivors survivors) {
     if (survivors.count == 0) {

@@ -1,6 +1,6 @@
 /* The which-rank finding, in words. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_RANK_WORDS_H
-#define SNAPVIZ_SRC_RENDER_TEXT_RANK_WORDS_H
+#ifndef SNAPVIZ_RENDER_TEXT_RANK_WORDS_H
+#define SNAPVIZ_RENDER_TEXT_RANK_WORDS_H
 
 #include "compare/fleet.h"
 

@@ -1,6 +1,6 @@
 /* Who holds memory, by call stack, as a tree of text. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_STACK_TREE_H
-#define SNAPVIZ_SRC_RENDER_TEXT_STACK_TREE_H
+#ifndef SNAPVIZ_RENDER_TEXT_STACK_TREE_H
+#define SNAPVIZ_RENDER_TEXT_STACK_TREE_H
 
 #include "render/picture/views.h"
 

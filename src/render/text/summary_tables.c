@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/coverage.h"
-#include "findings/prose.h"
+#include "render/text/prose.h"
 #include "render/write/table.h"
 
 enum { WIDTH_OF_EVERY_COLUMN = 100 };

@@ -1,10 +1,11 @@
 #include "render/text/summary_text.h"
 
 #include "base/units.h"
-#include "findings/prose.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/headroom.h"
+#include "render/text/prose.h"
 #include "render/text/rank_words.h"
+#include "render/text/savings_table.h"
 #include "render/text/stack_tree.h"
 #include "render/text/summary_tables.h"
 #include "render/text/text_chart.h"
@@ -86,6 +87,10 @@ static void write_device(Out *out, const Member *member, const CloseupOptions *o
         write_closeup(out, device, options->group_by);
     } else {
         write_peak(out, device);
+    }
+    if (device->savings.count > 0) {
+        document_heading(out, savings_title(device));
+        savings_table(out, device);
     }
     ranges_table(out, &device->ranges, TOP_RANGES);
     if (device->has_largest) {

@@ -1,6 +1,6 @@
 /* Allocated memory over the events, drawn in characters, with the peak and the OOMs marked. */
-#ifndef SNAPVIZ_SRC_RENDER_TEXT_TEXT_CHART_H
-#define SNAPVIZ_SRC_RENDER_TEXT_TEXT_CHART_H
+#ifndef SNAPVIZ_RENDER_TEXT_TEXT_CHART_H
+#define SNAPVIZ_RENDER_TEXT_TEXT_CHART_H
 
 #include "model/summary.h"
 #include "render/write/out.h"

@@ -1,6 +1,6 @@
 /* Breaks text into lines. */
-#ifndef SNAPVIZ_SRC_RENDER_WRITE_WRAP_H
-#define SNAPVIZ_SRC_RENDER_WRITE_WRAP_H
+#ifndef SNAPVIZ_RENDER_WRITE_WRAP_H
+#define SNAPVIZ_RENDER_WRITE_WRAP_H
 
 #include "base/vec.h"
 

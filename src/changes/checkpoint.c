@@ -1,0 +1,167 @@
+/* A checkpointed layer keeps only its input, which is the result of the layer before. What it would
+ * have saved is made again when the backward pass comes to it. */
+#include "changes/editors.h"
+#include "program/layers.h"
+
+typedef struct {
+    Editor *editor;
+    const Pass *pass;
+    Window backward;  /* empty if there is none */
+    Moment kept_past; /* what an OOM leaves alive here was saved too; else NEVER */
+} Recomputing;
+
+static bool is_consumed(const Recomputing *recomputing, uint32_t request) {
+    return window_holds(recomputing->backward,
+                        request_at(recomputing->editor->run, request)->freed);
+}
+
+static bool is_saved(const Recomputing *recomputing, uint32_t request) {
+    const Editor *editor = recomputing->editor;
+    Category category = editor->categories[request];
+    return (category == CATEGORY_ACTIVATION || category == CATEGORY_AUTOCAST_COPY) &&
+           is_traced(request_at(editor->run, request)) &&
+           (is_consumed(recomputing, request) ||
+            request_at(editor->run, request)->freed > recomputing->kept_past);
+}
+
+/* One that is checkpointed already saves nothing but its result. */
+static bool layer_saves_anything(const Recomputing *recomputing, RequestRange layer) {
+    int saved = 0;
+    for (uint32_t i = layer.first; i < layer.end && saved < 2; i++) {
+        saved += is_saved(recomputing, i);
+    }
+    return saved == 2;
+}
+
+static uint32_t result_of_layer(const Editor *editor, RequestRange layer, Moment end) {
+    for (uint32_t i = layer.end; i-- > layer.first;) {
+        if (is_routine(editor->program, i) && request_at(editor->run, i)->freed > end) {
+            return i;
+        }
+    }
+    return NO_INDEX;
+}
+
+/* From the backward pass's first free of what a layer saved, to its last. */
+static Window consumption_of(const Recomputing *recomputing, RequestRange layer, uint32_t result) {
+    Window consumed = {NEVER, START};
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        if (i != result && is_saved(recomputing, i) && is_consumed(recomputing, i)) {
+            Moment freed = request_at(recomputing->editor->run, i)->freed;
+            consumed = (Window){(Moment)min_i64(consumed.first, freed),
+                                (Moment)max_i64(consumed.last, freed)};
+        }
+    }
+    return consumed;
+}
+
+/* Layers come last first. `later` is the consumption of the one after, and so is the result. */
+static Window checkpoint_layer(const Recomputing *recomputing, RequestRange layer, Window later,
+                               bool is_last) {
+    Editor *editor = recomputing->editor;
+    bool ends_pass = layer.end == pass_requests(editor->program, recomputing->pass).end;
+    Moment end = ends_pass ? pass_moments(editor->program, recomputing->pass).last
+                           : request_at(editor->run, layer.end)->born - 1;
+    uint32_t result = result_of_layer(editor, layer, end);
+    Window consumed = consumption_of(recomputing, layer, result);
+    Moment entry = consumed.first == NEVER ? NEVER : consumed.first - 1;
+    if (result != NO_INDEX && is_consumed(recomputing, result)) {
+        entry = (Moment)min_i64(entry, request_at(editor->run, result)->freed);
+    } else if (later.first != NEVER) {
+        entry = (Moment)min_i64(entry, later.last);
+    }
+    bool is_finished =
+        !(ends_pass && visit_at(editor->program, recomputing->pass->end_visit - 1)->is_cut);
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        if (i != result && is_saved(recomputing, i)) {
+            Moment freed = request_at(editor->run, i)->freed;
+            edit_free_at(editor->edit, i,
+                         end_of_use(editor, i, layer.end, is_finished ? end + 1 : NEVER));
+            edit_remake(editor->edit, i, entry, freed);
+        }
+    }
+    /* The next layer may have saved only a copy of its input, and now keeps the input itself. */
+    if (result != NO_INDEX && !is_last &&
+        editor->program->lives[result].freed_in == PHASE_FORWARD) {
+        edit_remake(editor->edit, result, request_at(editor->run, result)->freed,
+                    later.first == NEVER ? NEVER : later.last);
+    }
+    return consumed;
+}
+
+/* The innermost line of the user's that all of a layer's stacks pass through. */
+static FrameId line_that_calls(const Editor *editor, RequestRange layer) {
+    const Symbols *symbols = &editor->program->recording->snapshot->symbols;
+    const FrameInfo *frames = editor->account->attribution->frames;
+    Stack first = stack_of(symbols, request_at(editor->run, layer.first)->stack);
+    for (size_t depth = 0; depth < first.depth; depth++) {
+        bool is_shared = frames[first.frames[depth]].role == ROLE_USER;
+        for (uint32_t i = layer.first + 1; i < layer.end && is_shared; i++) {
+            is_shared = !is_routine(editor->program, i) ||
+                        stack_passes_through(stack_of(symbols, request_at(editor->run, i)->stack),
+                                             first.frames[depth]);
+        }
+        if (is_shared) {
+            return first.frames[depth];
+        }
+    }
+    return 0;
+}
+
+static void describe_layers(Editor *editor, const LayerVec *layers) {
+    size_t best = 0;
+    int64_t most = 0;
+    for (size_t first = 0, end = 0; first < layers->count; first = end) {
+        while (end < layers->count && layers->items[end].stack == layers->items[first].stack) {
+            end++;
+        }
+        int64_t requests =
+            layers->items[end - 1].requests.end - layers->items[first].requests.first;
+        if (requests > most) {
+            most = requests;
+            best = first;
+            editor->clues.layers = (int64_t)(end - first);
+        }
+    }
+    editor->clues.line = line_that_calls(editor, layers->items[best].requests);
+}
+
+static Recomputing recomputing_of(Editor *editor, const Pass *pass) {
+    const Program *program = editor->program;
+    Recomputing recomputing = {editor, pass, {NEVER, START}, NEVER};
+    const Visit *last =
+        visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
+    if (pass->backward != NO_INDEX) {
+        recomputing.backward = last->moments;
+    }
+    if (pass_is_cut(program, pass)) {
+        recomputing.kept_past = last->moments.last;
+    }
+    return recomputing;
+}
+
+void checkpoint_layers(Editor *editor) {
+    const Program *program = editor->program;
+    LayerFinder finder = layer_finder_new(editor->scratch, program);
+    for (size_t i = 0; i < program->passes.count; i++) {
+        const Pass *pass = &program->passes.items[i];
+        if (pass->trains == ANSWER_NO) {
+            continue;
+        }
+        Recomputing recomputing = recomputing_of(editor, pass);
+        const LayerVec *layers = layers_of_pass(&finder, pass);
+        size_t revised = editor->edit->revisions.count;
+        Window later = {NEVER, START};
+        for (size_t k = layers->count; k-- > 0;) {
+            bool is_last =
+                k + 1 == layers->count || layers->items[k + 1].stack != layers->items[k].stack;
+            if (layer_saves_anything(&recomputing, layers->items[k].requests)) {
+                later = checkpoint_layer(&recomputing, layers->items[k].requests,
+                                         is_last ? (Window){NEVER, START} : later, is_last);
+            }
+        }
+        if (editor->clues.layers == 0 && editor->edit->revisions.count > revised) {
+            describe_layers(editor, layers);
+        }
+    }
+}

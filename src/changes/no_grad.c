@@ -1,0 +1,122 @@
+/* A call that builds a graph keeps most of its blocks. One under no_grad keeps next to none. */
+#include "changes/editors.h"
+
+enum { CONSUMERS = 2, FEWEST_KEPT_BLOCKS = 4 };
+
+Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest) {
+    enum { MOST_REQUESTS_AHEAD = 32 };
+    int64_t size = request_at(editor->run, request)->size;
+    int made = 0;
+    uint32_t end = (uint32_t)min_size(end_request, (size_t)request + MOST_REQUESTS_AHEAD);
+    for (uint32_t i = request + 1; i < end; i++) {
+        const Request *later = request_at(editor->run, i);
+        made += !later->older && later->size * 8 >= size;
+        if (made > CONSUMERS) {
+            return later->born;
+        }
+    }
+    return end == end_request ? latest : request_at(editor->run, end)->born;
+}
+
+static bool is_kept(const Editor *editor, const Visit *visit, uint32_t request) {
+    Category category = editor->categories[request];
+    return is_traced(request_at(editor->run, request)) &&
+           outlives(editor->program, visit, request) &&
+           (category == CATEGORY_ACTIVATION || category == CATEGORY_LEAK ||
+            category == CATEGORY_AUTOCAST_COPY);
+}
+
+/* Where C++ stacks show the blocks being freed, they say for certain whether a graph held them. */
+static Answer keeps_graph(const Editor *editor, const Visit *call) {
+    const Program *program = editor->program;
+    uint32_t result = result_of_call(program, call);
+    SiteTotal made = {0};
+    SiteTotal kept = {0};
+    int64_t freed = 0;
+    for (uint32_t i = call->first_request; i < call->end_request; i++) {
+        const Request *request = request_at(editor->run, i);
+        if (i == result || !is_routine(program, i)) {
+            continue;
+        }
+        made.count++;
+        made.bytes += request->size;
+        if (is_kept(editor, call, i)) {
+            StackId stack = freeing_stack(program->recording, request);
+            if (stack_has(program->cues, stack, CUE_GRAPH_DELETED)) {
+                return ANSWER_YES;
+            }
+            kept.count++;
+            kept.bytes += request->size;
+            freed += stack != 0;
+        }
+    }
+    if (freed * 2 > kept.count && program->cues->has_native_frames && program->has_free_stacks) {
+        return ANSWER_NO;
+    }
+    bool keeps_much = kept.count * 3 >= made.count && kept.bytes * 4 >= made.bytes;
+    return keeps_much && kept.count >= FEWEST_KEPT_BLOCKS ? ANSWER_YES : ANSWER_UNKNOWN;
+}
+
+static void drop_graph(Editor *editor, const Visit *visit) {
+    uint32_t result = visit->is_cut ? NO_INDEX : result_of_call(editor->program, visit);
+    for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
+        if (i != result && is_kept(editor, visit, i)) {
+            Moment latest = visit->is_cut ? NEVER : visit->moments.last + 1;
+            edit_free_at(editor->edit, i, end_of_use(editor, i, visit->end_request, latest));
+        }
+    }
+}
+
+/* A first pass that an OOM cut short may have been meant for training, unless that went on before.
+ */
+static bool has_no_backward(const Program *program, const Pass *pass, const Visit *call) {
+    if (pass->trains == ANSWER_UNKNOWN) {
+        const Loop *loop = program->main_loop;
+        uint32_t round = loop ? round_of_moment(loop, call->moments.first) : NO_INDEX;
+        return loop && loop->kind == LOOP_TRAINING && round != NO_INDEX && round > 0;
+    }
+    /* A teacher may be called within the student's pass. */
+    return pass->trains == ANSWER_NO ||
+           (pass->backward != NO_INDEX && !call->trains &&
+            call != visit_at(program, pass->first_visit) && !pass_is_cut(program, pass));
+}
+
+static bool is_candidate(const Program *program, const Pass *pass, const Visit *visit) {
+    return visit->phase == PHASE_FORWARD && has_no_backward(program, pass, visit);
+}
+
+/* One call that is sure to keep a graph, or sure not to, speaks for all at its place. */
+static uint8_t *judge_places(Editor *editor) {
+    const Program *program = editor->program;
+    uint8_t *answers = NEW_ARRAY(editor->scratch, uint8_t, program->place_count);
+    for (size_t i = 0; i < program->passes.count; i++) {
+        const Pass *pass = &program->passes.items[i];
+        for (uint32_t k = pass->first_visit; k < pass->end_visit; k++) {
+            const Visit *visit = visit_at(program, k);
+            if (answers[visit->place] == ANSWER_UNKNOWN && is_candidate(program, pass, visit)) {
+                answers[visit->place] = keeps_graph(editor, visit);
+            }
+        }
+    }
+    return answers;
+}
+
+void keep_no_graph(Editor *editor) {
+    const Program *program = editor->program;
+    const uint8_t *answers = judge_places(editor);
+    for (size_t i = 0; i < program->passes.count; i++) {
+        const Pass *pass = &program->passes.items[i];
+        bool follows_dropped_call = false;
+        for (uint32_t k = pass->first_visit; k < pass->end_visit; k++) {
+            const Visit *visit = visit_at(program, k);
+            if (is_candidate(program, pass, visit) && answers[visit->place] == ANSWER_YES) {
+                drop_graph(editor, visit);
+                editor->clues.line =
+                    editor->clues.line ? editor->clues.line : line_of_visit(editor, visit);
+                follows_dropped_call = pass->backward == NO_INDEX;
+            } else if (follows_dropped_call) {
+                drop_graph(editor, visit);
+            }
+        }
+    }
+}

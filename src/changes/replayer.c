@@ -1,0 +1,151 @@
+#include "changes/replayer.h"
+
+#include "allocator/shortage.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* Drivers hand out memory in pages of this size. */
+#define CAPACITY_STEP (2 * MIB)
+
+enum { CAPACITY_STEPS_PER_WHOLE = 1000 };
+
+int64_t device_total_of(const Recording *recording) {
+    const Device *device = recording->device;
+    return device->has_facts && device->facts.total_memory > 0 ? device->facts.total_memory
+                                                               : NO_LIMIT;
+}
+
+bool can_be_replayed(const Recording *recording) {
+    return recording->snapshot->tells.allocator && recording->device->number != HOST_DEVICE &&
+           recording->run.workload.end > 0;
+}
+
+/* The device is as large as the recording shows at each moment, so it refuses what it refused. */
+static Moment first_difference(Arena *arena, const Recording *recording, int64_t device_total,
+                               bool ties_by_age) {
+    const Run *run = &recording->run;
+    Scenario scenario = {run,
+                         &run->workload,
+                         run->edges,
+                         recording->settings,
+                         {run->placement.reserved, .device_total = device_total},
+                         .ties_by_age = ties_by_age,
+                         .stops_at_difference = true};
+    Arena *scratch = arena_new(arena);
+    Simulation simulation = simulate(scratch, &scenario);
+    arena_free(scratch);
+    const Workload *workload = &run->workload;
+    bool fails_as_recorded =
+        workload->failures.count > 0 && simulation.moment == VEC_LAST(&workload->failures).moment;
+    return simulation.ending == ENDING_FITS ||
+                   (simulation.ending == ENDING_FAILS && fails_as_recorded)
+               ? NEVER
+               : simulation.moment;
+}
+
+/* Windows shows by its paths. ROCm has had expandable segments only since PyTorch 2.12. */
+static bool platform_can_expand(const Recording *recording) {
+    const Snapshot *snapshot = recording->snapshot;
+    const Symbols *symbols = &snapshot->symbols;
+    if (recording->settings.expandable_segments) {
+        return true;
+    }
+    if (snapshot->rules.conf && strstr(snapshot->rules.conf, "expandable_segments:True")) {
+        return false;
+    }
+    const char *version = snapshot->recorder.torch_version;
+    bool is_recent = version && natural_order(version, "2.12") >= 0;
+    for (FrameId id = 0; id < interner_count(&symbols->frames); id++) {
+        const char *file = string_of(symbols, frame_of(symbols, id)->file);
+        if ((file[0] != '\0' && starts_with(file + 1, ":\\")) ||
+            (!is_recent &&
+             starts_with(string_of(symbols, frame_of(symbols, id)->function), "c10::hip::"))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Replayer replayer_new(Arena *arena, const Recording *recording, int64_t device_total) {
+    Replayer replayer = {
+        recording, .differs_at = first_difference(arena, recording, device_total, false),
+        .recorded_limits = limits_shown_by_ooms(arena, &recording->run, &recording->settings),
+        .can_expand = platform_can_expand(recording)};
+    if (replayer.differs_at != NEVER) {
+        Moment by_age = first_difference(arena, recording, device_total, true);
+        replayer.ties_by_age = by_age > replayer.differs_at;
+        replayer.differs_at = (Moment)max_i64(replayer.differs_at, by_age);
+    }
+    return replayer;
+}
+
+Scenario scenario_new(Arena *arena, const Replayer *replayer, const Edit *edit) {
+    const Run *run = &replayer->recording->run;
+    Scenario scenario = {run,
+                         &run->workload,
+                         run->edges,
+                         replayer->recording->settings,
+                         replayer->recorded_limits,
+                         replayer->ties_by_age};
+    if (edit && !edit_is_empty(edit)) {
+        Workload *workload = NEW(arena, Workload);
+        *workload = edited_workload(arena, edit);
+        scenario.workload = workload;
+        scenario.edges = edges_in_order(arena, workload);
+        /* A larger block does not fit where the older one was. */
+        scenario.starts_afresh = edit->batch_factor > 1 && run_totals(run, START).active > 0;
+    }
+    return scenario;
+}
+
+/* In the other mode, the process would never have had the segments that the recording begins with.
+ */
+void scenario_set_settings(Scenario *scenario, const Replayer *replayer, Settings settings) {
+    const Recording *recording = replayer->recording;
+    settings.padding = recording->settings.padding;
+    scenario->settings = settings;
+    scenario->starts_afresh |=
+        settings.expandable_segments != recording->settings.expandable_segments &&
+        run_reserved(&recording->run, START) > 0;
+}
+
+Simulation scenario_run(Arena *arena, Scenario *scenario) {
+    Simulation simulation = simulate(arena, scenario);
+    if (simulation.ending == ENDING_FAILS && simulation.moment == START &&
+        !scenario->starts_afresh) {
+        scenario->starts_afresh = true;
+        simulation = simulate(arena, scenario);
+    }
+    return simulation;
+}
+
+static Simulation try_capacity(Arena *arena, Scenario scenario, int64_t capacity) {
+    Arena *scratch = arena_new(arena);
+    scenario.limits = limits_of_device(scratch, capacity);
+    Simulation simulation = scenario_run(scratch, &scenario);
+    arena_free(scratch);
+    return (Simulation){simulation.ending, .peak_allocated = simulation.peak_allocated,
+                        .peak_reserved = simulation.peak_reserved};
+}
+
+int64_t smallest_capacity(Arena *arena, Scenario scenario) {
+    Simulation roomy = try_capacity(arena, scenario, NO_LIMIT);
+    double fraction = scenario.settings.memory_fraction > 0 ? scenario.settings.memory_fraction : 1;
+    int64_t high =
+        round_up((int64_t)min_double((double)roomy.peak_reserved / fraction, (double)MAX_SIZE),
+                 CAPACITY_STEP);
+    int64_t step = round_up(max_i64(high / CAPACITY_STEPS_PER_WHOLE, 1), CAPACITY_STEP);
+    /* Blocks that wait for another stream are waited for when memory runs short. */
+    int64_t low = roomy.peak_allocated - 1;
+    while (high - low > step) {
+        int64_t middle = (low + (high - low) / 2) / CAPACITY_STEP * CAPACITY_STEP;
+        middle += middle <= low ? CAPACITY_STEP : 0;
+        if (try_capacity(arena, scenario, middle).ending != ENDING_FAILS) {
+            high = middle;
+        } else {
+            low = middle;
+        }
+    }
+    return high;
+}

@@ -1,0 +1,104 @@
+/* The changes that only take blocks away. */
+#include "changes/editors.h"
+
+static bool is_optimizer_temporary(const Editor *editor, uint32_t request) {
+    return editor->categories[request] == CATEGORY_TEMPORARY &&
+           request_has(editor->program, request, CUE_OPTIMIZER);
+}
+
+void fuse_optimizer(Editor *editor) {
+    const Cues *cues = editor->program->cues;
+    KeyIds temporary_stacks = {.arena = editor->scratch};
+    for (uint32_t i = 0; i < request_count(editor->run); i++) {
+        if (is_optimizer_temporary(editor, i)) {
+            edit_resize(editor->edit, i, 0);
+            editor->clues.is_own_optimizer = !request_has(editor->program, i, CUE_TORCH_OPTIMIZER);
+            if (editor->clues.is_own_optimizer) {
+                key_id(&temporary_stacks, request_at(editor->run, i)->stack);
+            }
+        }
+    }
+    for (size_t i = 0; i < editor->run->workload.failures.count; i++) {
+        StackId stack = editor->run->workload.failures.items[i].stack;
+        if (key_is_known(&temporary_stacks, stack) ||
+            (stack_has(cues, stack, CUE_TORCH_OPTIMIZER) && !stack_has(cues, stack, CUE_STATE))) {
+            editor->edit->failure_factors[i] = 0;
+            editor->clues.line = cues->of_stack[stack].caller;
+        }
+    }
+}
+
+void fix_leaks(Editor *editor) {
+    const Growths *growths = editor->account->growths;
+    KeyIds growing_stacks = {.arena = editor->scratch};
+    NumberVec first_sizes = {0};
+    for (size_t i = 0; i < growths->kept.count; i++) {
+        KeptBlock kept = growths->kept.items[i];
+        if (kept.first_size == 0) {
+            edit_free_at(editor->edit, kept.request, kept.round_end);
+            continue;
+        }
+        edit_resize(editor->edit, kept.request, kept.first_size);
+        if (key_id(&growing_stacks, request_at(editor->run, kept.request)->stack) ==
+            first_sizes.count) {
+            VEC_PUSH(editor->scratch, &first_sizes, kept.first_size);
+        }
+    }
+    for (size_t i = 0; i < editor->run->workload.failures.count; i++) {
+        const FailedRequest *failure = &editor->run->workload.failures.items[i];
+        uint32_t id = key_lookup(&growing_stacks, failure->stack);
+        if (id != NO_INDEX && failure->size > first_sizes.items[id]) {
+            editor->edit->failure_factors[i] *=
+                (double)first_sizes.items[id] / (double)failure->size;
+        }
+    }
+}
+
+/* What the model or the optimizer took over as it was has to come to the device anyway. */
+void load_on_cpu(Editor *editor) {
+    const Program *program = editor->program;
+    bool has_weights = false;
+    for (uint32_t i = 0; i < request_count(editor->run) && !has_weights; i++) {
+        has_weights =
+            editor->categories[i] == CATEGORY_PARAMETER && !request_has(program, i, CUE_LOAD);
+    }
+    if (!has_weights || !program->cues->shows_load) {
+        return;
+    }
+    for (uint32_t i = 0; i < request_count(editor->run); i++) {
+        bool is_copy = editor->categories[i] == CATEGORY_UNKNOWN ||
+                       editor->categories[i] == CATEGORY_TEMPORARY;
+        if (is_copy && request_has(program, i, CUE_LOAD)) {
+            edit_resize(editor->edit, i, 0);
+        }
+    }
+    for (size_t i = 0; i < editor->run->workload.failures.count; i++) {
+        if (stack_has(program->cues, editor->run->workload.failures.items[i].stack, CUE_LOAD)) {
+            editor->edit->failure_factors[i] = 0;
+        }
+    }
+}
+
+/* Only a capture that ran out of memory is given one. */
+void empty_cache_before_capture(Editor *editor) {
+    const Workload *workload = &editor->run->workload;
+    for (size_t i = workload->failures.count; i-- > 0;) {
+        const FailedRequest *failure = &workload->failures.items[i];
+        PoolId pool = workload->routes.items[failure->route].pool;
+        if (!pool_is_private(pool)) {
+            continue;
+        }
+        Moment start = failure->moment;
+        for (size_t k = workload->requests.count; k-- > 0;) {
+            const Request *request = &workload->requests.items[k];
+            if (!request->older && request->born < start) {
+                if (!pool_equal(workload->routes.items[request->route].pool, pool)) {
+                    break;
+                }
+                start = request->born;
+            }
+        }
+        VEC_PUSH(editor->edit->arena, &editor->edit->flushes, (Flush){start - 1, {0}});
+        return;
+    }
+}

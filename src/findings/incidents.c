@@ -1,0 +1,174 @@
+#include "findings/incidents.h"
+
+#include "allocator/rules.h"
+#include "program/site_totals.h"
+
+enum { MOST_INCIDENTS = 3 };
+
+static bool is_alike(const Oom *oom, const Oom *other) {
+    return oom_severity(oom) == oom_severity(other) &&
+           (oom->is_probe ||
+            (oom->verdict == other->verdict && oom->site.text == other->site.text));
+}
+
+static IncidentVec group_ooms(Arena *arena, const DeviceStudy *device, const OomVec *ooms) {
+    IncidentVec incidents = {0};
+    int64_t others = 0;
+    for (size_t i = ooms->count; i-- > 0;) {
+        const Oom *oom = &ooms->items[i];
+        size_t group = 0;
+        while (group < incidents.count && !is_alike(oom, incidents.items[group].oom)) {
+            group++;
+        }
+        if (group == MOST_INCIDENTS) {
+            others++;
+            continue;
+        }
+        if (group == incidents.count) {
+            VEC_PUSH(arena, &incidents,
+                     (Incident){oom, failure_at(&device->run->workload, (Moment)oom->event)});
+        }
+        incidents.items[group].first_event = oom->event;
+        incidents.items[group].count++;
+    }
+    VEC_LAST(&incidents).others = others;
+    return incidents;
+}
+
+static HoleExcuse excuse_of(const DeviceStudy *device, const Incident *incident) {
+    const Layout *layout = &incident->layout;
+    const Workload *workload = &device->run->workload;
+    Route route = workload->routes.items[workload->failures.items[incident->failure].route];
+    int64_t size = incident->oom->size;
+    if (layout->usage.largest_free < size || layout->lanes.count == 0) {
+        return HOLE_TOO_SMALL;
+    }
+    const Lane *lane = layout->lanes.items;
+    while (lane->usage.largest_free != layout->usage.largest_free) {
+        lane++;
+    }
+    const Segment *segment = &lane->segments->segment;
+    if (!pool_equal(segment->pool, route.pool)) {
+        return pool_is_private(segment->pool) ? HOLE_IN_PRIVATE_POOL : HOLE_OUTSIDE_PRIVATE_POOL;
+    }
+    if (segment->stream != route.stream) {
+        return HOLE_ON_OTHER_STREAM;
+    }
+    if (segment->small != is_small_block(size)) {
+        return HOLE_OF_OTHER_SIZE_CLASS;
+    }
+    return is_kept_from(&device->recording->settings, size, layout->usage.largest_free)
+               ? HOLE_KEPT_WHOLE
+               : HOLE_UNEXPLAINED;
+}
+
+static int64_t free_in_other_pools(const DeviceStudy *device, const Incident *incident) {
+    const Workload *workload = &device->run->workload;
+    PoolId own = workload->routes.items[workload->failures.items[incident->failure].route].pool;
+    int64_t free = 0;
+    for (size_t i = 0; i < incident->layout.lanes.count; i++) {
+        const Lane *lane = &incident->layout.lanes.items[i];
+        PoolId pool = lane->segments->segment.pool;
+        free += pool_is_private(pool) && !pool_equal(pool, own) ? lane->usage.free : 0;
+    }
+    return free;
+}
+
+static bool is_free(const Trial *trial) {
+    return trial->is_setting || change_price(trial->advice.change.kind) == PRICE_FREE;
+}
+
+/* A free change saves a fixed amount. The others go on saving as the step goes on. */
+static bool falls_short(const Incident *incident, const Trial *trial) {
+    const Oom *oom = incident->oom;
+    int64_t at_request = incident->allocated + oom->size;
+    return oom->needed != UNKNOWN && is_free(trial) &&
+           trial->advice.change.kind != CHANGE_NO_GRAD && !trial->advice.spares_request &&
+           oom->needed - at_request > trial->rooms[incident->failure].at_request;
+}
+
+/* The cause leads, then whatever is free and covers the whole step. */
+static void choose_advice(Incident *incident) {
+    int best = -1;
+    for (size_t i = 0; i < incident->remedies.count; i++) {
+        const Trial *trial = incident->remedies.items[i];
+        int merit = 4 * is_cause(trial, incident->oom->size) + 2 * !falls_short(incident, trial) +
+                    is_free(trial);
+        if (merit > best) {
+            best = merit;
+            incident->advised = trial;
+        }
+    }
+    incident->falls_short = incident->advised && falls_short(incident, incident->advised);
+}
+
+static void describe(Arena *arena, const DeviceStudy *device, const Remedies *remedies,
+                     Incident *incident, Oom *oom) {
+    Moment moment = (Moment)oom->event;
+    Account account = account_of(device);
+    incident->layout = layout_at(arena, device->run, moment);
+    incident->excuse = excuse_of(device, incident);
+    incident->free_in_other_pools = free_in_other_pools(device, incident);
+    incident->allocated = run_totals(device->run, moment).allocated;
+    incident->sites = site_totals(arena, device->study->attribution, device->run, moment);
+    incident->categories = category_totals(arena, device->run, device->categories,
+                                           &device->study->user_categories, moment);
+    incident->projection = project_step(arena, &account, incident->failure);
+    oom->needed = incident->projection.needed;
+    if (remedies && !oom->is_probe) {
+        incident->is_replayed = true;
+        incident->replay_fails_too =
+            remedies->rooms_as_recorded[incident->failure].least == UNKNOWN;
+        incident->remedies = remedies_for(arena, remedies, incident->failure);
+        choose_advice(incident);
+    }
+}
+
+/* OOMs in a row mostly have the same remedies, and then share the list. */
+static void name_remedies(Arena *arena, const DeviceStudy *device, const Remedies *remedies,
+                          OomVec *ooms) {
+    size_t first = failure_at(&device->run->workload, (Moment)ooms->items[0].event);
+    TextVec previous = {0};
+    for (size_t i = 0; i < ooms->count; i++) {
+        Arena *scratch = arena_new(arena);
+        TrialVec trials = remedies && !ooms->items[i].is_probe
+                              ? remedies_for(scratch, remedies, first + i)
+                              : (TrialVec){0};
+        bool is_same = trials.count == previous.count;
+        for (size_t k = 0; k < trials.count && is_same; k++) {
+            is_same = trials.items[k]->name == previous.items[k];
+        }
+        previous = is_same ? previous : (TextVec){0};
+        for (size_t k = 0; k < trials.count && !is_same; k++) {
+            VEC_PUSH(arena, &previous, trials.items[k]->name);
+        }
+        ooms->items[i].remedies = previous;
+        ooms->items[i].remedies_known = true;
+        arena_free(scratch);
+    }
+}
+
+IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms) {
+    if (ooms->count == 0) {
+        return (IncidentVec){0};
+    }
+    IncidentVec incidents = group_ooms(arena, device, ooms);
+    const Oom *last_real = NULL;
+    for (size_t i = 0; i < ooms->count; i++) {
+        last_real = ooms->items[i].is_probe ? last_real : &ooms->items[i];
+    }
+    Account account = account_of(device);
+    bool replays = can_be_replayed(device->recording);
+    const Remedies *remedies =
+        replays && last_real
+            ? remedies_try(arena, &account, (Moment)last_real->event, device->study->jobs)
+            : NULL;
+    if (replays) {
+        name_remedies(arena, device, remedies, ooms);
+    }
+    for (size_t i = 0; i < incidents.count; i++) {
+        describe(arena, device, remedies, &incidents.items[i],
+                 &ooms->items[incidents.items[i].oom - ooms->items]);
+    }
+    return incidents;
+}

@@ -1,0 +1,170 @@
+#include "findings/remedies.h"
+
+#include "allocator/shortage.h"
+#include "base/parallel.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { LARGEST_BATCH_DIVISOR = 8 };
+
+typedef struct {
+    const Account *account;
+    const Replayer *replayer;
+    Moment moment;
+    SettingOptionVec settings;
+    TrialList *results; /* for each setting, then for each kind of change, then for neither */
+} Bench;
+
+static const Room *rooms_of(Arena *arena, Arena *scratch, Scenario scenario) {
+    size_t count = scenario.workload->failures.count;
+    Simulation simulation = scenario_run(scratch, &scenario);
+    return memcpy(NEW_ARRAY(arena, Room, count), simulation.rooms, count * sizeof(Room));
+}
+
+/* With no option, it tries the recorded settings. */
+static Trial try_setting(Arena *arena, const Replayer *replayer, const SettingOption *option) {
+    Arena *scratch = arena_new(arena);
+    Scenario scenario = scenario_new(scratch, replayer, NULL);
+    Trial trial = {0};
+    if (option) {
+        trial = (Trial){option->key, true, *option};
+        scenario_set_settings(&scenario, replayer, option->settings);
+    }
+    trial.rooms = rooms_of(arena, scratch, scenario);
+    arena_free(scratch);
+    return trial;
+}
+
+/* It has no rooms if the change finds nothing to work on. */
+static Trial try_change(Arena *arena, const Bench *bench, Change change) {
+    Arena *scratch = arena_new(arena);
+    Edit *edit = edit_new(scratch, bench->replayer->recording);
+    Trial trial = {change_name(arena, change),
+                   .advice = advice_from(edit, bench->account, change, bench->moment)};
+    if (!edit_is_empty(edit)) {
+        trial.rooms = rooms_of(arena, scratch, scenario_new(scratch, bench->replayer, edit));
+        trial.advice.spares_request =
+            edit->failure_factors[failure_at(&edit->recording->run.workload, bench->moment)] < 1;
+    }
+    arena_free(scratch);
+    return trial;
+}
+
+/* The batch is halved again until the replay gets past. */
+static TrialList try_kind(Arena *arena, const Bench *bench, ChangeKind kind) {
+    size_t failure = failure_at(&bench->replayer->recording->run.workload, bench->moment);
+    TrialList trials = {0};
+    for (int divisor = 2; divisor <= (kind == CHANGE_BATCH ? LARGEST_BATCH_DIVISOR : 2);
+         divisor *= 2) {
+        Trial trial = try_change(arena, bench, (Change){kind, 1.0 / divisor});
+        if (trial.rooms) {
+            VEC_PUSH(arena, &trials, trial);
+        }
+        if (!trial.rooms || trial.rooms[failure].least != UNKNOWN) {
+            break;
+        }
+    }
+    return trials;
+}
+
+static void run_trial(void *context, size_t index, Arena *arena) {
+    const Bench *bench = context;
+    size_t kind = index - bench->settings.count;
+    if (index < bench->settings.count) {
+        VEC_PUSH(arena, &bench->results[index],
+                 try_setting(arena, bench->replayer, &bench->settings.items[index]));
+    } else if (kind < CHANGE_KIND_COUNT) {
+        bench->results[index] = try_kind(arena, bench, (ChangeKind)kind);
+    } else {
+        VEC_PUSH(arena, &bench->results[index], try_setting(arena, bench->replayer, NULL));
+    }
+}
+
+/* A trace does not log when a private pool's scope opens, nor the flush before a capture, so there
+ * a remedy has to pass without the last pages, which a driver might refuse. */
+static void leave_margin_for_private_pools(Replayer *replayer) {
+    const Workload *workload = &replayer->recording->run.workload;
+    bool has_private_pool = false;
+    for (size_t i = 0; i < workload->routes.count; i++) {
+        has_private_pool |= pool_is_private(workload->routes.items[i].pool);
+    }
+    Staircase *capacity = &replayer->recorded_limits.capacity;
+    for (size_t i = 0; i < capacity->count && has_private_pool; i++) {
+        capacity->items[i].bytes = max_i64(capacity->items[i].bytes - DRIVER_SLACK - 1, 0);
+    }
+}
+
+Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int jobs) {
+    const Recording *recording = account->program->recording;
+    Remedies *remedies = NEW(arena, Remedies);
+    remedies->replayer = replayer_new(arena, recording, device_total_of(recording));
+    leave_margin_for_private_pools(&remedies->replayer);
+    Bench bench = {account, &remedies->replayer, moment,
+                   setting_options(arena, &remedies->replayer)};
+    size_t count = bench.settings.count + CHANGE_KIND_COUNT;
+    bench.results = NEW_ARRAY(arena, TrialList, count + 1);
+    parallel_with_arenas(arena, count + 1, jobs, run_trial, &bench);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < bench.results[i].count; k++) {
+            VEC_PUSH(arena, &remedies->trials, bench.results[i].items[k]);
+        }
+    }
+    remedies->rooms_as_recorded = bench.results[count].items[0].rooms;
+    return remedies;
+}
+
+/* Where the replay gets past with nothing changed, it proves only a remedy that frees the request's
+ * whole size. */
+static bool is_proven(const Remedies *remedies, const Trial *trial, size_t failure) {
+    int64_t as_recorded = remedies->rooms_as_recorded[failure].least;
+    int64_t size = remedies->replayer.recording->run.workload.failures.items[failure].size;
+    return trial->rooms[failure].least != UNKNOWN &&
+           (as_recorded == UNKNOWN || trial->rooms[failure].least - as_recorded >= size);
+}
+
+bool is_cause(const Trial *trial, int64_t request_size) {
+    const Advice *advice = &trial->advice;
+    return !trial->is_setting &&
+           ((advice->change.kind == CHANGE_FIX_LEAK && advice->bytes >= request_size) ||
+            (advice->change.kind == CHANGE_RELEASE_OUTPUTS && advice->clues.keeps_graph));
+}
+
+static int precedence(const Trial *trial, int64_t size) {
+    return is_cause(trial, size) ? 1 + (trial->advice.change.kind == CHANGE_FIX_LEAK) : 0;
+}
+
+static bool goes_before(const Trial *trial, const Trial *other, size_t failure, int64_t size) {
+    int order = ORDER(precedence(trial, size), precedence(other, size));
+    /* Settings leave the same bytes free, and expandable segments leave them in one piece. */
+    if (order == 0 && trial->is_setting && other->is_setting &&
+        other->setting.settings.expandable_segments) {
+        return false;
+    }
+    return order != 0 ? order > 0 : trial->rooms[failure].least > other->rooms[failure].least;
+}
+
+TrialVec remedies_for(Arena *arena, const Remedies *remedies, size_t failure) {
+    int64_t size = remedies->replayer.recording->run.workload.failures.items[failure].size;
+    TrialVec ranked = {0};
+    for (size_t i = 0; i < remedies->trials.count; i++) {
+        const Trial *trial = &remedies->trials.items[i];
+        bool is_repeat = false;
+        for (size_t k = 0; k < ranked.count; k++) {
+            const Trial *other = ranked.items[k];
+            is_repeat |= text_equal(other->name, trial->name) ||
+                         (!other->is_setting && !trial->is_setting &&
+                          other->advice.change.kind == trial->advice.change.kind);
+        }
+        if (is_repeat || !is_proven(remedies, trial, failure)) {
+            continue;
+        }
+        VEC_PUSH(arena, &ranked, trial);
+        for (size_t k = ranked.count - 1;
+             k > 0 && goes_before(trial, ranked.items[k - 1], failure, size); k--) {
+            ranked.items[k] = ranked.items[k - 1];
+            ranked.items[k - 1] = trial;
+        }
+    }
+    return ranked;
+}

@@ -1,0 +1,33 @@
+/* Tries each change and setting against a recording's OOMs. One replay answers for all of them. */
+#ifndef SNAPVIZ_FINDINGS_REMEDIES_H
+#define SNAPVIZ_FINDINGS_REMEDIES_H
+
+#include "changes/savings.h"
+#include "changes/setting_options.h"
+
+typedef struct {
+    const char *name;
+    bool is_setting;
+    SettingOption setting;
+    Advice advice;
+    const Room *rooms; /* by failed request */
+} Trial;
+
+typedef VEC(Trial) TrialList;
+
+typedef struct {
+    Replayer replayer;
+    const Room *rooms_as_recorded; /* UNKNOWN throughout if the replay fails where the run did */
+    TrialList trials;
+} Remedies;
+
+typedef VEC(const Trial *) TrialVec;
+
+/* Changes are described by what they take away at `moment`. */
+Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int jobs);
+/* Memory that is kept by mistake is the cause, and comes before whatever only makes up for it. */
+bool is_cause(const Trial *trial, int64_t request_size);
+/* Those that get past a failed request, best first. */
+TrialVec remedies_for(Arena *arena, const Remedies *remedies, size_t failure);
+
+#endif

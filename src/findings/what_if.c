@@ -1,0 +1,191 @@
+#include "findings/what_if.h"
+
+#include "base/parallel.h"
+#include "changes/batch_search.h"
+#include "changes/evaluator.h"
+
+static unsigned caveats_of_recording(const DeviceStudy *device, const Replayer *replayer) {
+    const Workload *workload = &device->run->workload;
+    unsigned caveats = 0;
+    if (replayer->differs_at != NEVER) {
+        caveats |= device->recording->settings.padding > 0 ? CAVEAT_OTHER_BACKEND : CAVEAT_DIFFERS;
+    }
+    caveats |= run_reserved(device->run, START) > 0 ? CAVEAT_BEGAN_LATE : 0;
+    for (size_t i = 0; i < workload->failures.count; i++) {
+        caveats |= workload->failures.items[i].survived ? CAVEAT_CAUGHT_OOMS : CAVEAT_ENDS_AT_OOM;
+    }
+    const int64_t *peaks = device->summary->peak.bytes;
+    return caveats | (peaks[MEASURE_ACTIVE] > peaks[MEASURE_ALLOCATED] ? CAVEAT_DELAYED_FREES : 0);
+}
+
+static unsigned caveats_of_scenario(const Scenario *scenario, const Replayer *replayer) {
+    const Settings *settings = &scenario->settings;
+    bool has_fraction = settings->memory_fraction < 1;
+    bool has_cap =
+        scenario->limits.is_cap || (has_fraction && scenario->limits.device_total != NO_LIMIT);
+    return (scenario->starts_afresh ? CAVEAT_AFRESH : 0) |
+           (scenario->limits.is_cap ? CAVEAT_CAP_ASSUMED : 0) |
+           (has_fraction && !has_cap ? CAVEAT_FRACTION_IDLE : 0) |
+           (settings->collection_threshold > 0 && !has_cap && !has_fraction ? CAVEAT_COLLECTION_IDLE
+                                                                            : 0) |
+           (settings->expandable_segments && !replayer->can_expand ? CAVEAT_CANNOT_EXPAND : 0);
+}
+
+static Grounds grounds_of(const DeviceStudy *device, const Replayer *replayer, const char *conf,
+                          unsigned caveats) {
+    caveats |= caveats_of_recording(device, replayer);
+    bool is_estimate =
+        (caveats & (CAVEAT_DIFFERS | CAVEAT_OTHER_BACKEND | CAVEAT_AFRESH | CAVEAT_CAP_ASSUMED)) !=
+        0;
+    return (Grounds){device, conf, is_estimate ? BASIS_ESTIMATE : BASIS_REPLAY, caveats,
+                     replayer->differs_at};
+}
+
+static void keep_picture(Arena *arena, Grounds *grounds, const Scenario *scenario,
+                         const Simulation *simulation) {
+    Run *run = NEW(arena, Run);
+    *run = (Run){*scenario->workload, simulation->placement, {true, true, true, true}};
+    run_add_up(arena, run);
+    grounds->replayed = run;
+    grounds->replayed_until =
+        simulation->ending == ENDING_FITS ? run->workload.end : simulation->moment;
+}
+
+static Edit *apply_changes(Arena *arena, Prediction *prediction, const DeviceStudy *device,
+                           const ChangeVec *changes) {
+    Account account = account_of(device);
+    Edit *edit = edit_new(arena, device->recording);
+    /* Each is described on its own, since what it takes away may be gone already. */
+    for (size_t i = 0; i < changes->count; i++) {
+        Advice advice = advice_from(edit, &account, changes->items[i], device->peak_moment);
+        VEC_PUSH(arena, &prediction->changes, (AppliedChange){advice, !edit_is_empty(edit)});
+        if (changes->count > 1) {
+            edit_clear(edit);
+        }
+    }
+    for (size_t i = 0; i < changes->count && changes->count > 1; i++) {
+        change_apply(edit, &account, changes->items[i]);
+    }
+    return edit;
+}
+
+static int64_t reachable_of(const DeviceStudy *device) {
+    const OomVec *ooms = &device->summary->ooms;
+    return ooms->count > 0 ? VEC_LAST(ooms).reachable : UNKNOWN;
+}
+
+static Scenario scenario_for(Arena *arena, const Replayer *replayer, const Question *question,
+                             const char *conf, const Edit *edit) {
+    Scenario scenario = scenario_new(arena, replayer, edit);
+    Settings settings = question->conf ? settings_parse(arena, conf) : scenario.settings;
+    settings.expandable_segments |= question->expands;
+    scenario_set_settings(&scenario, replayer, settings);
+    if (question->capacity != UNKNOWN) {
+        scenario.limits = limits_of_device(arena, question->capacity);
+    } else {
+        scenario.limits.device_total = device_total_of(replayer->recording);
+    }
+    return scenario;
+}
+
+Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Question *question,
+                            bool wants_picture) {
+    const Recording *recording = device->recording;
+    int64_t total = device_total_of(recording);
+    Replayer replayer = replayer_new(
+        arena, recording,
+        total == NO_LIMIT && question->capacity != UNKNOWN ? question->capacity : total);
+    const char *conf = question->conf ? question->conf : recorded_conf(arena, recording);
+    conf = question->expands ? conf_with(arena, conf, "expandable_segments", "True") : conf;
+    Prediction *prediction = NEW(arena, Prediction);
+    Edit *edit = apply_changes(arena, prediction, device, &question->changes);
+    Scenario scenario = scenario_for(arena, &replayer, question, conf, edit);
+    scenario.wants_placement = wants_picture;
+    prediction->simulation = scenario_run(arena, &scenario);
+    prediction->grounds =
+        grounds_of(device, &replayer, conf, caveats_of_scenario(&scenario, &replayer));
+    prediction->capacity =
+        question->capacity != UNKNOWN ? question->capacity : reachable_of(device);
+    prediction->expands = question->expands;
+    prediction->allocated = prediction->simulation.peak_allocated;
+    for (size_t i = 0; i < question->changes.count; i++) {
+        if (change_basis(question->changes.items[i].kind) == BASIS_ESTIMATE) {
+            prediction->grounds.basis = BASIS_ESTIMATE;
+        }
+    }
+    if (wants_picture) {
+        keep_picture(arena, &prediction->grounds, &scenario, &prediction->simulation);
+    }
+    /* With the allocator as it was, blocks keep their recorded sizes, as they do in the savings. */
+    if (!question->conf && !question->expands && question->capacity == UNKNOWN) {
+        Evaluator evaluator = evaluator_new(arena, device->run, device->window);
+        prediction->allocated = evaluate(&evaluator, edit).bytes;
+    }
+    Account account = account_of(device);
+    prediction->largest_batch =
+        question->capacity == UNKNOWN
+            ? -1
+            : largest_batch_factor(arena, &account, &replayer, scenario, edit);
+    return prediction;
+}
+
+typedef struct {
+    const Replayer *replayer;
+    Scenario recorded;
+    Ranking *ranking;
+} Search;
+
+/* The last index is the recorded settings'. */
+static void search_capacity(void *context, size_t index, Arena *arena) {
+    Search *search = context;
+    Scenario scenario = search->recorded;
+    if (index == search->ranking->settings.count) {
+        search->ranking->smallest_capacity = smallest_capacity(arena, scenario);
+        return;
+    }
+    RankedSetting *setting = &search->ranking->settings.items[index];
+    scenario_set_settings(&scenario, search->replayer, setting->option.settings);
+    setting->smallest_capacity = smallest_capacity(arena, scenario);
+}
+
+static void sort_settings(Ranking *ranking) {
+    RankedSetting *items = ranking->settings.items;
+    for (size_t i = 0; i < ranking->settings.count; i++) {
+        RankedSetting setting = items[i];
+        for (size_t k = i; k > 0 && items[k - 1].smallest_capacity > setting.smallest_capacity;
+             k--) {
+            items[k] = items[k - 1];
+            items[k - 1] = setting;
+        }
+        ranking->helpful +=
+            setting.smallest_capacity <=
+            ranking->smallest_capacity - max_i64(ranking->smallest_capacity / 100, 1);
+    }
+}
+
+Ranking *what_if_rank(Arena *arena, const DeviceStudy *device, bool wants_picture) {
+    Replayer replayer = replayer_new(arena, device->recording, device_total_of(device->recording));
+    Ranking *ranking = NEW(arena, Ranking);
+    SettingOptionVec options = setting_options(arena, &replayer);
+    for (size_t i = 0; i < options.count; i++) {
+        VEC_PUSH(arena, &ranking->settings, (RankedSetting){options.items[i]});
+    }
+    Search search = {&replayer, scenario_new(arena, &replayer, NULL), ranking};
+    parallel_with_arenas(arena, options.count + 1, device->study->jobs, search_capacity, &search);
+    sort_settings(ranking);
+    Scenario best = search.recorded;
+    if (ranking->helpful > 0) {
+        scenario_set_settings(&best, &replayer, ranking->settings.items[0].option.settings);
+    }
+    ranking->grounds = grounds_of(device, &replayer, recorded_conf(arena, device->recording),
+                                  best.starts_afresh ? CAVEAT_AFRESH : 0);
+    if (wants_picture) {
+        best.limits = limits_of_device(arena, ranking->helpful > 0
+                                                  ? ranking->settings.items[0].smallest_capacity
+                                                  : ranking->smallest_capacity);
+        best.wants_placement = true;
+        Simulation simulation = scenario_run(arena, &best);
+        keep_picture(arena, &ranking->grounds, &best, &simulation);
+    }
+    return ranking;
+}

@@ -1,0 +1,302 @@
+/* Each trained parameter has a gradient of its size, and an optimizer keeps one or two more tensors
+ * of that size. So the gradients are a key to the memory that stands throughout. */
+#include "program/inference.h"
+#include "program/roles.h"
+
+enum { MOST_BACKWARD_PASSES_TRIED = 8, MOST_STATES = 2 };
+
+typedef struct {
+    Inference *inference;
+    const Program *program;
+    IndexVec standing; /* made before the first pass and still there at the last; the older first */
+    int states;        /* how many tensors for each parameter may be among them */
+    bool has_older_gradients;
+} Matching;
+
+static int64_t size_of(const Matching *matching, uint32_t request) {
+    return request_at(matching->program->run, request)->size;
+}
+
+static bool is_own_gradient(const Inference *inference, uint32_t request) {
+    return inference->categories[request] == CATEGORY_GRADIENT &&
+           !request_has(inference->program, request, CUE_BUCKET);
+}
+
+/* Those that a backward pass made, or that were still there at its end. */
+static int64_t count_gradients(const Inference *inference, const Visit *backward,
+                               SizeCounts *counts) {
+    const Run *run = inference->program->run;
+    int64_t bytes = 0;
+    for (uint32_t i = 0; i < backward->end_request + inference->older.count; i++) {
+        uint32_t index =
+            i < backward->end_request ? i : inference->older.items[i - backward->end_request];
+        const Request *request = request_at(run, index);
+        bool is_there =
+            request->born >= backward->moments.first || request->freed > backward->moments.last;
+        if (request->older == (i >= backward->end_request) && is_there &&
+            is_own_gradient(inference, index)) {
+            ++*size_count_of(counts, request->size);
+            bytes += request->size;
+        }
+    }
+    return bytes;
+}
+
+static void find_gradient_sizes(Matching *matching) {
+    Inference *inference = matching->inference;
+    int64_t most = 0;
+    int tried = 0;
+    for (size_t i = 0; i < matching->program->visits.count && tried < MOST_BACKWARD_PASSES_TRIED;
+         i++) {
+        const Visit *visit = visit_at(matching->program, i);
+        if (visit->phase == PHASE_BACKWARD) {
+            SizeCounts counts = {.ids = {.arena = inference->scratch}};
+            int64_t bytes = count_gradients(inference, visit, &counts);
+            inference->gradients = bytes > most ? counts : inference->gradients;
+            most = max_i64(most, bytes);
+            tried++;
+        }
+    }
+    /* The gradients of the step before the recording may be all that there is to go by. */
+    SizeCounts older = {.ids = {.arena = inference->scratch}};
+    Visit start = {{START, START}};
+    inference->gradients =
+        count_gradients(inference, &start, &older) > most ? older : inference->gradients;
+}
+
+static void find_standing_blocks(Matching *matching) {
+    const Program *program = matching->program;
+    Inference *inference = matching->inference;
+    bool has_passes = program->passes.count > 0;
+    Moment last = has_passes ? pass_moments(program, &VEC_LAST(&program->passes)).first : START;
+    uint32_t end = has_passes ? pass_requests(program, program->passes.items).first
+                              : (uint32_t)request_count(program->run);
+    for (uint32_t i = 0; i < inference->older.count + end; i++) {
+        bool is_older = i < inference->older.count;
+        uint32_t index =
+            is_older ? inference->older.items[i] : i - (uint32_t)inference->older.count;
+        const Request *request = request_at(program->run, index);
+        bool is_replaced = program->lives[index].freed_in == PHASE_OPTIMIZER && !is_older;
+        if (request->older == is_older && !request->is_amount &&
+            (request->freed > last || is_replaced) &&
+            (!has_passes || request->freed > pass_moments(program, program->passes.items).last)) {
+            VEC_PUSH(inference->scratch, &matching->standing, index);
+        }
+    }
+}
+
+/* None if the trace itself shows the state being made. */
+static int count_states(const Matching *matching) {
+    const Program *program = matching->program;
+    int states = MOST_STATES;
+    for (size_t i = 0; i < program->visits.count; i++) {
+        const Visit *visit = visit_at(program, i);
+        for (uint32_t request = visit->first_request;
+             visit->phase == PHASE_OPTIMIZER && request < visit->end_request; request++) {
+            if (matching->inference->categories[request] == CATEGORY_OPTIMIZER_STATE &&
+                request_has(program, request, CUE_TORCH_OPTIMIZER)) {
+                return 0;
+            }
+            states = request_has(program, request, CUE_ONE_STATE) ? 1 : states;
+        }
+        if (visit->phase == PHASE_OPTIMIZER && i > program->visits.count / 2) {
+            break;
+        }
+    }
+    return states;
+}
+
+/* Gradients that are zeroed in place are never made again. But each backward pass makes a block of
+ * each one's size to add to it, and those sizes that no forward pass has give the proportion. */
+static void guess_gradient_sizes(Matching *matching, const Pass *pass) {
+    Arena *scratch = matching->inference->scratch;
+    SizeCounts standing = {.ids = {.arena = scratch}};
+    SizeCounts forward = standing;
+    SizeCounts backward = standing;
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        ++*size_count_of(&standing, size_of(matching, matching->standing.items[i]));
+    }
+    const Visit *visit = visit_at(matching->program, pass->backward);
+    for (uint32_t i = pass_requests(matching->program, pass).first; i < visit->end_request; i++) {
+        *size_count_of(i < visit->first_request ? &forward : &backward, size_of(matching, i)) +=
+            is_traced(request_at(matching->program->run, i));
+    }
+    int64_t votes[MOST_STATES + 3] = {0};
+    int64_t copies = 0;
+    for (size_t id = 0; id < standing.counts.count; id++) {
+        int64_t size = (int64_t)standing.ids.keys.items[id];
+        int64_t made = size_count(&forward, size) == 0 ? size_count(&backward, size) : 0;
+        int64_t ratio = made > 0 && standing.counts.items[id] % made == 0
+                            ? standing.counts.items[id] / made
+                            : 0;
+        if (ratio >= 2 && ratio < (int64_t)COUNT_OF(votes)) {
+            votes[ratio] += size * made;
+            copies = votes[ratio] > votes[copies] ? ratio : copies;
+        }
+    }
+    for (size_t id = 0; id < standing.counts.count && copies > 0; id++) {
+        int64_t size = (int64_t)standing.ids.keys.items[id];
+        if (size_count(&backward, size) > 0) {
+            *size_count_of(&matching->inference->gradients, size) =
+                standing.counts.items[id] / copies;
+        }
+    }
+    matching->has_older_gradients = copies > 0;
+}
+
+static bool may_be(const Matching *matching, uint32_t request, Category category) {
+    const Program *program = matching->program;
+    if (request_at(program->run, request)->stack == 0) {
+        return true;
+    }
+    if (category == CATEGORY_OPTIMIZER_STATE) {
+        return request_has(program, request, CUE_CONSTRUCTOR | CUE_LOAD);
+    }
+    return category == CATEGORY_PARAMETER;
+}
+
+/* Gives a category to one block for each gradient, `copies` times over, less those that have it. */
+static void assign_copies(Matching *matching, Category category, int copies) {
+    Inference *inference = matching->inference;
+    SizeCounts wanted = {.ids = {.arena = inference->scratch}};
+    for (size_t id = 0; id < inference->gradients.counts.count; id++) {
+        *size_count_of(&wanted, (int64_t)inference->gradients.ids.keys.items[id]) =
+            inference->gradients.counts.items[id] * copies;
+    }
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        if (inference->categories[matching->standing.items[i]] == category) {
+            size_count_take(&wanted, size_of(matching, matching->standing.items[i]));
+        }
+    }
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        uint32_t request = matching->standing.items[i];
+        if (is_unknown(inference, request) && may_be(matching, request, category) &&
+            size_count_take(&wanted, size_of(matching, request))) {
+            inference->categories[request] = (uint8_t)category;
+        }
+    }
+}
+
+/* A line that made some of the parameters makes no state: this may be a second, frozen model. */
+static void extend_parameter_lines(Matching *matching) {
+    Inference *inference = matching->inference;
+    const Program *program = matching->program;
+    const Symbols *symbols = &program->recording->snapshot->symbols;
+    KeyIds lines = {.arena = inference->scratch};
+    for (int sweep = 0; sweep < 2; sweep++) {
+        for (size_t i = 0; i < matching->standing.count; i++) {
+            uint32_t request = matching->standing.items[i];
+            if (!request_has(program, request, CUE_CONSTRUCTOR)) {
+                continue;
+            }
+            FrameId frame =
+                program->cues->of_stack[request_at(program->run, request)->stack].constructor;
+            uint64_t line =
+                pair_key(frame_of(symbols, frame)->file, frame_of(symbols, frame)->line);
+            if (inference->categories[request] == CATEGORY_PARAMETER) {
+                key_id(&lines, line);
+            } else if (is_unknown(inference, request) && key_is_known(&lines, line)) {
+                inference->categories[request] = CATEGORY_PARAMETER;
+            }
+        }
+    }
+}
+
+typedef struct {
+    int64_t bytes;
+    int64_t repeated_bytes; /* in sizes that several blocks have */
+} Leftovers;
+
+static Leftovers measure_older_leftovers(const Matching *matching) {
+    SizeCounts counts = {.ids = {.arena = matching->inference->scratch}};
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        uint32_t request = matching->standing.items[i];
+        if (is_unknown(matching->inference, request) &&
+            request_at(matching->program->run, request)->stack == 0) {
+            ++*size_count_of(&counts, size_of(matching, request));
+        }
+    }
+    Leftovers leftovers = {0};
+    for (size_t id = 0; id < counts.counts.count; id++) {
+        int64_t bytes = (int64_t)counts.ids.keys.items[id] * counts.counts.items[id];
+        leftovers.bytes += bytes;
+        leftovers.repeated_bytes += counts.counts.items[id] > 1 ? bytes : 0;
+    }
+    return leftovers;
+}
+
+static int64_t bytes_of(const SizeCounts *counts) {
+    int64_t bytes = 0;
+    for (size_t id = 0; id < counts->counts.count; id++) {
+        bytes += (int64_t)counts->ids.keys.items[id] * counts->counts.items[id];
+    }
+    return bytes;
+}
+
+/* DDP's buckets add up to the gradients in other sizes. Frozen weights come in a model's repeated
+ * sizes. Where nothing is trained, older blocks could as well be anything. */
+static Category category_of_older_leftovers(const Matching *matching) {
+    int64_t gradients = bytes_of(&matching->inference->gradients);
+    Leftovers leftovers = measure_older_leftovers(matching);
+    if (gradients == 0) {
+        return CATEGORY_UNKNOWN;
+    }
+    bool is_as_gradients =
+        leftovers.bytes >= gradients && leftovers.bytes - gradients <= gradients / 50;
+    if (is_as_gradients && matching->program->cues->shows_ddp) {
+        return CATEGORY_GRADIENT;
+    }
+    return leftovers.repeated_bytes * 2 > leftovers.bytes && leftovers.bytes * 2 > gradients
+               ? CATEGORY_PARAMETER
+               : CATEGORY_UNKNOWN;
+}
+
+static void assign_leftovers(Matching *matching) {
+    Inference *inference = matching->inference;
+    const Program *program = matching->program;
+    Category of_older = category_of_older_leftovers(matching);
+    bool has_parameters = false;
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        uint32_t request = matching->standing.items[i];
+        has_parameters |= inference->categories[request] == CATEGORY_PARAMETER ||
+                          request_at(program->run, request)->older;
+    }
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        uint32_t request = matching->standing.items[i];
+        if (!is_unknown(inference, request)) {
+            continue;
+        }
+        if (request_at(program->run, request)->stack == 0) {
+            inference->categories[request] = (uint8_t)of_older;
+        } else if (request_has(program, request, CUE_MODEL_FILE) ||
+                   (request_has(program, request, CUE_LOAD) && !has_parameters &&
+                    program->passes.count > 0)) {
+            inference->categories[request] = CATEGORY_PARAMETER;
+        }
+    }
+}
+
+void infer_standing_memory(Inference *inference) {
+    const Program *program = inference->program;
+    Matching matching = {inference, program};
+    find_gradient_sizes(&matching);
+    find_standing_blocks(&matching);
+    for (size_t i = 0; i < program->passes.count && inference->gradients.counts.count == 0; i++) {
+        if (program->passes.items[i].backward != NO_INDEX) {
+            guess_gradient_sizes(&matching, &program->passes.items[i]);
+            break;
+        }
+    }
+    int states = count_states(&matching);
+    assign_copies(&matching, CATEGORY_PARAMETER, 1);
+    assign_copies(&matching, CATEGORY_GRADIENT, matching.has_older_gradients);
+    extend_parameter_lines(&matching);
+    assign_copies(&matching, CATEGORY_OPTIMIZER_STATE, states);
+    assign_leftovers(&matching);
+    for (size_t i = 0; i < matching.standing.count; i++) {
+        if (inference->categories[matching.standing.items[i]] == CATEGORY_PARAMETER) {
+            ++*size_count_of(&inference->parameters,
+                             size_of(&matching, matching.standing.items[i]));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+#include "program/roles.h"
+
+/* What PyTorch gives each cuBLAS handle and stream before Hopper. No tensor is likely to be so. */
+#define CUBLAS_WORKSPACE (4096 * KIB * 2 + 16 * KIB * 8)
+
+bool is_workspace(const Program *program, uint32_t request) {
+    return request_has(program, request, CUE_WORKSPACE) ||
+           request_at(program->run, request)->size == CUBLAS_WORKSPACE;
+}
+
+uint32_t result_of_call(const Program *program, const Visit *call) {
+    for (uint32_t i = call->end_request; i-- > call->first_request;) {
+        if (is_traced(request_at(program->run, i)) && outlives(program, call, i) &&
+            !is_workspace(program, i)) {
+            return i;
+        }
+    }
+    return NO_INDEX;
+}
+
+/* A first call at a place of its own, which takes in the prompt, is known by who frees its blocks.
+ */
+bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t request) {
+    if (visit->phase != PHASE_FORWARD || visit->trains || !outlives(program, visit, request)) {
+        return false;
+    }
+    if (request_has(program, request, CUE_CACHE)) {
+        return true;
+    }
+    if (program->trends[visit->place] == TREND_DECODING) {
+        return visit->is_cut || request != result_of_call(program, visit);
+    }
+    if (program->lives[request].freed_in != PHASE_FORWARD) {
+        return false;
+    }
+    uint32_t freer = visit_of_moment(program, request_at(program->run, request)->freed);
+    return program->trends[visit_at(program, freer)->place] == TREND_DECODING;
+}

@@ -1,0 +1,18 @@
+/* Two runs of one workload, event by event, on one scale. */
+#ifndef SNAPVIZ_RENDER_PICTURE_REPLAY_PICTURE_H
+#define SNAPVIZ_RENDER_PICTURE_REPLAY_PICTURE_H
+
+#include "render/picture/svg.h"
+#include "workload/run.h"
+
+typedef struct {
+    const Run *recorded;
+    const Run *replayed;
+    Moment replayed_until;
+    int64_t capacity; /* may be UNKNOWN */
+    bool fails;       /* there */
+} ReplayPicture;
+
+void replay_picture(const Picture *picture, const ReplayPicture *replay);
+
+#endif

@@ -1,0 +1,20 @@
+/* Says what a change or setting is, what it rests on, and what it costs. */
+#ifndef SNAPVIZ_RENDER_TEXT_CHANGE_WORDS_H
+#define SNAPVIZ_RENDER_TEXT_CHANGE_WORDS_H
+
+#include "findings/study.h"
+
+/* What is wrong: "Last step's gradients (3.72 GiB) are alive through the forward pass." */
+const char *advice_cause(Arena *arena, const Advice *advice);
+/* What to do, with no full stop: "Call zero_grad() (train.py:105:main) before the forward pass". */
+const char *advice_action(Arena *arena, const Advice *advice);
+/* What a prediction for it takes for granted, or NULL. */
+const char *advice_assumption(const Advice *advice);
+/* "Set PYTORCH_CUDA_ALLOC_CONF=...", with no full stop. */
+const char *setting_action(Arena *arena, const SettingOption *option);
+/* "free", "slower" or "different numerics". */
+const char *price_phrase(Price price);
+
+Statement saving_statement(Arena *arena, const DeviceStudy *device, const ChangeSaving *saving);
+
+#endif

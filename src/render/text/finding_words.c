@@ -1,0 +1,192 @@
+#include "render/text/finding_words.h"
+
+#include "base/units.h"
+#include "render/text/change_words.h"
+#include "render/text/compare_phrases.h"
+#include "render/text/growth_words.h"
+#include "render/text/oom_words.h"
+#include "render/text/prose.h"
+#include "render/text/warnings.h"
+
+/* " in events 100 to 300" where only part of the recording was studied. */
+static const char *within(Arena *arena, const DeviceSummary *summary) {
+    return summary->events == summary->total_events
+               ? ""
+               : arena_printf(arena, " in %s", window_phrase(arena, summary));
+}
+
+static void explain_older_blocks(Arena *arena, const Finding *finding, Statement *statement) {
+    if (finding->peak.older_inferred > finding->bytes / 10) {
+        ADD_EVIDENCE(arena, statement,
+                     "%s of that is older than the recording. Its categories are inferred from its "
+                     "sizes and from what frees it.",
+                     size_text(finding->peak.older_inferred).text);
+    }
+    if (finding->peak.older_unknown > finding->bytes / 10) {
+        statement->remedy = arena_printf(arena,
+                                         "%s is unknown because it is older than the recording, as "
+                                         "weights often are. To see whose it "
+                                         "is, use `snapviz record`, or call " RECORD_HISTORY
+                                         " before building the model.",
+                                         size_text(finding->peak.older_unknown).text);
+    }
+}
+
+static Statement peak_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
+    const DeviceSummary *summary = device->summary;
+    Statement statement = {
+        FINDING_PEAK, arena_printf(arena, "No memory is allocated%s.", within(arena, summary))};
+    if (finding->bytes == 0) {
+        return statement;
+    }
+    const char *opening =
+        summary->events > 0
+            ? arena_printf(arena, "The peak%s is %s", within(arena, summary),
+                           size_text(finding->bytes).text)
+            : arena_printf(arena, "The snapshot holds %s", size_text(finding->bytes).text);
+    const char *sites = top_sites_phrase(arena, &summary->sites);
+    bool has_sites = summary->sites.count > 1 || summary->sites.items[0].site.function;
+    if (categories_explain_most(&summary->categories)) {
+        statement.text =
+            arena_printf(arena, "%s, led by %s.", opening,
+                         top_categories_phrase(arena, &summary->categories, finding->bytes));
+        if (has_sites) {
+            ADD_EVIDENCE(arena, &statement, "The largest holders are %s.", sites);
+        }
+    } else if (has_sites) {
+        statement.text = arena_printf(arena, "%s, led by %s.", opening, sites);
+    } else {
+        statement.text = arena_printf(arena, "%s, all of it in %s.", opening,
+                                      site_phrase(arena, summary->sites.items[0].site));
+    }
+    name_top_sites(arena, &statement, &summary->sites);
+    const char *stage = stage_phrase(arena, device, finding->moment);
+    if (stage || finding->peak.range) {
+        ADD_EVIDENCE(arena, &statement, "It is reached%s%s%s.", stage ? " in " : "",
+                     stage ? stage : "",
+                     finding->peak.range ? arena_printf(arena, "%s inside the range \"%s\"",
+                                                        stage ? "," : "", finding->peak.range)
+                                         : "");
+    }
+    explain_older_blocks(arena, finding, &statement);
+    return statement;
+}
+
+static Statement waiting_statement(Arena *arena, const DeviceStudy *device,
+                                   const Finding *finding) {
+    const int64_t *peaks = device->summary->peak.bytes;
+    Statement statement = {
+        FINDING_WAITING,
+        arena_printf(arena,
+                     "Up to %s had been freed but was waiting for another stream (record_stream), "
+                     "most of it from %s.",
+                     size_text(finding->bytes).text, site_phrase(arena, finding->site)),
+        .remedy =
+            "Keep such a tensor until the other stream is done and synchronise with events, "
+            "instead of calling "
+            "record_stream. For NCCL's before PyTorch 2.8, set TORCH_NCCL_AVOID_RECORD_STREAMS=1."};
+    ADD_EVIDENCE(arena, &statement,
+                 "So the device had to hold %s, though the allocated peak%s is %s.",
+                 size_text(peaks[MEASURE_ACTIVE]).text, within(arena, device->summary),
+                 size_text(peaks[MEASURE_ALLOCATED]).text);
+    statement_name_site(arena, &statement, finding->site);
+    return statement;
+}
+
+static Statement workspaces_statement(Arena *arena, const Finding *finding) {
+    Statement statement = {
+        FINDING_WORKSPACES,
+        arena_printf(arena,
+                     "Each of %s has a cuBLAS workspace of its own, %s in all, and PyTorch never "
+                     "frees them.",
+                     counted(finding->count, "stream").text, size_text(finding->bytes).text),
+        .remedy = "Make one side stream and use it again, instead of a new one each time."};
+    if (finding->site.function) {
+        ADD_EVIDENCE(arena, &statement, "The last was made at %s.", finding->site.text);
+    }
+    statement_name_site(arena, &statement, finding->site);
+    return statement;
+}
+
+static Statement cache_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
+    const IdleEvidence *idle = &finding->idle;
+    const char *window = within(arena, device->summary);
+    Statement statement = {
+        FINDING_CACHE,
+        arena_printf(arena,
+                     "The allocator reserved %s, which is %s more than was in use at any "
+                     "%smoment%s. Other processes cannot use that memory.",
+                     size_text(device->summary->peak.bytes[MEASURE_RESERVED]).text,
+                     size_text(finding->bytes).text, *window ? "" : "recorded ", window)};
+    if (idle->in_private_pools >= finding->bytes / 4) {
+        ADD_EVIDENCE(
+            arena, &statement,
+            "%s is free in %s of CUDA graphs or MemPools%s. A graph uses that when it replays, and "
+            "nothing else can.",
+            size_text(idle->in_private_pools).text, counted(idle->pools, "private pool").text,
+            idle->pool_streams > 1 ? arena_printf(arena, ", spread over %s",
+                                                  counted(idle->pool_streams, "stream").text)
+                                   : "");
+    }
+    if (idle->in_private_pools >= finding->bytes / 4 &&
+        (idle->pools > 1 || idle->pool_streams > 1)) {
+        statement.remedy = "Graphs that never run at once share memory only if they are captured "
+                           "in one pool and on one stream.";
+    }
+    if (idle->on_other_streams >= finding->bytes / 4) {
+        ADD_EVIDENCE(arena, &statement,
+                     "Each of %s has a cache of its own, and %s is free outside the largest.",
+                     counted(idle->streams, "stream").text, size_text(idle->on_other_streams).text);
+    }
+    return statement;
+}
+
+static Statement steps_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
+    const DeviceSummary *summary = device->summary;
+    const char *steps =
+        arena_printf(arena, "%s%s", counted(finding->count, "step").text, within(arena, summary));
+    if (!summary->leaks_known) {
+        return (Statement){
+            FINDING_STEPS,
+            arena_printf(arena, "Nothing grows over the %s, but it takes %d to rule out a leak.",
+                         steps, FEWEST_ROUNDS_OF_A_LEAK)};
+    }
+    return (Statement){FINDING_STEPS,
+                       arena_printf(arena, "No leak: no %ssite keeps growing over the %s.",
+                                    summary->suspects.count > 0 ? "other " : "", steps)};
+}
+
+static Statement statement_of(Arena *arena, const DeviceStudy *device, const Finding *finding) {
+    switch (finding->kind) {
+    case FINDING_OOM:
+        return incident_statement(arena, device, finding->incident);
+    case FINDING_PEAK:
+        return peak_statement(arena, device, finding);
+    case FINDING_SAVING:
+        return saving_statement(arena, device, finding->saving);
+    case FINDING_WAITING:
+        return waiting_statement(arena, device, finding);
+    case FINDING_WORKSPACES:
+        return workspaces_statement(arena, finding);
+    case FINDING_CACHE:
+        return cache_statement(arena, device, finding);
+    case FINDING_STEPS:
+        return steps_statement(arena, device, finding);
+    default:
+        return growth_statement(arena, device, finding);
+    }
+}
+
+Study *worded_study(Arena *arena, const Snapshot *snapshot, const char *path,
+                    const StudyOptions *options) {
+    Study *study = study_new(arena, snapshot, path, options);
+    for (size_t i = 0; i < study->devices.count; i++) {
+        const DeviceStudy *device = &study->devices.items[i];
+        for (size_t k = 0; k < device->findings.count; k++) {
+            VEC_PUSH(arena, &study->summary.devices.items[i].findings,
+                     statement_of(arena, device, &device->findings.items[k]));
+        }
+    }
+    study->summary.warnings = warnings_for(arena, study);
+    return study;
+}

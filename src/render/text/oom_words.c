@@ -1,0 +1,313 @@
+#include "render/text/oom_words.h"
+
+#include "base/units.h"
+#include "render/text/compare_phrases.h"
+#include "render/text/prose.h"
+#include "render/text/remedy_words.h"
+
+enum { FEW = 3, MOST_CALLERS = 6 };
+
+typedef struct {
+    Arena *arena;
+    const DeviceStudy *device;
+    const Incident *incident;
+    const Oom *oom;
+    Statement statement;
+} Writer;
+
+const char *stage_phrase(Arena *arena, const DeviceStudy *device, Moment moment) {
+    static const char *const phases[PHASE_NEVER] = {
+        [PHASE_SETUP] = "the setting up of the model", [PHASE_DATA] = "the loading of data",
+        [PHASE_FORWARD] = "the forward pass",          [PHASE_BACKWARD] = "the backward pass",
+        [PHASE_OPTIMIZER] = "the optimizer's update",
+    };
+    const char *phase = phases[phase_of_moment(device->program, moment)];
+    int64_t step = step_of_moment(device->program, moment);
+    if (step == UNKNOWN || device->program->main_loop->kind == LOOP_PLAIN) {
+        return phase;
+    }
+    bool counts_from_start = device->program->history == HISTORY_WHOLE;
+    const char *name = arena_printf(arena, "%sstep %s", counts_from_start ? "" : "recorded ",
+                                    count_text(step).text);
+    return phase ? arena_printf(arena, "%s of %s", phase, name) : name;
+}
+
+const char *requester_phrase(Arena *arena, const DeviceStudy *device, Site site, Moment moment) {
+    const char *stage = stage_phrase(arena, device, moment);
+    if (site.file || !stage) {
+        return site.function ? site.text : "a call with no stack";
+    }
+    return site.function ? arena_printf(arena, "%s, in %s,", site.text, stage) : stage;
+}
+
+static const char *headline(const Writer *writer) {
+    Arena *arena = writer->arena;
+    const Oom *oom = writer->oom;
+    const char *request =
+        arena_printf(arena, "%s asked for %s",
+                     requester_phrase(arena, writer->device, oom->site, (Moment)oom->event),
+                     size_text(oom->size).text);
+    const char *opening = oom->survived == ANSWER_YES
+                              ? "The program went on after running out of memory"
+                              : "Out of memory";
+    ShortText free = size_text(max_i64(oom->cached_free, 0) + max_i64(oom->device_free, 0));
+    switch (oom->verdict) {
+    case VERDICT_LIMIT:
+        return arena_printf(
+            arena, "%s at a limit: %s and was refused, though the device reported %s free.",
+            opening, request, size_text(oom->device_free).text);
+    case VERDICT_FRAGMENTATION:
+        return arena_printf(
+            arena, "%s from fragmentation: %s while %s was free, but not in one usable piece.",
+            opening, request, free.text);
+    case VERDICT_CAPACITY:
+        if (oom->cached_free + oom->device_free >= oom->size) {
+            return arena_printf(arena,
+                                "%s with the device full: %s, and the %s that was free includes "
+                                "the last few MiB, which "
+                                "drivers do not hand out.",
+                                opening, request, free.text);
+        }
+        return arena_printf(arena, "%s with the device full: %s, and only %s was free.", opening,
+                            request, free.text);
+    default:
+        return arena_printf(arena, "%s: %s. The file does not say how much the device had free.",
+                            opening, request);
+    }
+}
+
+static const char *callers_phrase(Writer *writer) {
+    Arena *arena = writer->arena;
+    const Attribution *attribution = writer->device->study->attribution;
+    StackId stack = writer->device->run->workload.failures.items[writer->incident->failure].stack;
+    IndexVec path = {0};
+    stack_path(arena, attribution, stack, SITE_NO_STACK, FRAMES_USER, &path);
+    const char *callers = "";
+    for (size_t i = 0; i < min_size(path.count, MOST_CALLERS); i++) {
+        callers = arena_printf(arena, "%s%s%s", callers, i > 0 ? " ← " : "",
+                               label_text(attribution, path.items[path.count - 1 - i]));
+    }
+    return arena_printf(arena, "%s%s", callers, path.count > MOST_CALLERS ? " ← …" : "");
+}
+
+static void describe_request(Writer *writer) {
+    Arena *arena = writer->arena;
+    const Incident *incident = writer->incident;
+    if (incident->count > 1) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "This happened %s, from event %s to event %s; the figures are for the last.",
+                     counted(incident->count, "time").text, count_text(incident->first_event).text,
+                     count_text(writer->oom->event).text);
+    }
+    const char *stage = stage_phrase(arena, writer->device, (Moment)writer->oom->event);
+    if (writer->oom->site.file) {
+        ADD_EVIDENCE(arena, &writer->statement, "The request%s%s (event %s): %s.",
+                     stage ? ", in " : "", stage ? stage : "", count_text(writer->oom->event).text,
+                     callers_phrase(writer));
+    }
+}
+
+static const char *projection_phrase(const Writer *writer) {
+    Arena *arena = writer->arena;
+    const Projection *projection = &writer->incident->projection;
+    const char *needed = arena_copy_text(arena, size_text(projection->needed).text);
+    switch (projection->basis) {
+    case PROJECTED_FROM_EARLIER_STEP:
+        return arena_printf(arena, "Going by the step before, this one was heading for about %s",
+                            needed);
+    case PROJECTED_FROM_LAYERS:
+        return arena_printf(arena,
+                            "It had run %s of about %s repeated blocks, so the forward pass alone "
+                            "was heading for about %s",
+                            count_text(projection->layers_done).text,
+                            count_text(projection->layers).text, needed);
+    case PROJECTED_FROM_GRADIENTS:
+        return arena_printf(arena,
+                            "If every parameter gets a gradient, the step needs at least %s before "
+                            "any optimizer state",
+                            needed);
+    default:
+        return arena_printf(
+            arena, "With the rest of the optimizer's state, the step needs at least %s", needed);
+    }
+}
+
+static void describe_need(Writer *writer) {
+    Arena *arena = writer->arena;
+    const Oom *oom = writer->oom;
+    const Projection *projection = &writer->incident->projection;
+    if (projection->basis != PROJECTED_NOT) {
+        int64_t missing = oom->reachable == UNKNOWN || oom->verdict == VERDICT_LIMIT
+                              ? 0
+                              : projection->needed - oom->reachable;
+        ADD_EVIDENCE(arena, &writer->statement, "%s%s.", projection_phrase(writer),
+                     missing > 0
+                         ? arena_printf(arena, ", which is %s more than PyTorch could reach",
+                                        size_text(missing).text)
+                         : "");
+    } else if (stage_phrase(arena, writer->device, (Moment)oom->event)) {
+        ADD_EVIDENCE(
+            arena, &writer->statement,
+            "It got as far as %s%s; the recording cannot tell how much more the rest needed.",
+            stage_phrase(arena, writer->device, (Moment)oom->event),
+            projection->layers_done > 0
+                ? arena_printf(arena, ", past %s",
+                               counted(projection->layers_done, "repeated block").text)
+                : "");
+    }
+}
+
+static void describe_holders(Writer *writer) {
+    Arena *arena = writer->arena;
+    const Incident *incident = writer->incident;
+    if (incident->sites.count == 0) {
+        return;
+    }
+    if (categories_explain_most(&incident->categories)) {
+        ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, led by %s.",
+                     size_text(incident->allocated).text,
+                     top_categories_phrase(arena, &incident->categories, incident->allocated));
+        ADD_EVIDENCE(arena, &writer->statement, "The largest holders were %s.",
+                     top_sites_phrase(arena, &incident->sites));
+    } else {
+        ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, most of all by %s.",
+                     size_text(incident->allocated).text,
+                     top_sites_phrase(arena, &incident->sites));
+    }
+    name_top_sites(arena, &writer->statement, &incident->sites);
+    if (incident->layout.usage.pending > incident->oom->size / 10) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "Another %s had been freed but was waiting for other streams (record_stream).",
+                     size_text(incident->layout.usage.pending).text);
+    }
+}
+
+static void describe_reach(Writer *writer) {
+    Arena *arena = writer->arena;
+    const Oom *oom = writer->oom;
+    const DeviceSummary *summary = writer->device->summary;
+    double fraction = writer->device->recording->settings.memory_fraction;
+    if (oom->verdict == VERDICT_LIMIT && fraction < 1) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "The settings cap PyTorch at %s%% of the device "
+                     "(per_process_memory_fraction), and it had reserved %s.",
+                     decimal_text(fraction * 100, 2).text,
+                     size_text(run_reserved(writer->device->run, (Moment)oom->event)).text);
+    } else if (oom->verdict == VERDICT_LIMIT) {
+        ADD_EVIDENCE(arena, &writer->statement, "%s",
+                     "The limit is a per-process cap (torch.cuda.set_per_process_memory_fraction), "
+                     "or another process that was using the device at that instant.");
+    } else if (oom->reachable != UNKNOWN && summary->has_facts &&
+               summary->facts.total_memory >= oom->reachable) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "PyTorch could reach %s of the device's %s. The CUDA context, NCCL or other "
+                     "processes held the other %s.",
+                     size_text(oom->reachable).text, size_text(summary->facts.total_memory).text,
+                     size_text(summary->facts.total_memory - oom->reachable).text);
+    } else if (oom->reachable != UNKNOWN) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "PyTorch could reach %s in all. If the card has much more, NCCL or another "
+                     "process holds the rest.",
+                     size_text(oom->reachable).text);
+    }
+}
+
+static const char *excuse_phrase(const Writer *writer) {
+    static const char *const excuses[] = {
+        [HOLE_IN_PRIVATE_POOL] = "belongs to the private pool of a CUDA graph or MemPool",
+        [HOLE_OUTSIDE_PRIVATE_POOL] =
+            "is outside the request's private pool, and the cache is not released during a capture",
+        [HOLE_ON_OTHER_STREAM] =
+            "belongs to another stream, and each stream has a cache of its own",
+        [HOLE_OF_OTHER_SIZE_CLASS] = "is in the pool for the other size of block",
+        [HOLE_KEPT_WHOLE] = "is kept whole by max_split_size_mb",
+        [HOLE_UNEXPLAINED] = "was passed over for a reason that the snapshot does not show",
+    };
+    return writer->incident->excuse == HOLE_TOO_SMALL ? "is too small"
+                                                      : excuses[writer->incident->excuse];
+}
+
+static void describe_cache(Writer *writer) {
+    Arena *arena = writer->arena;
+    const Layout *layout = &writer->incident->layout;
+    TextVec parts = {0};
+    int64_t unlisted = layout->usage.free;
+    for (size_t i = 0; i < layout->lanes.count && parts.count < FEW; i++) {
+        const Lane *lane = &layout->lanes.items[i];
+        if (lane->usage.free > 0 && lane->usage.free >= layout->usage.free / 20) {
+            VEC_PUSH(arena, &parts,
+                     arena_printf(arena, "%s (%s)", size_text(lane->usage.free).text,
+                                  lane_name(arena, &lane->segments->segment)));
+            unlisted -= lane->usage.free;
+        }
+    }
+    if (unlisted > 0) {
+        VEC_PUSH(arena, &parts, arena_printf(arena, "%s (other pools)", size_text(unlisted).text));
+    }
+    ADD_EVIDENCE(arena, &writer->statement,
+                 "Free in PyTorch's cache: %s. The largest free block, %s, %s.",
+                 prose_list(arena, &parts), size_text(layout->usage.largest_free).text,
+                 excuse_phrase(writer));
+    if (writer->incident->free_in_other_pools >= writer->oom->size / 2) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "The %s in private pools is kept for CUDA graphs or MemPools. No other "
+                     "request can use it until they are deleted.",
+                     size_text(writer->incident->free_in_other_pools).text);
+    }
+}
+
+static void describe_pins(Writer *writer) {
+    Arena *arena = writer->arena;
+    TextVec pins = {0};
+    for (size_t i = 0; i < min_size(writer->oom->pinned_by.count, FEW); i++) {
+        const Pin *pin = &writer->oom->pinned_by.items[i];
+        if (pin->stranded >= writer->oom->cached_free / 100) {
+            VEC_PUSH(arena, &pins,
+                     arena_printf(arena, "%s (holds %s, strands %s)", site_phrase(arena, pin->site),
+                                  size_text(pin->bytes).text, size_text(pin->stranded).text));
+            statement_name_site(arena, &writer->statement, pin->site);
+        }
+    }
+    if (pins.count > 0) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "Partly used segments cannot be given back. They are pinned by %s.",
+                     prose_list(arena, &pins));
+    }
+}
+
+static Statement probe_statement(Arena *arena, const Incident *incident) {
+    Statement statement = {
+        FINDING_NOTE,
+        arena_printf(arena,
+                     "cuDNN asked for a workspace that did not fit %s, for %s the last time, and "
+                     "went on with "
+                     "another algorithm. That is no failure.",
+                     incident->count == 1 ? "once" : counted(incident->count, "time").text,
+                     size_text(incident->oom->size).text)};
+    return statement;
+}
+
+Statement incident_statement(Arena *arena, const DeviceStudy *device, const Incident *incident) {
+    const Oom *oom = incident->oom;
+    if (oom->is_probe) {
+        return probe_statement(arena, incident);
+    }
+    Writer writer = {arena, device, incident, oom, {FINDING_OOM}};
+    writer.statement.text = headline(&writer);
+    statement_name_site(arena, &writer.statement, oom->site);
+    describe_request(&writer);
+    describe_holders(&writer);
+    describe_need(&writer);
+    describe_reach(&writer);
+    if (incident->layout.usage.free >= max_i64(oom->size / 2, 1)) {
+        describe_cache(&writer);
+    }
+    describe_pins(&writer);
+    add_remedies(arena, device, incident, &writer.statement);
+    if (incident->others > 0) {
+        ADD_EVIDENCE(arena, &writer.statement,
+                     "The JSON summary lists %s of other sites or causes.",
+                     counted(incident->others, "more OOM").text);
+    }
+    return writer.statement;
+}

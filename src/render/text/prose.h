@@ -1,0 +1,28 @@
+/* Pieces of sentences that several findings share. */
+#ifndef SNAPVIZ_RENDER_TEXT_PROSE_H
+#define SNAPVIZ_RENDER_TEXT_PROSE_H
+
+#include "model/summary.h"
+
+#define ADD_EVIDENCE(arena, finding, ...)                                                          \
+    VEC_PUSH(arena, &(finding)->evidence, arena_printf(arena, __VA_ARGS__))
+
+/* "a", "a and b", "a, b and c". */
+const char *prose_list(Arena *arena, const TextVec *parts);
+/* The site, or for a bucket "blocks older than the recording" and the like. */
+const char *site_phrase(Arena *arena, Site site);
+/* "a.py:1:f (2 GiB), b.py:2:g (1 GiB) and ...": the first few of `sites`. */
+const char *top_sites_phrase(Arena *arena, const SiteTotalVec *sites);
+/* "optimizer state (7.43 GiB), ...": the largest few categories. "" if there are none.
+ */
+const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total);
+/* Quoted for a POSIX shell, if it needs that. */
+const char *shell_word(Arena *arena, const char *word);
+
+/* Notes that the statement's sentences name a site, all of a list, or those of top_sites_phrase().
+ */
+void statement_name_site(Arena *arena, Statement *statement, Site site);
+void statement_name_sites(Arena *arena, Statement *statement, const SiteTotalVec *sites);
+void name_top_sites(Arena *arena, Statement *statement, const SiteTotalVec *sites);
+
+#endif

@@ -1,0 +1,11 @@
+/* What each change would make of the peak. */
+#ifndef SNAPVIZ_RENDER_TEXT_SAVINGS_TABLE_H
+#define SNAPVIZ_RENDER_TEXT_SAVINGS_TABLE_H
+
+#include "model/summary.h"
+#include "render/write/out.h"
+
+const char *savings_title(const DeviceSummary *device);
+void savings_table(Out *out, const DeviceSummary *device);
+
+#endif

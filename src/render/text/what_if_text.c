@@ -1,0 +1,261 @@
+#include "render/text/what_if_text.h"
+
+#include "base/units.h"
+#include "changes/batch_search.h"
+#include "render/text/change_words.h"
+#include "render/text/oom_words.h"
+#include "render/text/prose.h"
+#include "render/text/savings_table.h"
+#include "render/write/document.h"
+#include "render/write/table.h"
+
+const char *replay_obstacle(const DeviceStudy *device) {
+    if (!device) {
+        return "nothing was allocated on a GPU";
+    }
+    if (!device->study->snapshot->tells.allocator) {
+        return "a profiler export has no segments or streams; record an allocator snapshot, with "
+               "`snapviz record`";
+    }
+    return device->summary->device == HOST_DEVICE
+               ? "pinned host memory has an allocator of its own"
+               : "it has no history; record one, with `snapviz record`";
+}
+
+static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat caveat) {
+    switch (caveat) {
+    case CAVEAT_DIFFERS:
+        return arena_printf(
+            arena,
+            "This is an estimate: under the recorded settings the replay leaves the recorded "
+            "addresses at event %s, "
+            "because of %s.",
+            count_text(grounds->differs_at).text,
+            grounds->caveats & CAVEAT_BEGAN_LATE
+                ? "a start that is partly unknown, or something else that the file does not show"
+                : "something that the file does not show, such as a cap, a change of settings or "
+                  "the device's size");
+    case CAVEAT_OTHER_BACKEND:
+        return "This is an estimate: the recording is of another backend, whose allocator differs "
+               "from CUDA's.";
+    case CAVEAT_BEGAN_LATE:
+        return grounds->caveats & CAVEAT_AFRESH ? NULL
+                                                : "The replay starts from the segments that were "
+                                                  "there when the recording began, "
+                                                  "and knows nothing of what came before.";
+    case CAVEAT_AFRESH:
+        return "This is an estimate: blocks older than the recording were packed anew, more "
+               "tightly than a whole run might leave them.";
+    case CAVEAT_ENDS_AT_OOM:
+        return "The recording ends at an out-of-memory error, so the peaks are those up to that "
+               "request and the rest is unknown.";
+    case CAVEAT_CAUGHT_OOMS:
+        return "The program caught out-of-memory errors. The replay makes the requests that it "
+               "made afterwards, whatever is free.";
+    case CAVEAT_CAP_ASSUMED:
+        return "This is an estimate: the recording met a limit below the device's size, which is "
+               "taken to be the most that it reserved.";
+    case CAVEAT_FRACTION_IDLE:
+        return "per_process_memory_fraction has no effect without --capacity, which it is taken as "
+               "a fraction of.";
+    case CAVEAT_COLLECTION_IDLE:
+        return "garbage_collection_threshold has no effect without per_process_memory_fraction.";
+    case CAVEAT_CANNOT_EXPAND:
+        return "On the recording's platform (Windows, or ROCm before PyTorch 2.12) "
+               "expandable_segments has no effect.";
+    default:
+        return "Frees that wait for another stream complete when they did in the recording.";
+    }
+}
+
+TextVec grounds_caveats(Arena *arena, const Grounds *grounds) {
+    TextVec texts = {0};
+    for (unsigned caveat = 1; caveat <= grounds->caveats; caveat *= 2) {
+        const char *text =
+            grounds->caveats & caveat ? caveat_text(arena, grounds, (Caveat)caveat) : NULL;
+        if (text) {
+            VEC_PUSH(arena, &texts, text);
+        }
+    }
+    return texts;
+}
+
+TextVec prediction_caveats(Arena *arena, const Prediction *prediction) {
+    TextVec texts = grounds_caveats(arena, &prediction->grounds);
+    for (size_t i = 0; i < prediction->changes.count; i++) {
+        const AppliedChange *applied = &prediction->changes.items[i];
+        const char *name = change_name(arena, applied->advice.change);
+        if (!applied->has_effect) {
+            VEC_PUSH(arena, &texts,
+                     arena_printf(arena, "%s finds nothing to change in this recording.", name));
+        } else if (advice_assumption(&applied->advice)) {
+            VEC_PUSH(arena, &texts,
+                     arena_printf(arena, "%s: %s", name, advice_assumption(&applied->advice)));
+        }
+    }
+    return texts;
+}
+
+static const char *conf_phrase(const char *conf) {
+    return *conf ? conf : "the default settings";
+}
+
+static const char *premise(Arena *arena, const Prediction *prediction) {
+    TextVec parts = {0};
+    for (size_t i = 0; i < prediction->changes.count; i++) {
+        VEC_PUSH(arena, &parts, change_name(arena, prediction->changes.items[i].advice.change));
+    }
+    VEC_PUSH(arena, &parts, conf_phrase(prediction->grounds.conf));
+    return arena_printf(arena, "With %s", prose_list(arena, &parts));
+}
+
+static const char *outcome(Arena *arena, const Prediction *prediction) {
+    const char *capacity = arena_copy_text(arena, size_text(prediction->capacity).text);
+    const char *about = prediction->grounds.basis == BASIS_ESTIMATE ? "about " : "";
+    if (prediction->simulation.ending == ENDING_FAILS) {
+        return prediction->capacity == UNKNOWN || (prediction->grounds.caveats & CAVEAT_CAP_ASSUMED)
+                   ? "the run does not fit under its limit"
+                   : arena_printf(arena, "the run does not fit in %s", capacity);
+    }
+    if (prediction->simulation.ending == ENDING_GETS_PAST) {
+        return arena_printf(
+            arena,
+            "the replay gets past the request that ran out of memory%s. Whether the rest fits is "
+            "unknown",
+            prediction->capacity == UNKNOWN ? "" : arena_printf(arena, ", in %s", capacity));
+    }
+    if (prediction->capacity == UNKNOWN) {
+        return arena_printf(arena, "the run peaks at %s%s allocated and %s reserved", about,
+                            size_text(prediction->allocated).text,
+                            size_text(prediction->simulation.peak_reserved).text);
+    }
+    return arena_printf(arena, "the run %s in %s", *about ? "should fit" : "fits", capacity);
+}
+
+static void describe_failure(Arena *arena, const Prediction *prediction, Statement *statement) {
+    const Simulation *simulation = &prediction->simulation;
+    const DeviceStudy *device = prediction->grounds.device;
+    const Attribution *attribution = device->study->attribution;
+    if (simulation->moment == START) {
+        ADD_EVIDENCE(arena, statement, "%s",
+                     "What was allocated before the recording began does not fit already.");
+        return;
+    }
+    Site site = site_at(attribution, attribution->site_of_stack[simulation->stack]);
+    const char *stage = site.file ? stage_phrase(arena, device, simulation->moment) : NULL;
+    ADD_EVIDENCE(arena, statement, "The first request to fail is at event %s%s%s: %s asks for %s.",
+                 count_text(simulation->moment).text, stage ? ", in " : "", stage ? stage : "",
+                 requester_phrase(arena, device, site, simulation->moment),
+                 size_text(simulation->size).text);
+}
+
+static void describe_largest_batch(Arena *arena, const Prediction *prediction,
+                                   Statement *statement) {
+    const char *verb =
+        prediction->grounds.caveats & CAVEAT_ENDS_AT_OOM ? "gets past that request" : "fits";
+    if (prediction->largest_batch == 0) {
+        ADD_EVIDENCE(arena, statement, "No batch %s, however small.", verb);
+    } else if (prediction->largest_batch > 0) {
+        ADD_EVIDENCE(arena, statement,
+                     "The largest batch that %s is %s %s times the recorded one (an estimate).",
+                     verb, prediction->largest_batch >= LARGEST_BATCH_TRIED ? "over" : "about",
+                     decimal_text(prediction->largest_batch, 2).text);
+    }
+}
+
+Statement prediction_statement(Arena *arena, const Prediction *prediction) {
+    bool fails = prediction->simulation.ending == ENDING_FAILS;
+    Statement statement = {
+        fails ? FINDING_OOM : FINDING_SAVING,
+        arena_printf(arena, "%s, %s.", premise(arena, prediction), outcome(arena, prediction))};
+    if (fails) {
+        describe_failure(arena, prediction, &statement);
+    }
+    describe_largest_batch(arena, prediction, &statement);
+    for (size_t i = 0; i < prediction->changes.count; i++) {
+        const AppliedChange *applied = &prediction->changes.items[i];
+        if (applied->has_effect && applied->advice.change.kind != CHANGE_BATCH) {
+            ADD_EVIDENCE(arena, &statement, "%s.", advice_action(arena, &applied->advice));
+        }
+    }
+    return statement;
+}
+
+Statement ranking_statement(Arena *arena, const Ranking *ranking) {
+    const char *subject = ranking->grounds.caveats & CAVEAT_ENDS_AT_OOM
+                              ? "getting past the request that ran out of memory takes"
+                              : "the run fits in";
+    const char *about = ranking->grounds.basis == BASIS_ESTIMATE ? "about " : "";
+    Statement statement = {
+        FINDING_SAVING, arena_printf(arena, "With %s, %s %s%s.", conf_phrase(ranking->grounds.conf),
+                                     subject, about, size_text(ranking->smallest_capacity).text)};
+    if (ranking->helpful == 0) {
+        ADD_EVIDENCE(arena, &statement, "%s",
+                     "No other allocator setting lowers that by 1% or more.");
+    } else {
+        const RankedSetting *best = ranking->settings.items;
+        statement.remedy =
+            arena_printf(arena, "%s: that falls to %s%s.", setting_action(arena, &best->option),
+                         about, size_text(best->smallest_capacity).text);
+    }
+    return statement;
+}
+
+static void write_caveats(Out *out, TextVec caveats) {
+    for (size_t i = 0; i < caveats.count; i++) {
+        document_note(out, caveats.items[i]);
+    }
+}
+
+void prediction_details(Out *out, const Prediction *prediction) {
+    const char *predicted = prediction->simulation.ending == ENDING_FAILS ? ">Until it fails"
+                            : prediction->grounds.basis == BASIS_ESTIMATE ? ">Estimated"
+                                                                          : ">Replayed";
+    const char *const titles[] = {"Peak", ">Recorded", predicted, ">Change"};
+    const int64_t *recorded = prediction->grounds.device->summary->peak.bytes;
+    Table table = TABLE(out, titles);
+    table_text(&table, "allocated");
+    table_change(&table, recorded[MEASURE_ALLOCATED], prediction->allocated);
+    table_text(&table, "reserved");
+    table_change(&table, recorded[MEASURE_RESERVED], prediction->simulation.peak_reserved);
+    table_write(&table);
+    write_caveats(out, prediction_caveats(out->arena, prediction));
+}
+
+static void settings_ranked_table(Out *out, const Ranking *ranking) {
+    static const char *const titles[] = {">Smallest capacity", ">Change",
+                                         "PYTORCH_CUDA_ALLOC_CONF"};
+    Table table = TABLE(out, titles);
+    for (size_t i = 0; i <= ranking->helpful; i++) {
+        bool is_recorded = i == ranking->helpful;
+        int64_t capacity =
+            is_recorded ? ranking->smallest_capacity : ranking->settings.items[i].smallest_capacity;
+        const char *conf = conf_phrase(is_recorded ? ranking->grounds.conf
+                                                   : ranking->settings.items[i].option.conf);
+        table_bytes(&table, capacity);
+        table_difference(&table, is_recorded ? UNKNOWN : capacity - ranking->smallest_capacity);
+        table_text(&table, is_recorded ? arena_printf(out->arena, "%s (as recorded)", conf) : conf);
+    }
+    table_write(&table);
+}
+
+void ranking_details(Out *out, const Ranking *ranking) {
+    const DeviceStudy *device = ranking->grounds.device;
+    if (ranking->helpful > 0) {
+        document_heading(out, "Allocator settings");
+        settings_ranked_table(out, ranking);
+    }
+    if (device->savings.each.count > 0) {
+        document_heading(out, savings_title(device->summary));
+        savings_table(out, device->summary);
+    }
+    for (size_t i = 0; i < device->savings.each.count; i++) {
+        const Advice *advice = &device->savings.each.items[i].advice;
+        const char *assumption = advice_assumption(advice);
+        document_note(out, arena_printf(out->arena, "%s: %s.%s%s",
+                                        change_name(out->arena, advice->change),
+                                        advice_action(out->arena, advice), assumption ? " " : "",
+                                        assumption ? assumption : ""));
+    }
+    write_caveats(out, grounds_caveats(out->arena, &ranking->grounds));
+}
