@@ -131,6 +131,10 @@ class Endings(RecordTest):
         program = "import threading; catch_oom(); print(len(threading.enumerate()))"
         self.assertEqual(self.record(CATCH_OOM + program).stdout, b"1\n")
 
+    def test_a_snapshot_imports_nothing_that_pytorch_loads_lazily(self):
+        done = self.record(f"{CATCH_OOM}catch_oom(); print(1); torch._inductor")
+        self.assertEqual(done.stdout, b"1\nimported torch._inductor\n")
+
     def test_steps_stop_the_recording_and_then_exit_the_program(self):
         program = f"{TRAIN}train(5); Tensor(500); print(torch.allocator.trace)"
         for words, printed in (([], "0 1 2 3 4 None"), (["--then-exit"], "0 1")):

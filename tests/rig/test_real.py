@@ -158,6 +158,22 @@ class RealPyTorch(unittest.TestCase):
         self.assert_exact(ranks=2)
         self.assertEqual(self.added(1)["reason"], "sigterm")
 
+    def test_ctrl_c_keeps_its_status(self):
+        program = "import signal, torch; torch.ones(1, device='cuda'); signal.raise_signal(2)"
+        self.record("-c", program, status=-signal.SIGINT)
+        self.assertEqual(self.added()["reason"], "exit")
+
+    def test_sigterm_in_the_middle_of_importing_the_compiler(self):
+        program = (
+            "import signal, sys, torch; torch.ones(1, device='cuda')\n"
+            "def interrupt(event, arguments):\n"
+            "    if event == 'import' and arguments[0].startswith('torch._inductor.'):\n"
+            "        signal.raise_signal(signal.SIGTERM)\n"
+            "sys.addaudithook(interrupt); import torch._inductor"
+        )
+        self.record("-c", program, status=-signal.SIGTERM)
+        self.assertEqual(self.added()["reason"], "sigterm")
+
     def test_steps_of_a_compiled_optimizer(self):
         self.record(FIT, "compile", "oom", options=["--steps=3", "--then-exit"])
         self.assert_exact()

@@ -3,12 +3,40 @@
 from __future__ import annotations
 
 import collections
+import contextlib
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 from .optimizers import Optimizers, find_in_trace, still_live
 from .safety import before_calls, guarded
 
 VERSION = 1
+
+
+@contextlib.contextmanager
+def _without_lazy_imports(torch: Any) -> Iterator[None]:
+    """PyTorch looks for torch._inductor to name frames, and so imports it.
+
+    That takes seconds, makes Python forget that Ctrl-C ended the program, and never ends if the
+    thread that waits for the snapshot was itself importing it.
+    """
+    look_up = vars(torch).get("__getattr__")
+    if look_up is None:
+        yield
+        return
+    thread = threading.get_ident()
+
+    def look_up_for_others(name: str) -> Any:
+        if threading.get_ident() == thread:
+            raise AttributeError(name)
+        return look_up(name)
+
+    torch.__getattr__ = look_up_for_others
+    try:
+        yield
+    finally:
+        torch.__getattr__ = look_up
 
 
 class Facts:
@@ -31,7 +59,8 @@ class Facts:
         if not used:
             return None
         held = self.optimizers.held_now()
-        snapshot: dict[str, Any] = self._torch.cuda.memory._snapshot()
+        with _without_lazy_imports(self._torch):
+            snapshot: dict[str, Any] = self._torch.cuda.memory._snapshot()
         # Each snapshot leaves a mark in the trace of every device, the idle ones too.
         for trace in snapshot["device_traces"]:
             if all(event["action"] == "snapshot" for event in trace):

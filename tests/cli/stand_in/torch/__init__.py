@@ -63,6 +63,7 @@ class _Allocator:
         return {"allocated_bytes": peak, "reserved_bytes": peak}
 
     def snapshot(self):
+        hasattr(sys.modules[__name__], "_inductor")
         segments = [
             {
                 "device": 0,
@@ -129,6 +130,12 @@ class Optimizer:
                 self.state[parameter] = {"step": 1, "average": Tensor(2 * parameter.size >> 20)}
         for hook in _step_hooks:
             hook(self, (), {})
+
+
+def __getattr__(name):
+    if name != "_inductor":
+        raise AttributeError(name)
+    print("imported torch._inductor")
 
 
 def _disable_dynamo(function):
