@@ -52,8 +52,9 @@ static History history_of(const Recording *recording, Survey survey) {
     if (starts_empty || !recording->snapshot->tells.allocator) {
         return survey.older_blocks ? HISTORY_BEGAN_LATE : HISTORY_WHOLE;
     }
-    return survey.older_stacks || events % ROUND_ENTRY_COUNT == 0 ? HISTORY_WRAPPED
-                                                                  : HISTORY_BEGAN_LATE;
+    bool is_full = events == recording->snapshot->recorder.max_entries;
+    return is_full || survey.older_stacks || events % ROUND_ENTRY_COUNT == 0 ? HISTORY_WRAPPED
+                                                                             : HISTORY_BEGAN_LATE;
 }
 
 Program *program_read(Arena *arena, const Recording *recording, const Cues *cues) {

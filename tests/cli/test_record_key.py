@@ -61,3 +61,19 @@ class RecorderKey(ProgramTest):
         self.assertRegex(peak, "a peak of 30.0 MiB, which is 10.0 MiB above .* --max-entries")
         self.assertIn("2 OOMs that the history does not hold", ooms)
         self.assertEqual(self.summary(FIXTURE, "--to", "3")["warnings"], [])
+
+    def test_what_the_optimizers_held_is_not_inferred(self):
+        def categories(snapshot, *words):
+            found = self.device(snapshot, *words)["categories"]
+            return [found[name] for name in ("parameter", "gradient", "optimizer_state")]
+
+        self.assertEqual(categories(FIXTURE), [4 * MIB, 4 * MIB, 8 * MIB])
+        self.assertEqual(categories(FIXTURE, "--to", "3"), [16384] * 3)
+
+        # As if the history had wrapped, past the allocations of the optimizer that is gone.
+        wrapped = edited(max_entries=14)
+        del wrapped["device_traces"][0][:4]
+        for (block,) in wrapped["snapviz"]["devices"][0]["held_earlier"].values():
+            block[1] = -1
+        self.assertEqual(categories(wrapped, "--to", "0"), [16384] * 3)
+        self.assertEqual(self.device(wrapped)["history"], "wrapped")

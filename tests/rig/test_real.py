@@ -95,6 +95,7 @@ class RealPyTorch(unittest.TestCase):
         self.record(FIT, "workers")
         (device,) = self.assert_exact()
         self.assertEqual(device["categories"]["parameter"], self.truth()["parameter"])
+        self.assertEqual(device["categories"]["optimizer_state"], 2 * self.truth()["parameter"])
         held = self.added()["devices"][0]["held_earlier"]
         counts = {category: len(blocks) for category, blocks in held.items()}
         self.assertEqual(counts, {"parameter": 4, "gradient": 4, "optimizer_state": 8})
