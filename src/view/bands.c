@@ -18,18 +18,54 @@ Color category_color(size_t category) {
     return (Color)(COLOR_OTHER - 1 - (category - CATEGORY_COUNT) % SERIES_COLORS);
 }
 
-/* Fills the weights of each of `count` sets of keys. */
-static void weigh_keys(const Holdings *holdings, Moment focus, GroupKeys *const *keys,
-                       Weight *const *weights, size_t count) {
+/* Several sets of keys, each with a weight for every key. */
+typedef struct {
+    GroupKeys *keys[BAND_GROUPINGS];
+    Weight *weights[BAND_GROUPINGS];
+    size_t count;
+} Scales;
+
+/* Holdings that have the same keys as their example, and are weighed as one. */
+typedef struct {
+    uint64_t traits;
+    size_t example;
+    Weight weight;
+} Lot;
+
+static void weigh_lot(const Scales *scales, const Lot *lot) {
+    for (size_t set = 0; set < scales->count && lot->weight.area > 0; set++) {
+        Weight *weight = &scales->weights[set][group_key(scales->keys[set], lot->example)];
+        weight->at_focus += lot->weight.at_focus;
+        weight->area += lot->weight.area;
+        weight->bytes += lot->weight.bytes;
+    }
+}
+
+static void weigh_keys(Arena *scratch, const Holdings *holdings, Moment focus,
+                       const Scales *scales) {
+    const DeviceStudy *device = holdings->device;
+    bool are_requests = holdings->subject != SUBJECT_SEGMENTS;
+    size_t stacks = interner_count(&device->study->snapshot->symbols.stacks);
+    Lot *lots = NEW_ARRAY(scratch, Lot, stacks);
     for (size_t i = 0; i < holdings->count; i++) {
         Holding holding = holding_at(holdings, i);
-        int64_t moments = window_overlap(holdings->device->window, holding.born, holding.freed);
-        for (size_t set = 0; set < count && moments > 0; set++) {
-            Weight *weight = &weights[set][group_key(keys[set], i)];
-            weight->at_focus += is_held_at(holding, focus) ? holding.size : 0;
-            weight->area += (double)holding.size * (double)moments;
-            weight->bytes += (double)holding.size;
+        int64_t moments = window_overlap(device->window, holding.born, holding.freed);
+        if (moments == 0) {
+            continue;
         }
+        /* Each segment is a lot of its own. */
+        Lot *lot = &lots[are_requests ? request_at(device->run, i)->stack : 0];
+        uint64_t traits = are_requests ? group_traits(device, i) : i;
+        if (lot->traits != traits || lot->weight.area == 0) {
+            weigh_lot(scales, lot);
+            *lot = (Lot){traits, i};
+        }
+        lot->weight.at_focus += is_held_at(holding, focus) ? holding.size : 0;
+        lot->weight.area += (double)holding.size * (double)moments;
+        lot->weight.bytes += (double)holding.size;
+    }
+    for (size_t stack = 0; stack < stacks; stack++) {
+        weigh_lot(scales, &lots[stack]);
     }
 }
 
@@ -142,16 +178,15 @@ static Bands choose_bands(Arena *arena, const GroupKeys *keys, const Weight *wei
 static Bands *make_bands(Arena *arena, const Holdings *holdings, Moment focus, Grouping first,
                          size_t count) {
     Arena *scratch = arena_new(arena);
-    GroupKeys *keys[BAND_GROUPINGS] = {0};
-    Weight *weights[BAND_GROUPINGS] = {0};
+    Scales scales = {.count = count};
     for (size_t i = 0; i < count; i++) {
-        keys[i] = group_keys_new(arena, holdings, (Grouping)(first + i));
-        weights[i] = NEW_ARRAY(scratch, Weight, keys[i]->count);
+        scales.keys[i] = group_keys_new(arena, holdings, (Grouping)(first + i));
+        scales.weights[i] = NEW_ARRAY(scratch, Weight, scales.keys[i]->count);
     }
-    weigh_keys(holdings, focus, keys, weights, count);
+    weigh_keys(scratch, holdings, focus, &scales);
     Bands *bands = NEW_ARRAY(arena, Bands, count);
     for (size_t i = 0; i < count; i++) {
-        bands[i] = choose_bands(arena, keys[i], weights[i]);
+        bands[i] = choose_bands(arena, scales.keys[i], scales.weights[i]);
     }
     arena_free(scratch);
     return bands;

@@ -2,27 +2,32 @@
 
 #include "workload/sampler.h"
 
-#include <string.h>
-
 /* A family costs a page about as much as this many bundles. */
-enum { FAMILY_COST = 8 };
+enum { FAMILY_COST = 8, BATCH = 256 };
+
+/* The family of a stack's latest allocation. The next one nearly always shares it. */
+typedef struct {
+    uint64_t traits;
+    StackId free_stack;
+    ContextId context;
+    uint32_t family;
+    bool is_set;
+} Latest;
 
 typedef struct {
     Arena *scratch;
+    const DeviceStudy *device;
+    const Bands *bands;
+    Sampler checkpoints;
     size_t family_limit;
     Interner likenesses;
-    uint32_t *latest_of_stack; /* a family + 1; a stack's allocations are nearly all alike */
+    Latest *latest; /* by stack */
     KeyIds bundle_ids;
     Merged merged;
 } Merger;
 
 static uint32_t find_family(Merger *merger, Likeness likeness) {
     Merged *merged = &merger->merged;
-    uint32_t *latest = &merger->latest_of_stack[likeness.stack];
-    if (*latest != 0 &&
-        memcmp(&merged->families.items[*latest - 1].likeness, &likeness, sizeof likeness) == 0) {
-        return *latest - 1;
-    }
     uint32_t family = interner_lookup(&merger->likenesses, &likeness, sizeof likeness);
     if (family == NO_INDEX) {
         /* Late families keep only their site and bands, of which there are far fewer. */
@@ -38,7 +43,6 @@ static uint32_t find_family(Merger *merger, Likeness likeness) {
     if (family == merged->families.count) {
         VEC_PUSH(merger->scratch, &merged->families, (Family){likeness, 0});
     }
-    *latest = family + 1;
     return family;
 }
 
@@ -52,6 +56,34 @@ static void add_to_bundle(Merger *merger, uint32_t family, SampleRange live, int
     }
     merged->bundles.items[id].bytes += size;
     merged->bundles.items[id].count++;
+}
+
+static void merge_allocation(Merger *merger, size_t index, StackId free_stack) {
+    const DeviceStudy *device = merger->device;
+    const Request *request = request_at(device->run, index);
+    Latest *latest = &merger->latest[request->stack];
+    uint64_t traits = group_traits(device, index);
+    if (!latest->is_set || latest->traits != traits || latest->free_stack != free_stack ||
+        latest->context != request->context) {
+        uint32_t family = find_family(merger, likeness_of(device, merger->bands, index));
+        *latest = (Latest){traits, free_stack, request->context, family, true};
+    }
+    merger->merged.allocations++;
+    if (latest->family == NO_INDEX) {
+        return;
+    }
+    merger->merged.families.items[latest->family].count++;
+    SampleRange live = sampler_range(&merger->checkpoints, request->born, request->freed);
+    if (live.first < live.end) {
+        add_to_bundle(merger, latest->family, live, block_of(device->run, index).size);
+    }
+}
+
+/* Each is far from the last in the trace. Read in a row, the cache misses overlap. */
+static void read_free_stacks(const DeviceStudy *device, size_t first, StackId *stacks) {
+    for (size_t i = first; i < min_size(first + BATCH, request_count(device->run)); i++) {
+        stacks[i - first] = freeing_stack(device->recording, request_at(device->run, i));
+    }
 }
 
 /* Copies what fits into `arena`. The bundles that cover the most of the timeline go first. */
@@ -77,27 +109,26 @@ Merged merge_allocations(Arena *arena, const DeviceStudy *device, const Bands *b
                          const IndexVec *kept, const MomentVec *checkpoints, size_t limit) {
     Arena *scratch = arena_new(arena);
     size_t stacks = interner_count(&device->study->snapshot->symbols.stacks);
-    Merger merger = {scratch, limit / FAMILY_COST, .likenesses = {.arena = scratch},
-                     .latest_of_stack = NEW_ARRAY(scratch, uint32_t, stacks),
+    Merger merger = {scratch,
+                     device,
+                     bands,
+                     {checkpoints->items, checkpoints->count, 0},
+                     .family_limit = limit / FAMILY_COST,
+                     .likenesses = {.arena = scratch},
+                     .latest = NEW_ARRAY(scratch, Latest, stacks),
                      .bundle_ids = {.arena = scratch}};
-    Sampler sampler = {checkpoints->items, checkpoints->count, 0};
+    StackId free_stacks[BATCH] = {0};
     size_t next_kept = 0;
     for (size_t i = 0; i < request_count(device->run); i++) {
         const Request *request = request_at(device->run, i);
+        if (i % BATCH == 0) {
+            read_free_stacks(device, i, free_stacks);
+        }
         if (next_kept < kept->count && kept->items[next_kept] == i) {
             next_kept++;
         } else if (request->born <= device->window.last &&
                    request->released > device->window.first) {
-            merger.merged.allocations++;
-            uint32_t family = find_family(&merger, likeness_of(device, bands, i));
-            if (family == NO_INDEX) {
-                continue;
-            }
-            merger.merged.families.items[family].count++;
-            SampleRange live = sampler_range(&sampler, request->born, request->freed);
-            if (live.first < live.end) {
-                add_to_bundle(&merger, family, live, block_of(device->run, i).size);
-            }
+            merge_allocation(&merger, i, free_stacks[i % BATCH]);
         }
     }
     Merged merged = keep_largest(arena, &merger, limit);

@@ -55,4 +55,13 @@ static inline uint32_t group_key(const GroupKeys *keys, size_t holding) {
     return keys->grouping == GROUP_BY_POOL && key == POOL_LARGE && is_small ? POOL_SMALL : key;
 }
 
+/* All that group_key() reads of a request but its stack. Requests with one stack and the same
+ * traits have the same keys, which spares a pass over millions of them from working each out. */
+static inline uint64_t group_traits(const DeviceStudy *device, size_t index) {
+    const Request *request = request_at(device->run, index);
+    bool is_small = block_of(device->run, index).size <= LARGEST_SMALL_BLOCK;
+    return pair_key(request->route,
+                    device->categories[index] * 4U + request->older * 2U + is_small);
+}
+
 #endif

@@ -111,6 +111,11 @@ void address_picture(const Picture *picture, const DeviceStudy *device, const Ax
     }
     for (size_t i = 0; i < request_count(run) && drawing.space.total > 0; i++) {
         const Request *request = request_at(run, i);
+        /* In a long run most fall between two columns. */
+        SampleRange seen = sampler_range(&drawing.sampler, request->born, request->released);
+        if (seen.first == seen.end) {
+            continue;
+        }
         Placed block = block_of(run, i);
         paint(&drawing, color_of_allocation(bands, i), block.address, block.size, request->born,
               request->freed);
