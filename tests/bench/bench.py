@@ -149,11 +149,18 @@ class Bench:
         print(f"| files: 2,000 | {self.growth_cell(['report', few], ['report', many])} | | | |")
 
     def browser(self) -> None:
-        self.ours("report", self.repeated(5_000_000))
+        inputs = {"5 million events": self.repeated(5_000_000)}
+        for direction in "live blocks", "segments":
+            count = int(DIRECTIONS[direction][1] * self.options.scale)
+            path = self.make(f"{direction}-{count}.pickle", write_grown, direction, count)
+            inputs[f"{count:,} {direction}"] = path
+        command: list[str | Path] = ["node", Path(__file__).parent.parent / "web" / "bench.js"]
+        for name, path in inputs.items():
+            page = self.folder / f"{name}.html"
+            subprocess.run([self.options.snapviz, path, "-q", "-o", page], check=True)
+            command += [name, page]
         print(flush=True)
-        subprocess.run(
-            ["node", Path(__file__).parent.parent / "web" / "bench.js", self.page], check=True
-        )
+        subprocess.run(command, check=True)
 
 
 def main() -> None:

@@ -39,12 +39,13 @@ function coveredBelow(model) {
  * @param {Session} session
  * @param {FixedPlot} plot
  * @param {TimelineAxis} axis
+ * @param {Patches} patches
  */
-function selectedPatches({ model, matches, store }, plot, axis) {
+function patchSelected({ model, matches, store }, plot, axis, patches) {
   const { blocks } = model;
   const { bands, ofKind } = bandsOf(model, store.defaults.by);
-  const patches = new Patches(bands.map(({ color }) => ({ color, opacity: 1 })));
-  if (!matches) return patches;
+  patches.begin(bands.map(({ color }) => ({ color, opacity: 1 })));
+  if (!matches) return;
   const { below, total } = coveredBelow(model);
   const xOf = (/** @type {number} */ stop) =>
     plot.left + (stop < model.stopCount ? axis.shareOf(axis.positionOfStop(stop)) : 1) * plot.width;
@@ -56,7 +57,6 @@ function selectedPatches({ model, matches, store }, plot, axis) {
     const width = Math.max(xOf(blocks.freed[block]) - x, 1);
     patches.add(ofKind[blocks.kind[block]], x, bottom - height, width, height);
   }
-  return patches;
 }
 
 /**
@@ -68,6 +68,7 @@ export function addressesView(section, session, plot) {
   const { model, store } = session;
   const axis = new TimelineAxis(model, store.defaults);
   const [selection, cursor] = [appendGroup(plot.overlay), appendGroup(plot.overlay)];
+  const patches = new Patches();
   selection.classList.add("sv-selection");
   const note = part(section, ".sv-body").appendChild(element("p", { class: "sv-note" }));
   plot.svg.addEventListener("click", (event) => {
@@ -86,7 +87,7 @@ export function addressesView(section, session, plot) {
       return;
     }
     plot.fade(session.matches ? DIMMED : 1);
-    const patches = selectedPatches(session, plot, axis);
+    patchSelected(session, plot, axis, patches);
     patches.drawInto(selection, plot.left + plot.width, plot.top + plot.height);
   });
 }

@@ -1,7 +1,7 @@
 /* The event list. Only the rows in view exist, and the scroll bar maps onto all of them, since a
    browser cannot make an element tall enough for a million rows. */
 
-import { bindKeys, clamp, element, part } from "../widgets/dom.js";
+import { bindKeys, clamp, element, part, parts } from "../widgets/dom.js";
 import { counted, countText, durationText } from "../widgets/format.js";
 import { addressText, blockOfStop, lowerBound, totalAt } from "../model/queries.js";
 import { keepingFocus } from "../widgets/site_links.js";
@@ -33,7 +33,7 @@ function eventDetails({ extras, blocks, kinds }, stop, block) {
  * @param {number} stop
  */
 function eventRow(session, stop) {
-  const { model, matches, stop: cursor } = session;
+  const { model, matches } = session;
   const { header, stops } = model;
   const block = blockOfStop(model, stop);
   const { size, address, site } = eventDetails(model, stop, block);
@@ -48,7 +48,6 @@ function eventRow(session, stop) {
     site === undefined ? element("td") : siteCell(session, site),
   ];
   const row = element("tr", { "data-stop": `${stop}` }, ...cells);
-  row.classList.toggle("sv-current", stop === cursor);
   row.classList.toggle("sv-match", Boolean(matches?.blocks[block]));
   row.classList.toggle("sv-after-gap", stops.event[stop] > stops.event[stop - 1] + 1);
   return row;
@@ -84,17 +83,25 @@ export function eventsView(session) {
   let first = 0;
   let ownScroll = 0;
 
+  const markCursor = () => {
+    for (const row of parts(table, "[data-stop]")) {
+      row.classList.toggle("sv-current", row.dataset.stop === `${session.stop}`);
+    }
+  };
   const draw = () => {
     const stops = Array.from({ length: Math.min(count, ROWS_IN_VIEW) }, (_, i) => first + i + 1);
     const rows = stops.map((stop) => eventRow(session, stop));
     keepingFocus(table, () => part(table, "tbody").replaceChildren(...rows));
+    markCursor();
   };
   const followCursor = () => {
-    if (session.stop <= first || session.stop > first + ROWS_IN_VIEW) {
-      first = clamp(session.stop - ROWS_IN_VIEW / 2, 0, hidden);
-      list.scrollTop = hidden > 0 ? (first / hidden) * travel : 0;
-      ownScroll = list.scrollTop;
+    if (session.stop > first && session.stop <= first + ROWS_IN_VIEW) {
+      markCursor();
+      return;
     }
+    first = clamp(session.stop - ROWS_IN_VIEW / 2, 0, hidden);
+    list.scrollTop = hidden > 0 ? (first / hidden) * travel : 0;
+    ownScroll = list.scrollTop;
     draw();
   };
   list.addEventListener("scroll", () => {
@@ -131,5 +138,9 @@ export function eventsView(session) {
     list,
   );
   // The list can be scrolled only once it is in the document.
-  return { section, start: () => session.store.watch(["at", "q", "site"], followCursor) };
+  const start = () => {
+    session.store.watch(["q", "site"], draw);
+    session.store.watch(["at"], followCursor);
+  };
+  return { section, start };
 }

@@ -5,17 +5,7 @@ import { addressDistance } from "../model/queries.js";
 /** @typedef {import("../model/model.js").Model} Model */
 
 /**
- * @typedef {object} LaidSegment
- * @property {number} span
- * @property {number} size
- * @property {number} free
- * @property {number} largestFree
- * @property {number} first its blocks, as positions in the layout's lists
- * @property {number} end
- */
-
-/**
- * @typedef {{ name: string, segments: LaidSegment[], reserved: number, free: number,
+ * @typedef {{ name: string, spans: number[], reserved: number, free: number,
  *   largestFree: number }} Lane its largest segment is first
  */
 
@@ -43,10 +33,11 @@ export class SegmentLayout {
     this.blocksByAddress = orderByAddress(model, blocks.address);
     this.spansByAddress = orderByAddress(model, spans.address);
     this.spansBySize = [...this.spansByAddress].sort((a, b) => spans.size[b] - spans.size[a]);
-    /** @type {LaidSegment[]} by span */
-    this.segments = Array.from(spans.size, (size, span) => {
-      return { span, size, free: 0, largestFree: 0, first: 0, end: 0 };
-    });
+    /** By span. Its blocks are those from `first` up to `end` in the lists below. */
+    this.first = new Uint32Array(spans.size.length);
+    this.end = new Uint32Array(spans.size.length);
+    this.free = new Float64Array(spans.size.length);
+    this.largestFree = new Float64Array(spans.size.length);
     /** The active blocks by address, and where each begins in its segment. */
     this.active = new Uint32Array(blocks.keptCount);
     this.offsets = new Float64Array(blocks.keptCount);
@@ -75,31 +66,33 @@ export class SegmentLayout {
   }
 
   /**
-   * @param {LaidSegment} segment
+   * @param {number} span
    * @param {number} first the first active block that no lower segment holds
    * @param {number} count of active blocks
    */
-  fill(segment, first, count) {
+  fill(span, first, count) {
     const { model, active, offsets } = this;
-    const start = model.spans.address[segment.span];
+    const start = model.spans.address[span];
+    const size = model.spans.size[span];
     let filledTo = 0;
-    segment.first = first;
-    segment.free = segment.largestFree = 0;
-    for (segment.end = first; segment.end < count; segment.end++) {
-      const block = active[segment.end];
-      const offset = addressDistance(model, start, model.blocks.address[block]);
-      if (offset >= segment.size) break;
+    let free = 0;
+    let largest = 0;
+    let next = (this.first[span] = first);
+    for (; next < count; next++) {
+      const offset = addressDistance(model, start, model.blocks.address[active[next]]);
+      if (offset >= size) break;
       if (offset < 0) {
-        segment.first++;
+        this.first[span]++;
         continue;
       }
-      offsets[segment.end] = offset;
-      segment.free += Math.max(offset - filledTo, 0);
-      segment.largestFree = Math.max(segment.largestFree, offset - filledTo);
-      filledTo = Math.max(filledTo, offset + model.blocks.size[block]);
+      offsets[next] = offset;
+      free += Math.max(offset - filledTo, 0);
+      largest = Math.max(largest, offset - filledTo);
+      filledTo = Math.max(filledTo, offset + model.blocks.size[active[next]]);
     }
-    segment.free += Math.max(segment.size - filledTo, 0);
-    segment.largestFree = Math.max(segment.largestFree, segment.size - filledTo);
+    this.end[span] = next;
+    this.free[span] = free + Math.max(size - filledTo, 0);
+    this.largestFree[span] = Math.max(largest, size - filledTo);
   }
 
   /** @param {number} stop */
@@ -107,16 +100,15 @@ export class SegmentLayout {
     const { spans, header } = this.model;
     /** @type {Lane[]} */
     const lanes = header.lanes.map((name) => {
-      return { name, segments: [], reserved: 0, free: 0, largestFree: 0 };
+      return { name, spans: [], reserved: 0, free: 0, largestFree: 0 };
     });
     for (const span of this.spansBySize) {
       if (spans.born[span] > stop || spans.freed[span] <= stop) continue;
-      const segment = this.segments[span];
       const lane = lanes[spans.lane[span]];
-      lane.segments.push(segment);
-      lane.reserved += segment.size;
-      lane.free += segment.free;
-      lane.largestFree = Math.max(lane.largestFree, segment.largestFree);
+      lane.spans.push(span);
+      lane.reserved += spans.size[span];
+      lane.free += this.free[span];
+      lane.largestFree = Math.max(lane.largestFree, this.largestFree[span]);
     }
     return lanes.filter((lane) => lane.reserved > 0).sort((a, b) => b.reserved - a.reserved);
   }
@@ -128,8 +120,8 @@ export class SegmentLayout {
     let next = 0;
     for (const span of this.spansByAddress) {
       if (spans.born[span] > stop || spans.freed[span] <= stop) continue;
-      this.fill(this.segments[span], next, active.count);
-      next = this.segments[span].end;
+      this.fill(span, next, active.count);
+      next = this.end[span];
     }
     this.lanes = this.groupLanes(stop);
     const reserved = this.lanes.reduce((sum, lane) => sum + lane.reserved, 0);
@@ -141,12 +133,13 @@ export class SegmentLayout {
 
   /**
    * The bytes of the hole in a segment that ends at one of its blocks, or at its own end.
-   * @param {LaidSegment} segment
+   * @param {number} span
    * @param {number} next that block's position, or the segment's `end`
    */
-  holeBefore(segment, next) {
+  holeBefore(span, next) {
     const { active, offsets, model } = this;
-    const from = next > segment.first ? offsets[next - 1] + model.blocks.size[active[next - 1]] : 0;
-    return (next < segment.end ? offsets[next] : segment.size) - from;
+    const from =
+      next > this.first[span] ? offsets[next - 1] + model.blocks.size[active[next - 1]] : 0;
+    return (next < this.end[span] ? offsets[next] : model.spans.size[span]) - from;
   }
 }

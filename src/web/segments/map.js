@@ -6,13 +6,9 @@ import { counted, sizeText } from "../widgets/format.js";
 import { Patches } from "../widgets/patches.js";
 import { ALIGN_END, BOLD, DIMMED, FAINT, FREE_OPACITY } from "../widgets/svg.js";
 import { fitText, legendRows, svgPicture, svgRect, svgText, textWidth } from "../widgets/svg.js";
+import { SegmentLayout } from "./layout.js";
 
-/**
- * @typedef {import("./layout.js").Lane} Lane
- * @typedef {import("./layout.js").LaidSegment} LaidSegment
- * @typedef {{ segment: LaidSegment, x: number, y: number, width: number,
- *   height: number }} PlacedSegment
- */
+/** @typedef {import("./layout.js").Lane} Lane */
 
 const NARROWEST_SEGMENT = 4;
 const SEGMENT_GAP = 3;
@@ -20,27 +16,24 @@ const SEGMENT_GAP = 3;
 const PAINT = { empty: 0, rounding: 1, pending: 2, firstBand: 4 };
 
 export class SegmentMap {
-  /**
-   * @param {import("../shell/session.js").Session} session
-   * @param {import("./layout.js").SegmentLayout} layout
-   * @param {number} width
-   */
-  constructor(session, layout, width) {
+  /** @param {import("../shell/session.js").Session} session */
+  constructor(session) {
     this.session = session;
     this.model = session.model;
-    this.layout = layout;
-    this.width = width;
-    /** Whether what no block covers is known to be free. */
-    this.isComplete = layout.missing.blocks === 0;
+    this.layout = new SegmentLayout(this.model);
+    this.patches = new Patches();
     this.bands = bandsOf(this.model, session.state.by);
-    this.patches = new Patches(this.paints());
-    /** @type {PlacedSegment[]} */
-    this.placed = [];
-    const legend = legendRows(this.legendItems(), width);
-    this.labels = legend.markup;
-    this.height = legend.height;
-    const reserved = layout.lanes.reduce((sum, lane) => sum + lane.reserved, 0);
-    for (const lane of layout.lanes) this.drawLane(lane, lane.reserved / reserved);
+    const bySpan = () => new Int32Array(this.model.spans.size.length);
+    /** Where each segment is drawn. */
+    this.boxes = { x: bySpan(), y: bySpan(), width: bySpan(), height: bySpan() };
+    this.width = 0;
+    this.height = 0;
+    this.labels = "";
+  }
+
+  /** Whether what no block covers is known to be free. */
+  get isComplete() {
+    return this.layout.missing.blocks === 0;
   }
 
   emptyPaint() {
@@ -73,11 +66,12 @@ export class SegmentMap {
   }
 
   /**
-   * @param {PlacedSegment} placed
+   * @param {number} span
    * @param {number} position of a block in the layout's lists
    */
-  extentOf({ segment, x, width }, position) {
-    const scale = width / segment.size;
+  extentOf(span, position) {
+    const [x, width] = [this.boxes.x[span], this.boxes.width[span]];
+    const scale = width / this.model.spans.size[span];
     const from = x + this.layout.offsets[position] * scale;
     const size = this.model.blocks.size[this.layout.active[position]];
     return { from, to: Math.min(from + size * scale, x + width) };
@@ -92,15 +86,20 @@ export class SegmentMap {
     return matches && !matches.blocks[block] ? paint + 1 : paint;
   }
 
-  /** @param {PlacedSegment} placed */
-  drawSegment({ segment, x, y, width, height }) {
-    const { blocks, kinds } = this.model;
-    const { active, offsets } = this.layout;
-    const scale = width / segment.size;
+  /** @param {number} span */
+  drawSegment(span) {
+    const { blocks, kinds, spans } = this.model;
+    const { active, offsets, first, end: last, free } = this.layout;
+    const x = this.boxes.x[span];
+    const y = this.boxes.y[span];
+    const width = this.boxes.width[span];
+    const height = this.boxes.height[span];
+    const scale = width / spans.size[span];
     const end = x + width;
-    this.patches.add(PAINT.empty, x, y, width, height);
+    const isOneBlock = free[span] === 0 && last[span] - first[span] === 1;
+    if (!isOneBlock) this.patches.add(PAINT.empty, x, y, width, height);
     let paintedTo = 0;
-    for (let i = segment.first; i < segment.end; i++) {
+    for (let i = first[span]; i < last[span]; i++) {
       const from = x + offsets[i] * scale;
       const to = Math.min(from + blocks.size[active[i]] * scale, end);
       // Blocks thinner than a pixel take turns to stand for it.
@@ -122,14 +121,14 @@ export class SegmentMap {
    * @param {number} share
    */
   laneScale(lane, share) {
-    const count = lane.segments.length;
+    const count = lane.spans.length;
     const rows = Math.ceil(
       Math.min(Math.sqrt(count) * 0.4, 14) + (share * 4 * Math.min(count, 3)) / 3,
     );
     const room = rows * this.width * 0.96 - count * SEGMENT_GAP;
     const scale = Math.max(lane.reserved / Math.max(room, count * NARROWEST_SEGMENT), 1);
     // The largest segment is made to fill a whole number of rows.
-    const largestRows = lane.segments[0].size / scale / this.width;
+    const largestRows = this.model.spans.size[lane.spans[0]] / scale / this.width;
     const wholeRows = Math.round(largestRows);
     return wholeRows > 0 && rows > 1 ? (scale * largestRows) / wholeRows : scale;
   }
@@ -141,7 +140,7 @@ export class SegmentMap {
   drawLaneHeader(lane, scale) {
     const holes = `, ${sizeText(lane.free)} free, largest free block ${sizeText(lane.largestFree)}`;
     const facts =
-      `${counted(lane.segments.length, "segment")}, ${sizeText(lane.reserved)} reserved` +
+      `${counted(lane.spans.length, "segment")}, ${sizeText(lane.reserved)} reserved` +
       (this.isComplete ? holes : "");
     const row = `a row is ${sizeText(Math.round(scale * this.width))}`;
     const indent = textWidth(lane.name) + 8;
@@ -164,61 +163,87 @@ export class SegmentMap {
   drawLane(lane, share) {
     const scale = this.laneScale(lane, share);
     this.drawLaneHeader(lane, scale);
-    const crowdedRows = (lane.segments.length * (NARROWEST_SEGMENT + SEGMENT_GAP)) / this.width;
+    const crowdedRows = (lane.spans.length * (NARROWEST_SEGMENT + SEGMENT_GAP)) / this.width;
     const pitch = Math.max(Math.min(Math.floor(640 / Math.max(crowdedRows, 1)), 19), 4);
+    const { size } = this.model.spans;
     let x = 0;
     let y = this.height;
-    for (const segment of lane.segments) {
-      const length = Math.max(Math.round(segment.size / scale), NARROWEST_SEGMENT);
+    for (const span of lane.spans) {
+      const length = Math.max(Math.round(size[span] / scale), NARROWEST_SEGMENT);
       const rows = Math.ceil(length / this.width);
       const width = Math.round(length / rows);
       if (x + width > this.width) {
         x = 0;
         y = this.height;
       }
-      const placed = { segment, x, y, width, height: rows * pitch - (pitch > 8 ? 3 : 1) };
-      this.placed.push(placed);
-      this.drawSegment(placed);
+      this.boxes.x[span] = x;
+      this.boxes.y[span] = y;
+      this.boxes.width[span] = width;
+      this.boxes.height[span] = rows * pitch - (pitch > 8 ? 3 : 1);
+      this.drawSegment(span);
       x = rows > 1 ? this.width : x + width + SEGMENT_GAP;
       this.height = y + rows * pitch;
     }
   }
 
+  /** @param {(span: number) => boolean} isWanted */
+  findSpan(isWanted) {
+    return this.layout.lanes.flatMap(({ spans }) => spans.find(isWanted) ?? []).at(0);
+  }
+
   pinnedOutline() {
     const { pin } = this.session.state;
-    const position = pin < 0 ? -1 : this.layout.active.indexOf(pin);
-    const holds = (/** @type {PlacedSegment} */ { segment }) =>
-      segment.first <= position && position < segment.end;
-    const home = position < 0 ? undefined : this.placed.find(holds);
-    if (!home) return "";
+    const { active, first, end } = this.layout;
+    const position = pin < 0 ? -1 : active.indexOf(pin);
+    if (position < 0) return "";
+    const home = this.findSpan((span) => first[span] <= position && position < end[span]);
+    if (home === undefined) return "";
     const { from, to } = this.extentOf(home, position);
     const look = 'class="sv-pinned" fill="none" stroke="currentColor" stroke-width="3"';
-    return svgRect(from, home.y, Math.max(to - from, 2), home.height, look);
+    return svgRect(from, this.boxes.y[home], Math.max(to - from, 2), this.boxes.height[home], look);
   }
 
   /**
    * The segment at a point, and either the block there or the size of the hole.
    * @param {import("../widgets/figure.js").Point} point
    */
-  find({ x, y }) {
-    const placed = this.placed.find(
-      (box) => x >= box.x && x < box.x + box.width && y >= box.y && y <= box.y + box.height,
+  find(point) {
+    const { x, y, width, height } = this.boxes;
+    const span = this.findSpan(
+      (s) =>
+        point.x >= x[s] &&
+        point.x < x[s] + width[s] &&
+        point.y >= y[s] &&
+        point.y <= y[s] + height[s],
     );
-    if (!placed) return null;
-    const { segment } = placed;
-    let next = segment.first;
-    for (; next < segment.end; next++) {
-      const { from, to } = this.extentOf(placed, next);
-      if (x < from) break;
-      if (x < Math.max(to, from + 1)) return { segment, block: this.layout.active[next], hole: 0 };
+    if (span === undefined) return null;
+    let next = this.layout.first[span];
+    for (; next < this.layout.end[span]; next++) {
+      const { from, to } = this.extentOf(span, next);
+      if (point.x < from) break;
+      if (point.x < Math.max(to, from + 1))
+        return { span, block: this.layout.active[next], hole: 0 };
     }
-    return { segment, block: -1, hole: this.layout.holeBefore(segment, next) };
+    return { span, block: -1, hole: this.layout.holeBefore(span, next) };
   }
 
-  /** @param {HTMLElement} node */
-  drawInto(node) {
+  /**
+   * @param {HTMLElement} node
+   * @param {number} width
+   */
+  drawInto(node, width) {
+    const { session, layout } = this;
+    layout.moveTo(session.stop);
+    this.bands = bandsOf(this.model, session.state.by);
+    this.patches.begin(this.paints());
+    const legend = legendRows(this.legendItems(), width);
+    this.width = width;
+    this.height = legend.height;
+    this.labels = legend.markup;
+    const reserved = layout.lanes.reduce((sum, lane) => sum + lane.reserved, 0);
+    for (const lane of layout.lanes) this.drawLane(lane, lane.reserved / reserved);
     const content = `<g class="sv-patches"></g>${this.pinnedOutline()}${this.labels}`;
-    node.innerHTML = svgPicture(this.width, this.height + 2, content);
-    this.patches.drawInto(part(node, ".sv-patches"), this.width, this.height);
+    node.innerHTML = svgPicture(width, this.height + 2, content);
+    this.patches.drawInto(part(node, ".sv-patches"), width, this.height);
   }
 }

@@ -4,7 +4,6 @@ import { addressText, roundingOf, siteOfBlock, stopName } from "../model/queries
 import { bindKeys, element } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
 import { counted, sizeText } from "../widgets/format.js";
-import { SegmentLayout } from "./layout.js";
 import { SegmentMap } from "./map.js";
 
 /** @typedef {import("../shell/session.js").Session} Session */
@@ -17,12 +16,13 @@ function segmentTip(map, point) {
   const hit = map.find(point);
   if (!hit) return null;
   const { model, stop } = map.session;
-  const { segment, block, hole } = hit;
-  const address = addressText(model, model.spans.address[segment.span]);
-  const lines = [`in a segment of ${sizeText(segment.size)} at ${address}`];
+  const { span, block, hole } = hit;
+  const { first, end, free } = map.layout;
+  const address = addressText(model, model.spans.address[span]);
+  const lines = [`in a segment of ${sizeText(model.spans.size[span])} at ${address}`];
   if (map.isComplete) {
-    const blocks = counted(segment.end - segment.first, "block");
-    lines.push(`which has ${blocks}, and ${sizeText(segment.free)} free in all`);
+    const blocks = counted(end[span] - first[span], "block");
+    lines.push(`which has ${blocks}, and ${sizeText(free[span])} free in all`);
   }
   if (block < 0) return [`${sizeText(hole)} free${map.isComplete ? "" : " or merged"}`, ...lines];
   const state = model.blocks.freed[block] <= stop ? ", pending free" : "";
@@ -31,12 +31,12 @@ function segmentTip(map, point) {
 
 /**
  * @param {Session} session
- * @param {SegmentLayout} layout
+ * @param {import("./layout.js").SegmentLayout} layout
  */
 function totalsText({ model, stop, holdings }, { lanes, missing }) {
   const { reserved, allocated } = model.totals;
   if (reserved[stop] === 0) return `No memory is reserved at ${stopName(model, stop)}.`;
-  const count = lanes.reduce((sum, lane) => sum + lane.segments.length, 0);
+  const count = lanes.reduce((sum, lane) => sum + lane.spans.length, 0);
   const whole = `${sizeText(reserved[stop])} reserved`;
   if (missing.segments > 0) {
     return `${whole}; ${sizeText(missing.segments)} of it is in segments that this page leaves out.`;
@@ -55,9 +55,7 @@ function totalsText({ model, stop, holdings }, { lanes, missing }) {
  * @param {Session} session
  */
 export function segmentsView(section, session) {
-  const layout = new SegmentLayout(session.model);
-  /** @type {SegmentMap} */
-  let map;
+  const map = new SegmentMap(session);
   const figure = new Figure(section, {
     description: "Segment map. Left and right arrows step through events.",
     redraw: draw,
@@ -67,10 +65,8 @@ export function segmentsView(section, session) {
   section.insertBefore(totals, figure.body);
 
   function draw() {
-    layout.moveTo(session.stop);
-    map = new SegmentMap(session, layout, figure.width);
-    map.drawInto(figure.node);
-    totals.textContent = totalsText(session, layout);
+    map.drawInto(figure.node, figure.width);
+    totals.textContent = totalsText(session, map.layout);
     figure.refreshTip();
   }
 

@@ -1,11 +1,12 @@
 /* Many coloured rectangles within a picture. A few become SVG paths. Many become the pixels of a
    canvas, which a browser draws far sooner. */
 
+import { element } from "./dom.js";
 import { px } from "./svg.js";
 
 /** @typedef {{ color: string, opacity: number }} Paint the colour is "#rrggbb" */
 
-const HEAVY_PATCHES = 4000;
+const HEAVY_PATCHES = 3000;
 /** A patch is its paint's index, x, y, width and height. */
 const PATCH_FIELDS = 5;
 
@@ -18,11 +19,28 @@ function pixelOf({ color, opacity }) {
   return new Uint32Array(Uint8Array.of(...channels, Math.round(opacity * 255)).buffer)[0];
 }
 
+/**
+ * Math.round() for a coordinate, as an integer, which is quicker to index with.
+ * @param {number} value
+ */
+function nearest(value) {
+  return (value + 0.5) | 0;
+}
+
+/** One serves a view for all its drawings, since fresh buffers cost more than filling them does. */
 export class Patches {
-  /** @param {Paint[]} paints those listed first go behind the others */
-  constructor(paints) {
-    this.paints = paints;
+  constructor() {
+    /** @type {Paint[]} */
+    this.paints = [];
     this.fields = new Float32Array(HEAVY_PATCHES * PATCH_FIELDS);
+    this.length = 0;
+    this.canvas = element("canvas", { width: "1", height: "1" });
+    this.image = new ImageData(1, 1);
+  }
+
+  /** @param {Paint[]} paints those listed first go behind the others */
+  begin(paints) {
+    this.paints = paints;
     this.length = 0;
   }
 
@@ -51,9 +69,11 @@ export class Patches {
 
   paths() {
     const data = this.paints.map(() => "");
+    const { fields } = this;
     for (let at = 0; at < this.length; at += PATCH_FIELDS) {
-      const [x, y, width, height] = Array.from(this.fields.subarray(at + 1, at + PATCH_FIELDS), px);
-      data[this.fields[at]] += `M${x} ${y}h${width}v${height}H${x}z`;
+      const x = px(fields[at + 1]);
+      const size = `h${px(fields[at + 3])}v${px(fields[at + 4])}`;
+      data[fields[at]] += `M${x} ${px(fields[at + 2])}${size}H${x}z`;
     }
     const paths = this.paints.map(({ color, opacity }, i) =>
       data[i] ? `<path fill="${color}" opacity="${opacity}" d="${data[i]}"/>` : "",
@@ -61,25 +81,20 @@ export class Patches {
     return paths.join("");
   }
 
-  /**
-   * @param {number} width
-   * @param {number} height
-   */
-  pixels(width, height) {
+  fillImage() {
     const { fields } = this;
-    const image = new ImageData(width, height);
-    const pixels = new Uint32Array(image.data.buffer);
+    const { width, data } = this.image;
+    const pixels = new Uint32Array(data.buffer).fill(0);
     const colors = Uint32Array.from(this.paints, pixelOf);
     for (let at = 0; at < this.length; at += PATCH_FIELDS) {
       const color = colors[fields[at]];
-      const left = Math.round(fields[at + 1]);
-      const right = Math.min(Math.round(fields[at + 1] + fields[at + 3]), width);
-      const bottom = Math.round(fields[at + 2] + fields[at + 4]);
-      for (let row = Math.round(fields[at + 2]); row < bottom; row++) {
+      const left = nearest(fields[at + 1]);
+      const right = Math.min(nearest(fields[at + 1] + fields[at + 3]), width);
+      const bottom = nearest(fields[at + 2] + fields[at + 4]);
+      for (let row = nearest(fields[at + 2]); row < bottom; row++) {
         for (let column = left; column < right; column++) pixels[row * width + column] = color;
       }
     }
-    return image;
   }
 
   /**
@@ -93,9 +108,13 @@ export class Patches {
       group.innerHTML = this.paths();
       return;
     }
-    const size = `width="${width}" height="${height}"`;
-    group.innerHTML = `<foreignObject ${size}><canvas ${size}></canvas></foreignObject>`;
-    const context = group.querySelector("canvas")?.getContext("2d", { willReadFrequently: true });
-    context?.putImageData(this.pixels(width, height), 0, 0);
+    if (this.image.width !== width || this.image.height !== height) {
+      this.image = new ImageData(width, height);
+      Object.assign(this.canvas, { width, height });
+    }
+    this.fillImage();
+    this.canvas.getContext("2d", { willReadFrequently: true })?.putImageData(this.image, 0, 0);
+    group.innerHTML = `<foreignObject width="${width}" height="${height}"/>`;
+    group.firstElementChild?.append(this.canvas);
   }
 }
