@@ -215,8 +215,9 @@ static void write_summary_panel(Panels *panels, const Member *member, bool is_es
     panel_write_summary(&html, member->input, member->device,
                         arena_printf(html.arena,
                                      "This page has only the device's summary. For its timeline, "
-                                     "flamegraph and segments, run: %s",
-                                     command));
+                                     "flamegraph and segments, run: %s -o %s.device%d.html",
+                                     command, page_stem(html.arena, member->input->path),
+                                     member->device->device));
     if (is_essential || html.buffer.count < panels->room) {
         write_panel(panels, member, html.buffer, !is_essential);
     }

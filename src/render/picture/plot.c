@@ -4,7 +4,12 @@
 
 #include <math.h>
 
-enum { TICKS_WANTED = 8, NARROWEST_LABELLED_PAUSE = 12 };
+enum {
+    TICKS_WANTED = 8,
+    NARROWEST_LABELLED_PAUSE = 12,
+    /* More would hide the plot, so then all but the last are ticks at its top. */
+    MOST_OOM_LINES = 24,
+};
 
 /* 1, 2 or 5 times a power of ten. */
 static double round_step(double range) {
@@ -109,9 +114,11 @@ void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
     double x = -1;
     for (size_t i = 0; i < ooms->count; i++) {
         double next = PLOT_LEFT + axis_column_of_moment(axis, (Moment)ooms->items[i].event);
-        if (next - x >= 3) {
+        bool is_last = i + 1 == ooms->count;
+        if (next - x >= 3 || is_last) {
             x = next;
-            plot_failure_line(out, x, bottom);
+            bool is_full = is_last || ooms->count <= MOST_OOM_LINES;
+            plot_failure_line(out, x, is_full ? bottom : PLOT_TOP + 2);
         }
     }
     if (ooms->count > 0) {

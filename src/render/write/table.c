@@ -245,7 +245,7 @@ static const Table *with_source_column(const Table *table) {
 }
 
 void table_write(const Table *table) {
-    if (table->cells.count == 0) {
+    if (table->cells.count == 0 || table->column_count == 0) {
         return;
     }
     if (table->out->sources && table->column_count < MOST_COLUMNS) {

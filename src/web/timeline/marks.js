@@ -16,6 +16,8 @@ export const HATCHED =
 const NARROWEST_LABELLED_PAUSE = 12;
 /** How near the pointer must come to an OOM's line, in pixels. */
 const OOM_REACH = 4;
+/** More would hide the plot, so then all but the last are ticks at its top. */
+const MOST_OOM_LINES = 24;
 
 /** @param {Geometry} geometry */
 export function drawReserved(geometry) {
@@ -110,8 +112,10 @@ export function oomAt(geometry, { x, y }) {
 export function drawOoms(geometry) {
   const label = oomLabel(geometry);
   if (!label) return "";
-  const xs = new Set(oomsInView(geometry).map(({ x }) => Math.round(x)));
-  const lines = [...xs].map((x) => `M${x} ${PLOT.top - 4}V${PLOT.bottom}`);
+  const ooms = oomsInView(geometry);
+  const xs = [...new Set(ooms.map(({ x }) => Math.round(x)))];
+  const isFull = (/** @type {number} */ i) => ooms.length <= MOST_OOM_LINES || i === xs.length - 1;
+  const lines = xs.map((x, i) => `M${x} ${PLOT.top - 4}V${isFull(i) ? PLOT.bottom : PLOT.top + 2}`);
   return (
     `<path stroke="${OOM_COLOR}" stroke-width="1.5" d="${lines.join("")}"/>` +
     svgText(label.x, PLOT.top - 9, label.text, `${BOLD} ${ALIGN_MIDDLE} fill="${OOM_COLOR}"`)
