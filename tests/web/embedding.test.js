@@ -3,8 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { example, expectedAt, folder, launch, measures, render } from "./harness.js";
+import { example, expectedAt, fixture, folder, launch, measures, render } from "./harness.js";
 import { simulate, siteBytes, snapviz, view, withPage } from "./harness.js";
 
 const browser = await launch();
@@ -32,7 +31,6 @@ test("with scripts off, every view is still there", () =>
   ));
 
 test("every kind of page starts for every kind of input", async () => {
-  const fixture = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
   const inputs = ["snapshot-plain", "profile-chrome", "profile-levels"].map((name) =>
     fixture(`forms/${name}.json`),
   );
@@ -78,6 +76,24 @@ test("two fragments disturb neither each other nor their host", () => {
     assert.equal(await page.locator("#data button").count(), 0);
     assert.equal(new URL(page.url()).hash, "");
   });
+});
+
+test("a notebook's weightier rules change nothing in a fragment", async () => {
+  const style = `<style>
+    .notebook .output h1:first-child, .notebook .output h1 { font-size: 30px; margin: 20px 0 }
+    .notebook .output * + p, .notebook .output header { margin-top: 1em; display: block }
+    .notebook .output tbody tr:nth-child(odd) td { padding: 12px; text-align: right }
+  </style>`;
+  const fragment = snapviz(example("leak"), "--fragment", "-o", "-");
+  const body = `<div class="notebook"><div class="output">${fragment}</div></div>`;
+  const layouts = [];
+  const boxes = (all) => all.map((node) => JSON.stringify(node.getBoundingClientRect()));
+  for (const path of [host("plain.html", body), host("notebook.html", style + body)]) {
+    await withPage(browser, path, async (page) => {
+      layouts.push(await page.locator("h1, header, p, td").evaluateAll(boxes));
+    });
+  }
+  assert.deepEqual(layouts[1], layouts[0]);
 });
 
 test("a page works in a sandboxed frame", () => {

@@ -15,6 +15,10 @@ export function example(name) {
   return fileURLToPath(url);
 }
 
+export function fixture(name) {
+  return fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
+}
+
 export function snapviz(...words) {
   const options = { cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 };
   return execFileSync(process.env.SNAPVIZ, [...words.map(String), "-q"], options);
@@ -36,13 +40,15 @@ export function render(...words) {
   return path;
 }
 
-export function launch() {
+export function findProgram(...names) {
   const folders = process.env.PATH.split(delimiter);
-  const names = ["chromium", "chromium-browser"];
-  const candidates = names.flatMap((name) => folders.map((entry) => join(entry, name)));
+  return names.flatMap((name) => folders.map((entry) => join(entry, name))).find(existsSync);
+}
+
+export function launch() {
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
   return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? candidates.find(existsSync),
+    executablePath: process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser"),
     args,
   });
 }
@@ -73,6 +79,10 @@ export async function withPage(browser, path, use, { hash = "", waits = true, ..
 
 export function view(page, name) {
   return page.locator(`.sv-panel:not([hidden]) [data-view="${name}"]`);
+}
+
+export function press(scope, name) {
+  return scope.getByRole("button", { name, exact: true }).click();
 }
 
 export async function goToEvent(page, event) {

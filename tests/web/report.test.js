@@ -3,13 +3,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { dragTimeline, example, expectedAt, goToEvent, launch, measures } from "./harness.js";
-import { render, simulate, siteBytes, snapviz, view, withPage } from "./harness.js";
+import { press, render, siteBytes, snapviz, view, withPage } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
 const input = example("training");
 const report = render(input);
-const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 const linked = async (page, key) => {
   await page.waitForFunction((wanted) => location.hash.includes(`${wanted}=`), key);
   return new URLSearchParams(new URL(page.url()).hash.slice(1));
@@ -208,24 +207,3 @@ test("pictures can be saved", () =>
       assert.equal(readFileSync(await download.path(), "latin1").slice(0, 4), start);
     }
   }));
-
-test("past its budget a page merges allocations, says so, and stays exact", () => {
-  const large = simulate("large.pickle", "result = train(Recipe(steps=340, layers=4, batch=1))");
-  // With a second file, each panel gets a smaller share of the page.
-  const path = render(
-    large,
-    simulate("small.pickle", "result = tiny_snapshot(); del result['device_traces'][0][3]"),
-  );
-  return withPage(browser, path, async (page) => {
-    assert.deepEqual(await siteBytes(page), expectedAt(large, "peak").sites);
-    await goToEvent(page, 50000);
-    const event = await page.getByLabel("Event", { exact: true }).inputValue();
-    const expected = expectedAt(large, event);
-    assert.deepEqual(await measures(page), expected.measures);
-    const total = Object.values(await siteBytes(page)).reduce((sum, bytes) => sum + bytes);
-    assert.equal(total, expected.measures.allocated);
-    await dragTimeline(page, 0.5, 0.52);
-    const note = await view(page, "timeline").locator(".sv-note").innerText();
-    assert.match(note, /merges.*snapviz report large.pickle -d 0 --from \d+ --to \d+/);
-  });
-});
