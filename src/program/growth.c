@@ -170,7 +170,8 @@ static Step follow_series(Arena *arena, const Finder *finder, const Series *seri
         int64_t sign = sample == survivor->first_sample ? 1 : -1;
         step.blocks += sign;
         step.bytes += sign * request_of(finder, survivor)->size;
-        if (sample < final_sample && changes.items[i + 1].key != sample) {
+        bool ends_sample = i + 1 == changes.count || changes.items[i + 1].key != sample;
+        if (sample < final_sample && ends_sample) {
             course_follow(course, step, (int64_t)sample);
             step = (Step){0};
         }
