@@ -42,7 +42,9 @@ class Source(ProgramTest):
         """The line that a summary's table has beside the only site, or ""."""
         text = self.text("summary", self.save(snapshot(frame)), "--source", folder)
         site = f":{frame[1]}:{frame[2]}"
-        return next(row for row in text.splitlines() if "100%" in row and site in row).split(site)[1].strip()
+        rows = text.splitlines()
+        at = next(i for i, row in enumerate(rows) if "100%" in row and site in row)
+        return rows[at][rows[at - 1].index("Source") :] if "Source" in rows[at - 1] else ""
 
     def test_a_line_shows_only_in_its_own_function(self):
         lines = MODEL.splitlines()

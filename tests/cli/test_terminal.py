@@ -173,3 +173,16 @@ class Width(ProgramTest):
     def test_a_pipe_gets_the_same_bytes_whatever_the_environment(self):
         said = {self.text("summary", "run", env={"COLUMNS": width}) for width in ("40", "200")}
         self.assertEqual(len(said), 1)
+
+
+class SiteRows(ProgramTest):
+    def test_a_row_gives_the_blocks_the_package_and_the_calling_line(self):
+        allocator = Allocator()
+        stack = frames("/env/site-packages/models/net.py:7:forward", "/job/t.py:9:main")
+        for _ in range(9):
+            allocator.malloc(384 * MIB, stack)
+        for size in (20, 40):
+            allocator.malloc(size * MIB, frames("/job/t.py:3:main"))
+        text = self.text("summary", self.save(snapshot(allocator)))
+        self.assertRegex(text, r"9 × 384 MiB +net.py:7:forward +models, from t.py:9:main\n")
+        self.assertRegex(text, r"% +2 +t.py:3:main\n")

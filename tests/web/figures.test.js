@@ -269,3 +269,16 @@ test("an excerpt knows when its blocks began and ended outside it", () => {
     assert.ok((await page.locator(".sv-inspector dl").innerText()).includes(lifetime));
   });
 });
+
+test("the script describes each site's blocks and maker as C does", async () => {
+  const read = (rows) =>
+    rows.slice(0, 8).map(({ cells }) => [2, 3, 4].map((i) => cells[i]?.textContent ?? ""));
+  const tables = [];
+  const collect = async (page) =>
+    tables.push(await view(page, "sites").locator("tbody tr").evaluateAll(read));
+  await withPage(browser, render(input, "--static"), collect, { waits: false });
+  await withPage(browser, report, collect);
+  assert.deepEqual(tables[1].sort(), tables[0].sort());
+  assert.ok(tables[0].some(([blocks]) => blocks.includes(" × ")));
+  assert.ok(tables[0].some(([, , maker]) => maker));
+});

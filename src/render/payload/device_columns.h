@@ -29,8 +29,9 @@ typedef enum {
     KIND_IS_AMOUNT,
     KIND_FIRST_BAND, /* then one for each of the other BAND_GROUPINGS */
 
-    STACK_FIRST_LEAF =
-        KIND_FIRST_BAND + BAND_GROUPINGS, /* then one for each of the other FramesModes */
+    STACK_OPERATOR = KIND_FIRST_BAND + BAND_GROUPINGS,
+    STACK_CALLER,
+    STACK_FIRST_LEAF, /* then one for each of the other FramesModes */
     NODE_PARENT = STACK_FIRST_LEAF + FRAMES_MODE_COUNT,
     NODE_LABEL,
     LABEL_FILE,

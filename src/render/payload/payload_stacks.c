@@ -33,12 +33,19 @@ static uint32_t leaf_node(PayloadStacks *stacks, StackId stack, SiteId site, Fra
     return node;
 }
 
+static int64_t optional_label(PayloadStacks *stacks, LabelId label) {
+    return label == NO_INDEX ? -1 : (int64_t)key_id(&stacks->labels, label);
+}
+
 uint32_t payload_stack(PayloadStacks *stacks, StackId stack, SiteId site) {
     size_t known = stacks->stacks.keys.count;
     uint32_t id = key_id(&stacks->stacks, pair_key(stack, site));
     if (id < known) {
         return id;
     }
+    StackDetails details = stack_details(stacks->attribution, stack);
+    payload_put(stacks->payload, STACK_OPERATOR, optional_label(stacks, details.operator_name));
+    payload_put(stacks->payload, STACK_CALLER, optional_label(stacks, details.caller));
     /* The other modes go first, and then the callers. */
     size_t nodes = stacks->nodes.keys.count;
     bool has_room_for_all = nodes < stacks->node_limit / 2;
@@ -109,6 +116,19 @@ static void write_labels(PayloadStacks *stacks, const SourceLines *sources) {
     json_close(json, '}');
 }
 
+static void write_packages(PayloadStacks *stacks) {
+    JsonWriter *json = &stacks->payload->json;
+    json_open(json, "packages", '{');
+    for (size_t i = 0; i < stacks->attribution->sites.count; i++) {
+        const SiteInfo *site = &stacks->attribution->sites.items[i];
+        uint32_t label = key_lookup(&stacks->labels, site->label);
+        if (site->package && label != NO_INDEX) {
+            json_put_text(json, arena_printf(stacks->payload->arena, "%u", label), site->package);
+        }
+    }
+    json_close(json, '}');
+}
+
 static void write_contexts(PayloadStacks *stacks) {
     const Symbols *symbols = &stacks->attribution->snapshot->symbols;
     JsonWriter *json = &stacks->payload->json;
@@ -127,6 +147,7 @@ static void write_contexts(PayloadStacks *stacks) {
 
 void payload_stacks_finish(PayloadStacks *stacks, const SourceLines *sources) {
     write_labels(stacks, sources);
+    write_packages(stacks);
     write_contexts(stacks);
     json_put_bool(&stacks->payload->json, "stacksShortened", stacks->any_shortened);
 }

@@ -9,6 +9,11 @@
 
 enum { WIDTH_OF_EVERY_COLUMN = 100 };
 
+/* The columns that matter least then give way, so that an ordinary terminal still gets a table. */
+static bool is_narrow(const Out *out) {
+    return out->columns > 0 && out->columns < WIDTH_OF_EVERY_COLUMN;
+}
+
 void measures_table(Out *out, const DeviceSummary *device) {
     static const char *const titles[] = {"Measure", ">Start", ">Peak", ">End"};
     Table table = TABLE(out, titles);
@@ -21,18 +26,35 @@ void measures_table(Out *out, const DeviceSummary *device) {
     table_write(&table);
 }
 
+/* "addmm in transformers, from train.py:40:main", or as much of that as is known. */
+static const char *maker_of(Arena *arena, const SiteTotal *row) {
+    const char *text = row->operators ? row->operators : "";
+    if (row->package) {
+        text = arena_printf(arena, "%s%s%s", text, *text ? " in " : "", row->package);
+    }
+    return row->caller ? arena_printf(arena, "%s, from %s", text, row->caller) : text;
+}
+
 static void add_site_row(Table *table, const SiteTotal *row, int64_t total) {
     table_bytes(table, row->bytes);
     table_share(table, row->bytes, total);
-    table_count(table, row->count);
+    table_blocks(table, row->count, row->block_size);
     (table->ends_with_remainder ? table_text : table_site)(table, row->site.text);
+    if (table->cells.count % table->column_count != 0) {
+        table_text(table, maker_of(table->out->arena, row));
+    }
 }
 
 void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
-    static const char *const titles[] = {">Size", ">Share", ">Blocks", "Site"};
+    static const char *const titles[] = {">Size", ">Share", ">Blocks", "Site", "Made by"};
     Table table = TABLE(out, titles);
+    bool has_makers = false;
+    for (size_t i = 0; i < min_size(sites->count, limit); i++) {
+        has_makers |= sites->items[i].operators || sites->items[i].package;
+    }
+    table.column_count -= !has_makers || is_narrow(out);
     int64_t total = 0;
-    SiteTotal rest = {0};
+    SiteTotal rest = {.block_size = UNKNOWN};
     for (size_t i = 0; i < sites->count; i++) {
         total += sites->items[i].bytes;
         rest.bytes += i < limit ? 0 : sites->items[i].bytes;
@@ -139,11 +161,6 @@ static const char *trouble_of(Arena *arena, const Member *member) {
                               size_text(device->leaks.items[0].bytes_per_step).text));
     }
     return prose_list(arena, &parts);
-}
-
-/* Two columns that matter least give way, so that an ordinary terminal still gets a table. */
-static bool is_narrow(const Out *out) {
-    return out->columns > 0 && out->columns < WIDTH_OF_EVERY_COLUMN;
 }
 
 static void add_member_row(Table *table, const Fleet *fleet, const Member *member) {

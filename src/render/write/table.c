@@ -29,6 +29,14 @@ void table_count(Table *table, int64_t count) {
     add_cell(table, (Cell){count == UNKNOWN ? "" : count_text(count).text, count, false, -1});
 }
 
+void table_blocks(Table *table, int64_t count, int64_t size) {
+    table_count(table, count);
+    if (count > 1 && size > 0) {
+        VEC_LAST(&table->cells).text = arena_printf(table->out->arena, "%s × %s",
+                                                    count_text(count).text, size_text(size).text);
+    }
+}
+
 void table_bytes(Table *table, int64_t bytes) {
     add_cell(table, (Cell){size_text(bytes).text, bytes, true, -1});
 }

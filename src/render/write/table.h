@@ -31,6 +31,8 @@ void table_text(Table *table, const char *text);
  * lines of its sites. */
 void table_site(Table *table, const char *site);
 void table_count(Table *table, int64_t count);
+/* "9 × 384 MiB", or the count alone if `size` is UNKNOWN. */
+void table_blocks(Table *table, int64_t count, int64_t size);
 void table_bytes(Table *table, int64_t bytes);
 void table_bytes_at_least(Table *table, int64_t bytes);
 void table_share(Table *table, int64_t part, int64_t whole);

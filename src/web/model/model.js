@@ -47,6 +47,7 @@ import { positionOfTime } from "./clock.js";
  * @property {string[]} files
  * @property {Record<number, string>} fxNodes by label
  * @property {Record<number, string>} sourceLines by label
+ * @property {Record<number, string>} packages by the label of a site
  * @property {Context[]} contexts
  * @property {string[]} lanes the names of pools with their streams
  * @property {Record<string, Band[]>} bands by grouping, from the bottom up
@@ -78,9 +79,10 @@ import { positionOfTime } from "./clock.js";
  *   action: Float64Array, block: Int32Array }} stops `position` is the time as it is drawn
  * @property {Record<Measure, Float64Array>} totals by stop; exact, whatever has been merged
  * @property {Blocks} blocks
- * @property {{ rounding: Float64Array, stack: Float64Array, freeStack: Float64Array,
- *   context: Float64Array, site: Float64Array, isAmount: Float64Array }} kinds
+ * @property {{ size: Float64Array, rounding: Float64Array, stack: Float64Array,
+ *   freeStack: Float64Array, context: Float64Array, site: Float64Array, isAmount: Float64Array }} kinds
  * @property {(grouping: string) => Float64Array} bandOfKind
+ * @property {{ operator: Float64Array, caller: Float64Array }} stacks labels, or -1
  * @property {(frames: string) => Float64Array} leafOfStack
  * @property {{ parent: Float64Array, label: Float64Array }} nodes node N is at index N - 1
  * @property {{ file: Float64Array, isUsers: Float64Array }} labels
@@ -183,6 +185,7 @@ export function buildModel({ header, columns }) {
     kinds: columnGroup(columns, "kind"),
     bandOfKind: (grouping) => columns[`kindBand.${grouping}`],
     leafOfStack: (frames) => columns[`stackLeaf.${frames}`],
+    stacks: columnGroup(columns, "stack"),
     nodes: columnGroup(columns, "node"),
     labels: columnGroup(columns, "label"),
     addresses: columnGroup(columns, "address"),

@@ -1,16 +1,20 @@
 /* The table of the sites that hold most at the cursor. */
 
 import { button, element, part, toolsOf } from "../widgets/dom.js";
-import { counted, countText, percentText } from "../widgets/format.js";
+import { counted, countText, percentText, sizeText } from "../widgets/format.js";
 import { MERGED_NAME, stopName } from "../model/queries.js";
 import { applySort, bytesCell, emptyTable, makeSortable, numberCell } from "../widgets/tables.js";
 import { siteCell } from "../widgets/tables.js";
 import { keepingFocus } from "../widgets/site_links.js";
 
-/** @typedef {{ name: string, label?: number, bytes: number, count: number, matched: number }} SiteRow */
+/**
+ * @typedef {{ name: string, label?: number, bytes: number, count: number, matched: number,
+ *   kinds: number[] }} SiteRow
+ */
 
 const FEW_SITES = 15;
 const MANY_SITES = 500;
+const MOST_OPERATORS = 3;
 
 /**
  * @param {import("../shell/session.js").Session} session
@@ -27,16 +31,53 @@ function siteRows({ model, holdings }) {
       bytes: 0,
       count: 0,
       matched: 0,
+      kinds: [],
     };
+    row.kinds.push(kind);
     row.bytes += holdings.bytes[kind];
     row.count += holdings.counts[kind];
     row.matched += holdings.matched[kind];
     rows.set(site, row);
   }
-  const merged = { name: MERGED_NAME, bytes: holdings.merged, count: NaN, matched: 0 };
+  const merged = { name: MERGED_NAME, bytes: holdings.merged, count: NaN, matched: 0, kinds: [] };
   return [...rows.values(), ...(merged.bytes > 0 ? [merged] : [])].sort(
     (a, b) => b.bytes - a.bytes,
   );
+}
+
+/**
+ * "9 × 384 MiB" where the blocks have one size.
+ * @param {import("../model/model.js").Model} model
+ * @param {SiteRow} row
+ */
+function blocksText(model, { bytes, count, kinds }) {
+  if (Number.isNaN(count)) return "";
+  const size = bytes / count;
+  const isUniform = kinds.length > 0 && kinds.every((kind) => model.kinds.size[kind] === size);
+  return countText(count) + (count > 1 && isUniform ? ` × ${sizeText(size)}` : "");
+}
+
+/**
+ * The row's main operators, its package and the user's line that leads there.
+ * @param {import("../shell/session.js").Session} session
+ * @param {SiteRow} row
+ */
+function makerText({ model, holdings }, { label, bytes, kinds }) {
+  /** @type {Map<number, number>} */
+  const shares = new Map();
+  for (const kind of kinds) {
+    const stack = model.kinds.stack[kind];
+    shares.set(stack, (shares.get(stack) ?? 0) + holdings.bytes[kind]);
+  }
+  const largest = [...shares].sort((a, b) => b[1] - a[1]);
+  const { labels, packages } = model.header;
+  const operators = largest
+    .filter(([stack, share]) => share >= bytes / 100 && model.stacks.operator[stack] >= 0)
+    .map(([stack]) => labels[model.stacks.operator[stack]]);
+  const main = [...new Set(operators)].slice(0, MOST_OPERATORS).join(", ");
+  const text = [main, packages[label ?? -1]].filter(Boolean).join(" in ");
+  const caller = largest.map(([stack]) => model.stacks.caller[stack]).find((found) => found >= 0);
+  return caller === undefined ? text : `${text}, from ${labels[caller]}`;
 }
 
 /**
@@ -44,12 +85,14 @@ function siteRows({ model, holdings }) {
  * @param {SiteRow} row
  * @param {number} total
  */
-function siteRowElement(session, { name, label, bytes, count, matched }, total) {
+function siteRowElement(session, row, total) {
+  const { name, label, bytes, count, matched } = row;
   const share = numberCell(percentText(bytes, total), bytes);
   share.style.setProperty("--sv-share", `${(100 * bytes) / total}%`);
-  const blocks = numberCell(Number.isNaN(count) ? "" : countText(count), count || 0);
+  const blocks = numberCell(blocksText(session.model, row), count || 0);
   const site = label === undefined ? element("td", {}, name) : siteCell(session, label);
-  const cells = [bytesCell(bytes), share, blocks, site];
+  const maker = makerText(session, row);
+  const cells = [bytesCell(bytes), share, blocks, site, element("td", { title: maker }, maker)];
   return element("tr", matched > 0 ? { class: "sv-match" } : {}, ...cells);
 }
 
@@ -58,7 +101,7 @@ function remainderOf(rows) {
   const sum = (/** @type {"bytes" | "count" | "matched"} */ key) =>
     rows.reduce((total, row) => total + row[key], 0);
   const name = counted(rows.length, "other site");
-  return { name, bytes: sum("bytes"), count: sum("count"), matched: sum("matched") };
+  return { name, bytes: sum("bytes"), count: sum("count"), matched: sum("matched"), kinds: [] };
 }
 
 /**
@@ -66,7 +109,7 @@ function remainderOf(rows) {
  * @param {import("../shell/session.js").Session} session
  */
 export function sitesView(section, session) {
-  const table = emptyTable([">Size", ">Share", ">Blocks", "Site"]);
+  const table = emptyTable([">Size", ">Share", ">Blocks", "Site", "Made by"]);
   makeSortable(table);
   const holder = element("div", { class: "sv-scroll sv-sites" }, table);
   part(section, ".sv-body").replaceChildren(holder);
@@ -90,7 +133,7 @@ export function sitesView(section, session) {
     }
     if (rows.length === 0) {
       const why = `Nothing is allocated at ${stopName(session.model, session.stop)}.`;
-      elements.push(element("tr", { class: "sv-remainder" }, element("td", { colspan: "4" }, why)));
+      elements.push(element("tr", { class: "sv-remainder" }, element("td", { colspan: "5" }, why)));
     }
     keepingFocus(table, () => {
       part(table, "tbody").replaceChildren(...elements);
