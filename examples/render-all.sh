@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders every bundled example. They are all simulated.
+# Renders every bundled recording. They come from PyTorch over a stand-in driver; see remake.sh.
 #
 # Usage: examples/render-all.sh [FOLDER]    (default: build/examples)
 set -euo pipefail
@@ -10,7 +10,7 @@ snapshots=$here/snapshots
 
 mkdir -p "$pages"
 for name in training leak fragmentation; do
-    "$snapviz" "$snapshots/simulated-$name.pickle" -o "$pages/$name.html"
+    "$snapviz" "$snapshots/$name.pickle.gz" -o "$pages/$name.html"
 done
-"$snapviz" compare "$snapshots/simulated-training.pickle" \
-    "$snapshots/simulated-fused-attention.pickle" -o "$pages/before-after.html"
+"$snapviz" compare "$snapshots/training.pickle.gz" \
+    "$snapshots/patched.pickle.gz" -o "$pages/before-after.html"

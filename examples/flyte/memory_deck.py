@@ -1,6 +1,6 @@
 """A Flyte task that shows a snapviz report in a deck. Its image needs the snapviz wheel.
 
-pyflyte run memory_deck.py memory_report --snapshot ../snapshots/simulated-leak.pickle
+pyflyte run memory_deck.py memory_report --snapshot ../snapshots/leak.pickle.gz
 """
 
 import flytekit

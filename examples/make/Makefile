@@ -1,9 +1,9 @@
 # `make` trains and leaves memory/report.html, also if training dies. `make gate` fails if memory has
 # grown past the baseline. Training needs PyTorch and a GPU.
 SNAPVIZ ?= snapviz
-TRAIN ?= python3 ../train.py
+TRAIN ?= python3 ../programs/train.py
 # Whatever can change the run's memory: code, configuration, the lock file.
-SOURCES ?= ../train.py
+SOURCES ?= ../programs/train.py ../programs/model.py
 
 .PHONY: report gate baseline clean always
 

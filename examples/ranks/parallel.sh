@@ -10,6 +10,7 @@ output=${2:?the folder for the results}
 
 mkdir -p "$output/summaries"
 # Hidden folders are passed over: `snapviz record` keeps the run before in one.
-find "$snapshots" -mindepth 1 -name '.*' -prune -o -name '*.pickle' -print0 | sort -zV |
+find "$snapshots" -mindepth 1 -name '.*' -prune -o \( -name '*.pickle' -o -name '*.pickle.gz' \) \
+    -print0 | sort -zV |
     parallel -0 --quote "$snapviz" summary --jobs 1 {} -o "$output/summaries/{#}.json"
 "$snapviz" report "$output/summaries" -o "$output/ranks.html"

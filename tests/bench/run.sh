@@ -7,5 +7,5 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 [[ -d $root/tests/web/node_modules ]] || npm --prefix "$root/tests/web" ci --silent
 cmake -S "$root" -B "$root/build" >/dev/null
 cmake --build "$root/build" --parallel "$(getconf _NPROCESSORS_ONLN)" >/dev/null
-PYTHONPATH=$root/examples exec python3 -B "$root/tests/bench/bench.py" \
+PYTHONPATH=$root/tests exec python3 -B "$root/tests/bench/bench.py" \
     --snapviz "$root/build/snapviz" --folder "$root/build/bench" "$@"

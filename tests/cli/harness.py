@@ -1,12 +1,17 @@
 """Runs the built program in a scratch folder. ctest sets SNAPVIZ to its path."""
 
+import atexit
+import functools
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+
+from simulate.scenarios import SCENARIOS
 
 SNAPVIZ = os.environ["SNAPVIZ"]
 IS_SANITIZED = bool(os.environ.get("SNAPVIZ_SANITIZE"))
@@ -14,8 +19,19 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 
 
+@functools.cache
 def example(name):
-    return ROOT / "examples" / "snapshots" / f"simulated-{name}.pickle"
+    """The path of one of the simulated runs."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    path = Path(folder, f"simulated-{name}.pickle")
+    path.write_bytes(pickle.dumps(SCENARIOS[name](), 4))
+    return path
+
+
+def bundled(name):
+    """The path of a recording in the examples folder."""
+    return ROOT / "examples" / "snapshots" / f"{name}.pickle.gz"
 
 
 class ProgramTest(unittest.TestCase):

@@ -2,16 +2,39 @@
 
 import json
 import os
-import pickle
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from harness import ROOT, SNAPVIZ, ProgramTest, example
+from harness import ROOT, SNAPVIZ, ProgramTest, bundled
 from recording import STAND_IN
-from simulate.scenarios import SCENARIOS
+
+
+class Recordings(ProgramTest):
+    """Each shows what it is there for, at lines that its program still has."""
+
+    def line_of(self, site):
+        program = ROOT / "examples" / "programs" / Path(site["file"]).name
+        return program.read_text().splitlines()[site["line"] - 1]
+
+    def test_training_has_a_saving_that_the_rerun_bears_out(self):
+        before, after = (self.device(bundled(name)) for name in ("training", "patched"))
+        (saving,) = (each for each in before["savings"] if each["change"] == "release_outputs")
+        # The patch leaves the loss alone, which has one small block.
+        self.assertAlmostEqual(saving["peak_after"], after["peak"]["allocated"], delta=512)
+        self.assertEqual((before["steps"], before["leaks"], before["ooms"]), (5, [], []))
+
+    def test_the_leak_is_found(self):
+        (leak,) = self.device(bundled("leak"))["leaks"]
+        self.assertIn("predictions.append", self.line_of(leak))
+        self.assertEqual(leak["bytes_per_step"], 4 * 128 * 32000 * 4)
+
+    def test_the_oom_comes_from_fragmentation(self):
+        (oom,) = self.device(bundled("fragmentation"))["ooms"]
+        self.assertEqual(oom["verdict"], "fragmentation")
+        self.assertIn("expandable_segments", oom["remedies"])
 
 
 class Examples(ProgramTest):
@@ -32,20 +55,15 @@ class Examples(ProgramTest):
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}{done.stderr}")
         return done.stdout
 
-    def test_the_snapshots_are_what_their_generator_makes(self):
-        for name, scenario in SCENARIOS.items():
-            path = self.folder / "examples" / "snapshots" / f"{name}.pickle"
-            self.assertEqual(pickle.loads(path.read_bytes()), scenario(), name)
-
     def test_the_readmes_commands_run(self):
         stand_ins = {
             "snapshot": "training",
             "before": "training",
-            "after": "fused-attention",
+            "after": "patched",
             "ranks/0": "leak",
         }
-        for name, scenario in stand_ins.items():
-            self.save(example(scenario).read_bytes(), f"{name}.pickle")
+        for name, recording in stand_ins.items():
+            self.save(bundled(recording).read_bytes(), f"{name}.pickle")
         blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
         commands = re.findall(r"^snapviz .*", "".join(blocks), re.M)
         self.assertGreater(len(commands), 4)
@@ -62,7 +80,7 @@ class Examples(ProgramTest):
         """Trains with the stand-in for PyTorch, and notes each run in a log."""
         if program:
             log = "open('log', 'a').write('x')"
-            self.save(f"import torch; {log}; {program}".encode(), "examples/train.py")
+            self.save(f"import torch; {log}; {program}".encode(), "examples/programs/train.py")
         return self.shell(f"PYTHONPATH={STAND_IN} make -C examples/make {targets} 2>&1", status)
 
     def test_the_makefile_trains_again_only_when_something_has_changed(self):
@@ -72,7 +90,7 @@ class Examples(ProgramTest):
         self.assertIn("0 failed", self.make("report gate"))
         self.assertEqual(log.read_text(), "x")
         self.assertIn("FAILED", self.make("gate", "torch.Tensor(110)", status=2))
-        self.make("report TRAIN='python3 -u ../train.py'")
+        self.make("report TRAIN='python3 -u ../programs/train.py'")
         self.assertEqual(log.read_text(), "xxx")
 
     def test_the_makefile_reports_on_a_run_that_dies_and_never_passes_it(self):
@@ -101,7 +119,7 @@ class Examples(ProgramTest):
         names = ["{:06}_step_100.pickle", "rank{}_memory_snapshot.pickle", "rank{}.snapviz.pickle"]
         for folder, name in enumerate(names):
             for rank in (0, 1, 10, 11):
-                self.save(example("leak").read_bytes(), f"{folder}/{name.format(rank)}")
+                self.save(bundled("leak").read_bytes(), f"{folder}/{name.format(rank)}")
             for rank in (0, 1):
                 self.shell(command.format(rank, folder))
                 inputs = self.json("summary", f"out/rank{rank}.json")["inputs"]

@@ -63,7 +63,7 @@ class OutOfMemory(ProgramTest):
         self.assertEqual((len(device["ooms"]), len(findings)), (300, 1))
         self.assertIn("300 times", findings[0]["evidence"][0])
 
-    def test_the_bundled_example_blames_the_kept_results(self):
+    def test_results_kept_in_large_segments_are_blamed(self):
         oom = self.device(example("fragmentation"))["ooms"][0]
         self.assertEqual(
             (oom["verdict"], oom["pinned_by"][0]["function"]), ("fragmentation", "keep_best")

@@ -10,9 +10,10 @@ import { chromium } from "playwright-core";
 export const folder = mkdtempSync(join(tmpdir(), "snapviz-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
+/** The path of one of the simulated runs. */
 export function example(name) {
-  const url = new URL(`../../examples/snapshots/simulated-${name}.pickle`, import.meta.url);
-  return fileURLToPath(url);
+  const path = join(folder, `simulated-${name}.pickle`);
+  return existsSync(path) ? path : simulate(path, `result = SCENARIOS["${name}"]()`);
 }
 
 export function fixture(name) {

@@ -1,4 +1,4 @@
-"""The bundled examples. Each function returns a simulated snapshot."""
+"""Runs that many tests share. Each function returns a simulated snapshot."""
 
 from __future__ import annotations
 
@@ -51,8 +51,8 @@ def fragmentation() -> Record:
 
 
 SCENARIOS = {
-    "simulated-training": training,
-    "simulated-fused-attention": fused_attention,
-    "simulated-leak": leak,
-    "simulated-fragmentation": fragmentation,
+    "training": training,
+    "fused-attention": fused_attention,
+    "leak": leak,
+    "fragmentation": fragmentation,
 }

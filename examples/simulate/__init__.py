@@ -1,1 +1,0 @@
-"""Simulated PyTorch memory snapshots, for the examples, the tests and the benchmark."""
