@@ -51,15 +51,23 @@ static SiteCluesVec site_clues(Arena *arena, const ComparedSide *side) {
     }
     const Attribution *attribution = side->device->study->attribution;
     for (size_t i = 0; i < attribution->sites.count; i++) {
-        const SiteInfo *info = &attribution->sites.items[i];
-        VEC_PUSH(arena, &clues, (SiteClues){.site = info->site, .callee = info->callee});
+        VEC_PUSH(arena, &clues, (SiteClues){.site = site_at(attribution, (SiteId)i)});
     }
+    /* A line may call several operators. That of its largest block is the same in another run. */
+    StackId *largest = NEW_ARRAY(arena, StackId, clues.count);
     const Run *run = side->device->run;
     for (size_t i = 0; i < request_count(run); i++) {
         const Request *request = request_at(run, i);
-        SiteClues *site = &clues.items[site_of(attribution, request)];
-        site->typical_size = max_i64(site->typical_size, request->size);
+        SiteId id = site_of(attribution, request);
+        SiteClues *site = &clues.items[id];
+        if (request->size > site->typical_size) {
+            site->typical_size = request->size;
+            largest[id] = request->stack;
+        }
         site->bytes += is_allocated_at(request, side->moment) ? block_of(run, i).size : 0;
+    }
+    for (size_t i = 0; i < clues.count; i++) {
+        clues.items[i].callee = stack_callee(attribution, largest[i]);
     }
     return clues;
 }

@@ -151,8 +151,12 @@ static const SiteClues *line_at(Lines lines, size_t position) {
     return &lines.sites[lines.order[position].index];
 }
 
-/* Any pair is better than none, so functions with equally many lines pair them in order. */
+/* Any pair is better than none, so functions with equally many lines pair them in order. But a
+ * line that only frees, such as a new `del`, is not one that allocates. */
 static int likeness(const SiteClues *before, const SiteClues *after) {
+    if ((before->typical_size == 0) != (after->typical_size == 0)) {
+        return -1;
+    }
     int score = 8;
     if (*before->callee && *after->callee) {
         score += text_equal(before->callee, after->callee) ? 4 : -6;

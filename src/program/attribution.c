@@ -178,6 +178,16 @@ static uint32_t callee_position(const Landmarks *marks) {
                                              : marks->innermost[ROLE_PLUMBING];
 }
 
+const char *stack_callee(const Attribution *attribution, StackId id) {
+    const Symbols *symbols = &attribution->snapshot->symbols;
+    Stack stack = stack_of(symbols, id);
+    Landmarks marks = find_landmarks(attribution, stack);
+    uint32_t callee = callee_position(&marks);
+    return callee == NO_INDEX
+               ? ""
+               : string_of(symbols, frame_of(symbols, stack.frames[callee])->function);
+}
+
 Site site_of_frame(const Attribution *attribution, FrameId id) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     const Frame *frame = frame_of(symbols, id);
@@ -187,11 +197,10 @@ Site site_of_frame(const Attribution *attribution, FrameId id) {
 }
 
 static SiteInfo describe_site(Arena *arena, const Attribution *attribution, Stack stack,
-                              uint32_t position, uint32_t callee) {
-    const Symbols *symbols = &attribution->snapshot->symbols;
+                              uint32_t position) {
     const FrameInfo *info = &attribution->frames[stack.frames[position]];
     const char *text = label_text(attribution, info->brief);
-    SiteInfo site = {.site = {.text = text, .function = text}, .label = info->brief, .callee = ""};
+    SiteInfo site = {.site = {.text = text, .function = text}, .label = info->brief};
     if (*info->package_path) {
         site.package =
             arena_printf(arena, "%.*s", (int)strcspn(info->package_path, "/"), info->package_path);
@@ -199,16 +208,13 @@ static SiteInfo describe_site(Arena *arena, const Attribution *attribution, Stac
     if (is_python_role(info->role) && !info->is_generated) {
         site.site = site_of_frame(attribution, stack.frames[position]);
     }
-    if (callee != NO_INDEX) {
-        site.callee = string_of(symbols, frame_of(symbols, stack.frames[callee])->function);
-    }
     return site;
 }
 
 static void add_bucket(Arena *arena, Attribution *attribution, KeyIds *ids, const char *name) {
     LabelId label = intern_text(&attribution->labels, name);
     key_id(ids, pair_key(NO_INDEX, label));
-    VEC_PUSH(arena, &attribution->sites, (SiteInfo){{.text = name}, label, .callee = ""});
+    VEC_PUSH(arena, &attribution->sites, (SiteInfo){{.text = name}, label});
 }
 
 static void find_sites(Arena *arena, Attribution *attribution) {
@@ -230,7 +236,7 @@ static void find_sites(Arena *arena, Attribution *attribution) {
         SiteId site = key_id(&ids, attribution->frames[stack.frames[position]].brief);
         if (site == attribution->sites.count) {
             VEC_PUSH(arena, &attribution->sites,
-                     describe_site(arena, attribution, stack, position, callee_position(&marks)));
+                     describe_site(arena, attribution, stack, position));
         }
         attribution->site_of_stack[id] = site;
     }

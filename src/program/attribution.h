@@ -26,7 +26,6 @@ typedef struct {
     Site site;
     LabelId label;
     const char *package; /* NULL for the user's own code */
-    const char *callee;  /* what the line calls, which helps to recognise it in another run */
 } SiteInfo;
 
 typedef struct {
@@ -67,6 +66,9 @@ static inline const char *label_text(const Attribution *attribution, LabelId lab
  * with nothing to show gives the name of `site`. */
 void stack_path(Arena *arena, const Attribution *attribution, StackId stack, SiteId site,
                 FramesMode mode, IndexVec *path);
+
+/* What the stack's site calls, which helps to recognise that line in another run; or "". */
+const char *stack_callee(const Attribution *attribution, StackId stack);
 
 /* Either may be NO_INDEX. */
 typedef struct {

@@ -26,6 +26,11 @@ class Recordings(ProgramTest):
         self.assertAlmostEqual(saving["peak_after"], after["peak"]["allocated"], delta=512)
         self.assertEqual((before["steps"], before["leaks"], before["ooms"]), (5, [], []))
 
+    def test_the_comparison_shows_the_patch_and_nothing_else(self):
+        sites = self.json("compare", bundled("training"), bundled("patched"))["sites"]
+        (changed,) = (site for site in sites if site["before"] != site["after"])
+        self.assertIn("self.head(hidden)", self.line_of(changed))
+
     def test_the_leak_is_found(self):
         (leak,) = self.device(bundled("leak"))["leaks"]
         self.assertIn("predictions.append", self.line_of(leak))

@@ -32,7 +32,7 @@ tail = finish()
 def snapshot(*frames):
     """One live block from each (path, line, function)."""
     trace = [entry("alloc", 1024 * i, 512) for i in range(len(frames))]
-    for item, (path, line, function) in zip(trace, frames):
+    for item, (path, line, function) in zip(trace, frames, strict=True):
         item["frames"] = [{"filename": path, "line": line, "name": function}]
     return {"segments": [], "traces": trace}
 
