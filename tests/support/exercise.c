@@ -1,5 +1,6 @@
 #include "support/exercise.h"
 
+#include "base/hash.h"
 #include "render/export/events_list.h"
 #include "render/export/gate_json.h"
 #include "render/export/profile_export.h"
@@ -11,6 +12,7 @@
 #include "render/text/finding_words.h"
 #include "render/text/gate_text.h"
 #include "render/text/summary_text.h"
+#include "support/exercise_what_if.h"
 
 #include <string.h>
 
@@ -63,6 +65,9 @@ static void write_device(Exercise *task, const Study *study, const DeviceStudy *
     const Comparison *comparison = comparison_new(task->arena, start, end);
     comparison_text(new_out(task, DIALECT_MARKDOWN), comparison);
     write_closeup(task, study);
+    const char *broken = exercise_what_if(
+        task->arena, device, hash_bytes(task->input.bytes, task->input.size), task->draws);
+    task->broken = broken ? broken : task->broken;
     if (!task->draws) {
         return;
     }

@@ -1,0 +1,20 @@
+"""Writes simulated runs into a folder, so that a fuzzer starts from loops and savings."""
+
+import pickle
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from simulate.allocator import GIB
+from simulate.scenarios import train
+from simulate.training import Recipe
+
+SMALL = Recipe(steps=2, layers=2, batch=1)
+RUNS = {
+    "training": train(SMALL),
+    "leak": train(replace(SMALL, steps=5, layers=0, keeps_outputs=True)),
+    "oom": train(replace(SMALL, sequences=(256, 4096)), capacity=3 * GIB),
+}
+
+for name, run in RUNS.items():
+    Path(sys.argv[1], name).write_bytes(pickle.dumps(run, 4))
