@@ -109,7 +109,7 @@ class Bench:
         self.row(label, path, "trace_plot", [python, script, "trace_plot", path, "-o", self.page])
 
     def peers(self) -> None:
-        print("| Input | snapviz | Memory | Page | Peer | Its time | Ratio |")
+        print("\n| Input | snapviz | Memory | Page | Peer | Its time | Ratio |")
         print("|---|--:|--:|--:|---|--:|--:|")
         large = self.repeated(5_000_000)
         self.against_trace_plot("5 million events, deep stacks", large)
@@ -126,27 +126,56 @@ class Bench:
         one_thread = [self.options.snapviz, ranks, "--jobs", "1", "-o", self.page]
         self.row("8 ranks of 500,000 events", ranks, "--jobs 1", one_thread)
 
-    def growth_cell(self, small: list[str | Path], large: list[str | Path]) -> str:
-        before = self.ours(*small)
-        after = self.ours(*large)
-        ratio = after.seconds / before.seconds
-        return f"{after.seconds:.2f} s | {after.peak_bytes / MIB:.0f} MiB | {ratio:.1f}x"
+    def headline(self) -> None:
+        """The commands take turns, so that a busy spell of the machine slows them all."""
+        path = self.repeated(5_000_000)
+        report: list[str | Path] = [path, "-q", "-o", self.page]
+        commands: dict[str, list[str | Path]] = {
+            "`report`": [self.options.snapviz, *report],
+            "`report --jobs 1`": [self.options.snapviz, *report, "--jobs", "1"],
+            "`what-if`": [self.options.snapviz, "what-if", path, "-q"],
+            "`check`": [self.options.snapviz, "check", path, "-q"],
+            "`cat`": ["cat", path],
+        }
+        if self.options.against:
+            commands["`report` of the other build"] = [self.options.against, *report]
+        turns = [[measure(c, 1) for c in commands.values()] for _ in range(self.options.runs)]
+        costs = [min(column) for column in zip(*turns, strict=True)]
+        print("| Command | Time | Over `report` | Memory | For each event |")
+        print("|---|--:|--:|--:|--:|")
+        for name, cost in zip(commands, costs, strict=True):
+            cells = [
+                name,
+                f"{cost.seconds:.2f} s",
+                f"{cost.seconds / costs[0].seconds:.2f}x",
+                f"{cost.peak_bytes / MIB:.0f} MiB",
+                f"{cost.peak_bytes / (5_000_000 * self.options.scale):.0f} B",
+            ]
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+    def growth_cell(self, command: str, small: Path, large: Path) -> str:
+        inputs = 2 if command == "compare" else 1
+        before = self.ours(command, *[small] * inputs)
+        after = self.ours(command, *[large] * inputs)
+        memory = f" | {after.peak_bytes / MIB:.0f} MiB" if command == "report" else ""
+        return f"{after.seconds:.2f} s{memory} | {after.seconds / before.seconds:.1f}x"
 
     def growth(self) -> None:
-        print("\n| Large in | `report` | Memory | Growth | `compare` | Memory | Growth |")
-        print("|---|--:|--:|--:|--:|--:|--:|")
+        print(
+            "\n| Large in | `report` | Memory | Growth | `compare` | Growth | `what-if` | Growth |"
+        )
+        print("|---|--:|--:|--:|--:|--:|--:|--:|")
         for direction, (_, full_size) in DIRECTIONS.items():
             count = int(full_size * self.options.scale)
             small, large = (
                 self.make(f"{direction}-{n}.pickle", write_grown, direction, n)
                 for n in (count // 10, count)
             )
-            report = self.growth_cell(["report", small], ["report", large])
-            compare = self.growth_cell(["compare", small, small], ["compare", large, large])
-            print(f"| {direction}: {count:,} | {report} | {compare} |", flush=True)
+            cells = [self.growth_cell(c, small, large) for c in ("report", "compare", "what-if")]
+            print(f"| {direction}: {count:,} | {' | '.join(cells)} |", flush=True)
         base = self.make("base.pickle", write_grown, "live blocks", 10)
         few, many = (self.copies(base, count) for count in (200, 2000))
-        print(f"| files: 2,000 | {self.growth_cell(['report', few], ['report', many])} | | | |")
+        print(f"| files: 2,000 | {self.growth_cell('report', few, many)} | | | | |")
 
     def browser(self) -> None:
         inputs = {"5 million events": self.repeated(5_000_000)}
@@ -164,9 +193,10 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["peers", "growth", "browser"]
+    parts = ["headline", "peers", "growth", "browser"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--snapviz", type=Path, default=Path("build/snapviz"))
+    parser.add_argument("--against", type=Path, help="another build, such as the last release")
     parser.add_argument("--folder", type=Path, default=Path("build/bench"))
     parser.add_argument("--python", default=sys.executable, help="runs the peers; give it PyTorch")
     parser.add_argument("--deep", type=Path, help="a snapshot with C++ stacks to repeat")

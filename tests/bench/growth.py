@@ -8,8 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import shapes
 from inputs import save
-from simulate.allocator import MIB, Allocator, Frames, OutOfMemory, snapshot
+from simulate.allocator import MIB, Allocator, Frames, OutOfMemory, Record, snapshot
+from simulate.training import Recipe, Training
 
 FRAMES = [{"filename": f"/job/m{i % 50}.py", "line": i, "name": f"f{i % 200}"} for i in range(5000)]
 
@@ -56,18 +58,81 @@ def oom_events(allocator: Allocator, count: int) -> None:
             allocator.malloc(30 * MIB, stack(0), retries=False)
 
 
-DIRECTIONS: dict[str, tuple[Callable[[Allocator, int], None], int]] = {
-    "events": (events, 2_000_000),
-    "live blocks": (live_blocks, 200_000),
-    "segments": (segments, 50_000),
-    "distinct stacks": (distinct_stacks, 200_000),
-    "stack depth": (stack_depth, 2000),
-    "OOM events": (oom_events, 20_000),
+def holes(allocator: Allocator, count: int) -> None:
+    """Free blocks of many sizes for the simulator to search."""
+    dice = random.Random(1)
+    stacks = [stack(i) for i in range(100)]
+    blocks = [
+        allocator.malloc(512 * dice.randint(1, 99), stacks[i % 100]) for i in range(count * 2)
+    ]
+    for block in blocks[::2]:
+        allocator.free(block, [])
+    for _ in range(count):
+        allocator.free(allocator.malloc(512 * dice.randint(1, 99), stacks[0]), [])
+
+
+def streams(allocator: Allocator, count: int) -> None:
+    frames = stack(0)
+    for stream in range(count):
+        allocator.free(allocator.malloc(4 * MIB, frames, stream), frames)
+
+
+def steps(allocator: Allocator, count: int) -> None:
+    """A leak puts the peak in the last step, so no replay can stop early."""
+    Training(allocator, Recipe(steps=count, layers=1, batch=1, keeps_outputs=True)).run()
+
+
+def layers(allocator: Allocator, count: int) -> None:
+    Training(allocator, Recipe(steps=4, layers=count, batch=1)).run()
+
+
+def loops(allocator: Allocator, count: int) -> None:
+    """One after another, each with lines of its own, and each leaking."""
+    for loop in range(count):
+        for _ in range(5):
+            work = allocator.malloc(8192, shapes.line(2 * loop))
+            allocator.malloc(4096, shapes.line(2 * loop + 1))
+            allocator.free(work, shapes.line(2 * loop + 1))
+
+
+def lines_in_a_loop(allocator: Allocator, count: int) -> None:
+    """Each of them leaks."""
+    stacks = [shapes.line(number) for number in range(count)]
+    for _ in range(6):
+        for frames in stacks:
+            allocator.free(allocator.malloc(8192, frames), frames)
+            allocator.malloc(4096, frames)
+
+
+def placed(requests: Callable[[Allocator, int], None]) -> Callable[[int], Record]:
+    def make(count: int) -> Record:
+        allocator = Allocator()
+        requests(allocator, count)
+        return snapshot(allocator)
+
+    return make
+
+
+DIRECTIONS: dict[str, tuple[Callable[[int], Record], int]] = {
+    "events": (placed(events), 2_000_000),
+    "live blocks": (placed(live_blocks), 200_000),
+    "segments": (placed(segments), 50_000),
+    "distinct stacks": (placed(distinct_stacks), 200_000),
+    "stack depth": (placed(stack_depth), 2000),
+    "OOM events": (placed(oom_events), 20_000),
+    "retries": (shapes.retries, 100_000),
+    "pinners": (shapes.pinners, 40_000),
+    "churn": (shapes.churn, 400_000),
+    "holes": (placed(holes), 50_000),
+    "streams": (placed(streams), 20_000),
+    "private pools": (shapes.private_pools, 20_000),
+    "steps": (placed(steps), 5000),
+    "layers": (placed(layers), 2000),
+    "loops": (placed(loops), 20_000),
+    "lines in a loop": (placed(lines_in_a_loop), 20_000),
 }
 
 
 def write_grown(path: Path, direction: str, count: int) -> None:
     gc.disable()
-    allocator = Allocator()
-    DIRECTIONS[direction][0](allocator, count)
-    save(snapshot(allocator), path)
+    save(DIRECTIONS[direction][0](count), path)
