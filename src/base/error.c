@@ -50,7 +50,7 @@ void refuse(Refusal refusal, const char *message) {
 }
 
 void fail_out_of_memory(void) {
-    fail(STATUS_BAD_INPUT, "out of memory; allow about 100 bytes for each event, or lower --jobs");
+    fail(STATUS_BAD_INPUT, "out of memory; allow about 60 bytes for each event, or lower --jobs");
 }
 
 void fail_system(Status status, const char *what, int error_number) {
