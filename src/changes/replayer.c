@@ -3,6 +3,7 @@
 #include "allocator/shortage.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Drivers hand out memory in pages of this size. */
@@ -125,8 +126,15 @@ static Simulation try_capacity(Arena *arena, Scenario scenario, int64_t capacity
     scenario.limits = limits_of_device(scratch, capacity);
     Simulation simulation = scenario_run(scratch, &scenario);
     arena_free(scratch);
-    return (Simulation){simulation.ending, .peak_allocated = simulation.peak_allocated,
+    return (Simulation){simulation.ending, simulation.moment,
+                        .peak_allocated = simulation.peak_allocated,
                         .peak_reserved = simulation.peak_reserved};
+}
+
+/* A try that fails stops there, and one that fits runs to the end. Where failures come early, as in
+ * a long run of like steps, it is cheaper to creep up from below than to halve the range. */
+static double share_to_try(const Workload *workload, Moment failure) {
+    return fmin(fmax(2.0 * failure / workload->end, 1.0 / 16), 1.0 / 2);
 }
 
 int64_t smallest_capacity(Arena *arena, Scenario scenario) {
@@ -138,13 +146,17 @@ int64_t smallest_capacity(Arena *arena, Scenario scenario) {
     int64_t step = round_up(max_i64(high / CAPACITY_STEPS_PER_WHOLE, 1), CAPACITY_STEP);
     /* Blocks that wait for another stream are waited for when memory runs short. */
     int64_t low = roomy.peak_allocated - 1;
+    Moment failure = run_highest(scenario.recorded, whole_window(scenario.workload)).moment;
     while (high - low > step) {
-        int64_t middle = (low + (high - low) / 2) / CAPACITY_STEP * CAPACITY_STEP;
-        middle += middle <= low ? CAPACITY_STEP : 0;
-        if (try_capacity(arena, scenario, middle).ending != ENDING_FAILS) {
-            high = middle;
+        double range = (double)(high - low);
+        int64_t stride = max_i64((int64_t)(range * share_to_try(scenario.workload, failure)), step);
+        int64_t capacity = (low + stride) / CAPACITY_STEP * CAPACITY_STEP;
+        Simulation simulation = try_capacity(arena, scenario, capacity);
+        if (gets_through(&simulation)) {
+            high = capacity;
         } else {
-            low = middle;
+            low = capacity;
+            failure = simulation.moment;
         }
     }
     return high;
