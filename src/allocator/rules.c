@@ -4,11 +4,7 @@
 enum { NPU_PADDING = 32 };
 
 int roundup_interval(int64_t size) {
-    int interval = 0;
-    while (interval < ROUNDUP_INTERVALS - 1 && size >= (2 * MIB) << interval) {
-        interval++;
-    }
-    return interval;
+    return (int)min_i64(highest_bit((uint64_t)max_i64(size / MIB, 1)), ROUNDUP_INTERVALS - 1);
 }
 
 int64_t rounded_size(const Settings *settings, int64_t requested) {
@@ -17,10 +13,7 @@ int64_t rounded_size(const Settings *settings, int64_t requested) {
     if (divisions <= 1 || (requested - 1) / BLOCK_ALIGNMENT < divisions) {
         return round_up(max_i64(requested, 1), BLOCK_ALIGNMENT);
     }
-    int64_t power = BLOCK_ALIGNMENT;
-    while (power * 2 <= requested) {
-        power *= 2;
-    }
+    int64_t power = (int64_t)1 << highest_bit((uint64_t)requested);
     return round_up(requested, max_i64(power / divisions, 1));
 }
 

@@ -6,18 +6,6 @@ static uint64_t bit(uint32_t index) {
     return (uint64_t)1 << index % 64;
 }
 
-static uint32_t highest_bit(uint64_t word) {
-#ifdef __GNUC__
-    return 63 - (uint32_t)__builtin_clzll(word);
-#else
-    uint32_t position = 0;
-    while (word >>= 1) {
-        position++;
-    }
-    return position;
-#endif
-}
-
 static uint32_t lowest_bit(uint64_t word) {
     return highest_bit(word & (~word + 1));
 }

@@ -43,6 +43,19 @@ static inline int64_t round_up(int64_t value, int64_t step) {
     return (value + step - 1) / step * step;
 }
 
+/* The word must not be 0. */
+static inline uint32_t highest_bit(uint64_t word) {
+#ifdef __GNUC__
+    return 63 - (uint32_t)__builtin_clzll(word);
+#else
+    uint32_t position = 0;
+    while (word >>= 1) {
+        position++;
+    }
+    return position;
+#endif
+}
+
 /* Adds two byte counts. The bound leaves room for later sums and differences of checked totals. */
 static inline int64_t add_checked(int64_t total, int64_t size) {
     if (size > INT64_MAX / 4 - total) {
