@@ -55,6 +55,7 @@ typedef struct {
     AddressSpace space;
     uint64_t next_rank;
     int64_t searches; /* of the default large pool */
+    int64_t segments_released;
     int64_t reserved;
     int64_t peak_reserved;
     int64_t private_free; /* which other requests can neither use nor have released */

@@ -7,6 +7,7 @@ static void release_segment(Cache *cache, PieceId id) {
     cache_unreserve(cache, id);
     address_give_back(&cache->space, piece_at(cache, id)->address, piece_at(cache, id)->size);
     cache_discard(cache, id);
+    cache->segments_released++;
 }
 
 /* Lists of spares are walked from the end, since a piece that leaves is replaced by the last. */

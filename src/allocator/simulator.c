@@ -88,10 +88,14 @@ static PieceId serve(Simulator *simulator, Wish wish, uint32_t request) {
     }
     apply_limits(simulator);
     wish.recorded_segment = recorded_segment(simulator, request);
+    int64_t released_before = cache->segments_released;
     id = malloc_from_device(cache, wish);
     if (id == 0 && malloc_may_retry(cache, wish)) {
         complete_pending_frees(simulator);
         id = malloc_after_emptying(cache, wish);
+    } else if (cache->segments_released > released_before) {
+        /* cudaFree waits for every stream, so the next request finds these frees complete. */
+        complete_pending_frees(simulator);
     }
     note_reserved(simulator);
     return id;
@@ -111,6 +115,7 @@ static void set_ending(Simulator *simulator, Ending ending, int64_t size, StackI
     result->moment = simulator->cache.now;
     result->size = size;
     result->stack = stack;
+    result->reserved = simulator->cache.reserved;
     if (ending == ENDING_FAILS && simulator->scenario->wants_placement) {
         int64_t limit = limit_now(simulator);
         VEC_PUSH(simulator->arena, &result->placement.ooms,

@@ -43,6 +43,7 @@ typedef struct {
     Moment moment; /* of that ending; then, for a failure, the request's size and stack */
     int64_t size;
     StackId stack;
+    int64_t reserved; /* at that moment */
     int64_t peak_allocated;
     int64_t peak_active;
     int64_t peak_reserved;

@@ -2,6 +2,7 @@
 
 #include "allocator/shortage.h"
 #include "base/text.h"
+#include "changes/self_check.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,29 +21,6 @@ int64_t device_total_of(const Recording *recording) {
 bool can_be_replayed(const Recording *recording) {
     return recording->snapshot->tells.allocator && recording->device->number != HOST_DEVICE &&
            recording->run.workload.end > 0;
-}
-
-/* The device is as large as the recording shows at each moment, so it refuses what it refused. */
-static Moment first_difference(Arena *arena, const Recording *recording, int64_t device_total,
-                               bool ties_by_age) {
-    const Run *run = &recording->run;
-    Scenario scenario = {run,
-                         &run->workload,
-                         run->edges,
-                         recording->settings,
-                         {run->placement.reserved, .device_total = device_total},
-                         .ties_by_age = ties_by_age,
-                         .stops_at_difference = true};
-    Arena *scratch = arena_new(arena);
-    Simulation simulation = simulate(scratch, &scenario);
-    arena_free(scratch);
-    const Workload *workload = &run->workload;
-    bool fails_as_recorded =
-        workload->failures.count > 0 && simulation.moment == VEC_LAST(&workload->failures).moment;
-    return simulation.ending == ENDING_FITS ||
-                   (simulation.ending == ENDING_FAILS && fails_as_recorded)
-               ? NEVER
-               : simulation.moment;
 }
 
 /* Windows shows by its paths. ROCm has had expandable segments only since PyTorch 2.12. */
@@ -68,17 +46,11 @@ static bool platform_can_expand(const Recording *recording) {
     return true;
 }
 
-Replayer replayer_new(Arena *arena, const Recording *recording, int64_t device_total) {
-    Replayer replayer = {
-        recording, .differs_at = first_difference(arena, recording, device_total, false),
-        .recorded_limits = limits_shown_by_ooms(arena, &recording->run, &recording->settings),
-        .can_expand = platform_can_expand(recording)};
-    if (replayer.differs_at != NEVER) {
-        Moment by_age = first_difference(arena, recording, device_total, true);
-        replayer.ties_by_age = by_age > replayer.differs_at;
-        replayer.differs_at = (Moment)max_i64(replayer.differs_at, by_age);
-    }
-    return replayer;
+Replayer replayer_new(Arena *arena, const Recording *recording) {
+    SelfCheck check = self_check(arena, recording, device_total_of(recording));
+    return (Replayer){recording, check.ties_by_age, check.differs_at,
+                      limits_shown_by_ooms(arena, &recording->run, &recording->settings),
+                      platform_can_expand(recording)};
 }
 
 Scenario scenario_new(Arena *arena, const Replayer *replayer, const Edit *edit) {

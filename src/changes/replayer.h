@@ -19,8 +19,8 @@ typedef struct {
 /* Only `snapviz record` notes it. Else NO_LIMIT. */
 int64_t device_total_of(const Recording *recording);
 bool can_be_replayed(const Recording *recording);
-/* Checks the simulator against the recording. `device_total` may be NO_LIMIT. */
-Replayer replayer_new(Arena *arena, const Recording *recording, int64_t device_total);
+/* Checks the simulator against the recording. */
+Replayer replayer_new(Arena *arena, const Recording *recording);
 
 /* With the recorded settings and limits. `edit` may be NULL. */
 Scenario scenario_new(Arena *arena, const Replayer *replayer, const Edit *edit);

@@ -98,7 +98,7 @@ static void leave_margin_for_private_pools(Replayer *replayer) {
 Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int jobs) {
     const Recording *recording = account->program->recording;
     Remedies *remedies = NEW(arena, Remedies);
-    remedies->replayer = replayer_new(arena, recording, device_total_of(recording));
+    remedies->replayer = replayer_new(arena, recording);
     leave_margin_for_private_pools(&remedies->replayer);
     Bench bench = {account, &remedies->replayer, moment,
                    setting_options(arena, &remedies->replayer)};

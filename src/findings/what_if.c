@@ -4,6 +4,16 @@
 #include "changes/batch_search.h"
 #include "changes/evaluator.h"
 
+static bool has_delayed_frees(const Workload *workload) {
+    for (size_t i = 0; i < workload->requests.count; i++) {
+        const Request *request = &workload->requests.items[i];
+        if (request->released - 1 > request->freed) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static unsigned caveats_of_recording(const DeviceStudy *device, const Replayer *replayer) {
     const Workload *workload = &device->run->workload;
     unsigned caveats = 0;
@@ -14,8 +24,10 @@ static unsigned caveats_of_recording(const DeviceStudy *device, const Replayer *
     for (size_t i = 0; i < workload->failures.count; i++) {
         caveats |= workload->failures.items[i].survived ? CAVEAT_CAUGHT_OOMS : CAVEAT_ENDS_AT_OOM;
     }
-    const int64_t *peaks = device->summary->peak.bytes;
-    return caveats | (peaks[MEASURE_ACTIVE] > peaks[MEASURE_ALLOCATED] ? CAVEAT_DELAYED_FREES : 0);
+    for (size_t i = 0; i < workload->routes.count; i++) {
+        caveats |= pool_is_private(workload->routes.items[i].pool) ? CAVEAT_PRIVATE_POOLS : 0;
+    }
+    return caveats | (has_delayed_frees(workload) ? CAVEAT_DELAYED_FREES : 0);
 }
 
 static unsigned caveats_of_scenario(const Scenario *scenario, const Replayer *replayer) {
@@ -91,10 +103,7 @@ static Scenario scenario_for(Arena *arena, const Replayer *replayer, const Quest
 Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Question *question,
                             bool wants_picture) {
     const Recording *recording = device->recording;
-    int64_t total = device_total_of(recording);
-    Replayer replayer = replayer_new(
-        arena, recording,
-        total == NO_LIMIT && question->capacity != UNKNOWN ? question->capacity : total);
+    Replayer replayer = replayer_new(arena, recording);
     const char *conf = question->conf ? question->conf : recorded_conf(arena, recording);
     conf = question->expands ? conf_with(arena, conf, "expandable_segments", "True") : conf;
     Prediction *prediction = NEW(arena, Prediction);
@@ -164,7 +173,7 @@ static void sort_settings(Ranking *ranking) {
 }
 
 Ranking *what_if_rank(Arena *arena, const DeviceStudy *device, bool wants_picture) {
-    Replayer replayer = replayer_new(arena, device->recording, device_total_of(device->recording));
+    Replayer replayer = replayer_new(arena, device->recording);
     Ranking *ranking = NEW(arena, Ranking);
     SettingOptionVec options = setting_options(arena, &replayer);
     for (size_t i = 0; i < options.count; i++) {

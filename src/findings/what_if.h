@@ -28,6 +28,7 @@ typedef enum {
     CAVEAT_COLLECTION_IDLE = 1 << 8,
     CAVEAT_CANNOT_EXPAND = 1 << 9,
     CAVEAT_DELAYED_FREES = 1 << 10,
+    CAVEAT_PRIVATE_POOLS = 1 << 11,
 } Caveat;
 
 /* What every answer rests on. */

@@ -34,7 +34,7 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
             grounds->caveats & CAVEAT_BEGAN_LATE
                 ? "a start that is partly unknown, or something else that the file does not show"
                 : "something that the file does not show, such as a cap, a change of settings or "
-                  "the device's size");
+                  "a private pool that has been deleted");
     case CAVEAT_OTHER_BACKEND:
         return "This is an estimate: the recording is of another backend, whose allocator differs "
                "from CUDA's.";
@@ -63,8 +63,12 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
     case CAVEAT_CANNOT_EXPAND:
         return "On the recording's platform (Windows, or ROCm before PyTorch 2.12) "
                "expandable_segments has no effect.";
+    case CAVEAT_PRIVATE_POOLS:
+        return "A CUDA graph or MemPool is taken to keep its memory until the recording shows that "
+               "released. If it was deleted before then, the run needs less.";
     default:
-        return "Frees that wait for another stream complete when they did in the recording.";
+        return "Frees that wait for another stream complete when they did in the recording, or "
+               "when a segment is released.";
     }
 }
 
