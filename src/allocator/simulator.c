@@ -13,6 +13,7 @@ typedef struct {
     Cache cache;
     PieceId *pieces;  /* by request, while it is active */
     IndexVec pending; /* requests that may still wait for another stream */
+    IndexVec awaited; /* those of them that the next request does not find free */
     int64_t allocated;
     int64_t active;
     int64_t taken_since_failure; /* the most that was active, or free in private pools */
@@ -59,6 +60,21 @@ static void release(Simulator *simulator, uint32_t request) {
 static void complete_pending_frees(Simulator *simulator) {
     while (simulator->pending.count > 0) {
         release(simulator, simulator->pending.items[--simulator->pending.count]);
+    }
+}
+
+static void complete_free(Simulator *simulator, uint32_t index) {
+    const Request *request = &simulator->requests[index];
+    if (request->awaited && request->released - 1 > request->freed) {
+        VEC_PUSH(simulator->cache.arena, &simulator->awaited, index);
+    } else {
+        release(simulator, index);
+    }
+}
+
+static void complete_awaited_frees(Simulator *simulator) {
+    while (simulator->awaited.count > 0) {
+        release(simulator, simulator->awaited.items[--simulator->awaited.count]);
     }
 }
 
@@ -233,10 +249,11 @@ static void take_edge(Simulator *simulator, Edge edge) {
     simulator->cache.now = moment;
     if (edge_kind(edge) == EDGE_BIRTH) {
         give_birth(simulator, edge_request(edge));
+        complete_awaited_frees(simulator);
     } else if (edge_kind(edge) == EDGE_FREE) {
         request_free(simulator, edge_request(edge));
     } else {
-        release(simulator, edge_request(edge));
+        complete_free(simulator, edge_request(edge));
     }
 }
 

@@ -18,9 +18,16 @@ int64_t device_total_of(const Recording *recording) {
                                                                : NO_LIMIT;
 }
 
+/* PyTorch keeps one entry unless it is told otherwise. That is no history, but an OOM there can
+ * still be tried again. */
+static bool has_history(const Run *run) {
+    return run->workload.end > (run_reserved(run, START) > 0 ? 1 : 0) ||
+           run->workload.failures.count > 0;
+}
+
 bool can_be_replayed(const Recording *recording) {
     return recording->snapshot->tells.allocator && recording->device->number != HOST_DEVICE &&
-           recording->run.workload.end > 0;
+           has_history(&recording->run);
 }
 
 /* Windows shows by its paths. ROCm has had expandable segments only since PyTorch 2.12. */

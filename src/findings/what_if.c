@@ -53,6 +53,13 @@ static Grounds grounds_of(const DeviceStudy *device, const Replayer *replayer, c
                      replayer->differs_at};
 }
 
+/* With other settings or less room, the unrecorded start would have left other segments. */
+static void doubt_late_start(Grounds *grounds) {
+    if (grounds->caveats & CAVEAT_BEGAN_LATE) {
+        grounds->basis = BASIS_ESTIMATE;
+    }
+}
+
 static void keep_picture(Arena *arena, Grounds *grounds, const Scenario *scenario,
                          const Simulation *simulation) {
     Run *run = NEW(arena, Run);
@@ -129,6 +136,8 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     if (!question->conf && !question->expands && question->capacity == UNKNOWN) {
         Evaluator evaluator = evaluator_new(arena, device->run, device->window);
         prediction->allocated = evaluate(&evaluator, edit).bytes;
+    } else {
+        doubt_late_start(&prediction->grounds);
     }
     Account account = account_of(device);
     prediction->largest_batch =
@@ -188,6 +197,7 @@ Ranking *what_if_rank(Arena *arena, const DeviceStudy *device, bool wants_pictur
     }
     ranking->grounds = grounds_of(device, &replayer, recorded_conf(arena, device->recording),
                                   best.starts_afresh ? CAVEAT_AFRESH : 0);
+    doubt_late_start(&ranking->grounds);
     if (wants_picture) {
         best.limits = limits_of_device(arena, ranking->helpful > 0
                                                   ? ranking->settings.items[0].smallest_capacity

@@ -56,10 +56,36 @@ static void add_flush(Replay *replay, Flush flush) {
     }
 }
 
+/* A retry waits for other streams, so the frees that complete just before it may have come too
+ * late for its search. Garbage collection and max_split_size release segments without waiting; with
+ * those, only a block that would have served the request shows it. */
+static void note_awaited_frees(Replay *replay, Moment first, Event request) {
+    const Recording *recording = replay->recording;
+    const Settings *settings = &recording->settings;
+    bool surely_waited = request.action == ACTION_OOM || (settings->collection_threshold == 0 &&
+                                                          settings->max_split_size == NO_LIMIT);
+    for (Moment moment = first - 1; moment > START; moment--) {
+        uint32_t owner = recording->owners[moment];
+        if (recorded_event(recording, moment).action != ACTION_FREE_COMPLETED ||
+            owner == NO_INDEX) {
+            return;
+        }
+        Request *freed = &replay->workload->requests.items[owner];
+        if (freed->released - 1 <= freed->freed) {
+            return;
+        }
+        freed->awaited = surely_waited || freed->size >= request.size;
+    }
+}
+
 /* A private pool's segments go only once it is out of use, whoever asks. */
 static void note_releases(Replay *replay, Window releases, const KeyIds *private_releases,
                           const PoolId *pools) {
     bool is_the_programs = !is_retry(replay->recording, releases);
+    if (!is_the_programs) {
+        note_awaited_frees(replay, releases.first,
+                           recorded_event(replay->recording, releases.last + 1));
+    }
     for (Moment moment = releases.first; moment <= releases.last; moment++) {
         uint32_t id = key_lookup(private_releases, (uint64_t)moment);
         if (is_release(recorded_event(replay->recording, moment).action) &&
@@ -82,7 +108,10 @@ void replay_flushes(Replay *replay) {
     Moment done = START;
     for (size_t i = 0; i < replay->other_events.count; i++) {
         Moment moment = replay->other_events.items[i];
-        if (moment > done && is_release(recorded_event(replay->recording, moment).action)) {
+        Event event = recorded_event(replay->recording, moment);
+        if (event.action == ACTION_OOM) {
+            note_awaited_frees(replay, moment, event);
+        } else if (moment > done && is_release(event.action)) {
             done = end_of_releases(replay->recording, moment) - 1;
             note_releases(replay, (Window){moment, done}, &private_releases, pools);
         }

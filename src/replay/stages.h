@@ -33,7 +33,8 @@ Addresses replay_lifetimes(Replay *replay);
 void replay_spans(Replay *replay);
 /* Finds each block's size and pool, by the allocator's rules and the holes at the time. */
 void replay_block_sizes(Replay *replay, Addresses *addresses);
-/* Tells the calls of empty_cache() from the allocator's own retries. */
+/* Tells the calls of empty_cache() from the allocator's own retries, and finds the frees that those
+ * waited for. */
 void replay_flushes(Replay *replay);
 /* Replaces all of the above for profiler exports, which log amounts and have no final state. */
 void replay_ledger(Replay *replay);

@@ -12,7 +12,7 @@ typedef struct {
     PoolId pool;
 } Route;
 
-enum { ROUTE_BITS = 30 };
+enum { ROUTE_BITS = 29 };
 
 typedef struct {
     int64_t size; /* as asked for */
@@ -24,6 +24,7 @@ typedef struct {
     unsigned route : ROUTE_BITS;
     bool older : 1;     /* than the recording */
     bool is_amount : 1; /* bytes known to be in use, but not as one block */
+    bool awaited : 1;   /* released by the next request's retry, after its search of the cache */
 } Request;
 
 typedef VEC(Request) RequestVec;
