@@ -1,173 +1,119 @@
 /* Attention that is written out makes score matrices: the product of queries and keys, a few more
  * blocks of that size, and a softmax. A fused kernel makes none of them. */
-#include "allocator/rules.h"
 #include "changes/editors.h"
-#include "program/layers.h"
+#include "changes/scores.h"
 #include "program/size_counts.h"
 
-enum { MOST_REQUESTS_AROUND = 24, SMALL_FRACTION = 8 };
-
 typedef struct {
-    Editor *editor;
-    RequestRange pass;
-    int64_t size; /* of the softmax at hand */
     SizeCounts scores;
     SizeCounts others;
-    bool *is_score; /* by request within the pass */
-} Search;
+} Sizes;
 
-/* Autocast widens the scores for the softmax and narrows them again, and a mask takes a byte each.
- */
-static bool is_like_scores(const Search *search, uint32_t request) {
-    int64_t size = request_at(search->editor->run, request)->size;
-    bool is_multiplied = request_has(search->editor->program, request, CUE_MATMUL | CUE_CAST);
-    return size == search->size ||
-           (size * 2 == search->size &&
-            (is_multiplied || !search->editor->program->cues->has_native_frames)) ||
-           (size * 4 == search->size &&
-            request_has(search->editor->program, request, CUE_SOFTMAX | CUE_MASK));
+/* Outside the forward pass scores are known by their size, unless other activations have it too. */
+static bool has_size_of_scores(const Sizes *sizes, int64_t size) {
+    return size_count(&sizes->scores, size) > size_count(&sizes->others, size);
 }
 
-static bool is_small(const Search *search, uint32_t request) {
-    return !is_routine(search->editor->program, request) ||
-           request_at(search->editor->run, request)->size * SMALL_FRACTION <= search->size;
-}
-
-/* NO_INDEX if nothing of the softmax's size comes just before it. */
-static uint32_t first_of_scores(const Search *search, uint32_t softmax) {
-    uint32_t first = NO_INDEX;
-    for (uint32_t i = softmax; i-- > search->pass.first && softmax - i <= MOST_REQUESTS_AROUND;) {
-        if (is_like_scores(search, i)) {
-            first = i;
-            if (request_has(search->editor->program, i, CUE_BATCHED_MATMUL) &&
-                !request_has(search->editor->program, i, CUE_CAST)) {
-                break;
-            }
-        } else if (!is_small(search, i)) {
-            break;
-        }
-    }
-    return first;
-}
-
-static uint32_t end_of_scores(const Search *search, uint32_t softmax) {
-    const Program *program = search->editor->program;
-    uint32_t end = softmax + 1;
-    for (uint32_t i = end; i < search->pass.end && i - softmax <= MOST_REQUESTS_AROUND; i++) {
-        bool is_product = request_has(program, i, CUE_MATMUL) && !request_has(program, i, CUE_CAST);
-        if (is_product || !(is_like_scores(search, i) || is_small(search, i))) {
-            break;
-        }
-        end = is_like_scores(search, i) ? i + 1 : end;
-    }
-    return end;
-}
-
-static bool lies_in_layer(const LayerVec *layers, uint32_t request) {
-    for (size_t i = 0; i < layers->count; i++) {
-        if (request < layers->items[i].requests.end) {
-            return request >= layers->items[i].requests.first;
-        }
-    }
-    return false;
-}
-
-/* A classifier's softmax follows a plain product, and lies in no layer. */
-static void mark_scores(Search *search, LayerFinder *finder, const Pass *pass) {
-    const Program *program = search->editor->program;
-    const LayerVec *layers = NULL;
-    for (uint32_t i = search->pass.first; i < search->pass.end; i++) {
-        if (!request_has(program, i, CUE_SOFTMAX) || search->is_score[i - search->pass.first]) {
-            continue;
-        }
-        search->size = request_at(program->run, i)->size;
-        uint32_t first = first_of_scores(search, i);
-        if (first == NO_INDEX || request_has(program, first, CUE_SOFTMAX)) {
-            continue;
-        }
-        if (!program->cues->has_native_frames) {
-            layers = layers ? layers : layers_of_pass(finder, pass);
-        }
-        if (layers ? !lies_in_layer(layers, i) : !request_has(program, first, CUE_BATCHED_MATMUL)) {
-            continue;
-        }
-        uint32_t end = end_of_scores(search, i);
-        for (uint32_t k = first; k < end; k++) {
-            search->is_score[k - search->pass.first] |=
-                is_like_scores(search, k) && is_routine(program, k);
-        }
-        i = end - 1;
+static void describe(Editor *editor, StackId product, StackId last) {
+    const char *functional = "torch/nn/functional.py";
+    editor->clues.line = innermost_line(editor, product);
+    if (runs_through(editor, product, "transformers/models/", "") &&
+        !runs_through(editor, product, "transformers/integrations/", "")) {
+        editor->clues.way = WAY_TRANSFORMERS;
+        editor->clues.line = cues_of_stack(editor, product)->caller;
+    } else if (runs_through(editor, product, functional, "multi_head_attention_forward") &&
+               cues_of_stack(editor, product)->line != cues_of_stack(editor, last)->line) {
+        editor->clues.way = WAY_NEED_WEIGHTS;
     }
 }
 
-static void drop_in_forward(Search *search) {
-    Editor *editor = search->editor;
-    for (uint32_t i = search->pass.first; i < search->pass.end; i++) {
-        bool is_score = search->is_score[i - search->pass.first];
-        ++*size_count_of(is_score ? &search->scores : &search->others,
-                         request_at(editor->run, i)->size);
-        if (is_score) {
+static Sizes drop_in_forward(Arena *arena, Editor *editor, RequestRange pass,
+                             const bool *is_score) {
+    Sizes sizes = {{.ids = {.arena = arena}}, {.ids = {.arena = arena}}};
+    const Request *first = NULL;
+    const Request *last = NULL;
+    for (uint32_t i = pass.first; i < pass.end; i++) {
+        const Request *request = request_at(editor->run, i);
+        ++*size_count_of(is_score[i - pass.first] ? &sizes.scores : &sizes.others, request->size);
+        if (is_score[i - pass.first]) {
+            edit_resize(editor->edit, i, 0);
+            first = first ? first : request;
+            last = request;
+        }
+    }
+    if (first && editor->clues.line == 0) {
+        describe(editor, first->stack, last->stack);
+    }
+    return sizes;
+}
+
+static void drop_by_size(Editor *editor, const Sizes *sizes, const Visit *visit) {
+    for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
+        Category category = editor->categories[i];
+        bool may_be_score = category == CATEGORY_AUTOGRAD_DETAIL ||
+                            category == CATEGORY_ACTIVATION || category == CATEGORY_TEMPORARY;
+        if (may_be_score && has_size_of_scores(sizes, request_at(editor->run, i)->size)) {
             edit_resize(editor->edit, i, 0);
         }
     }
 }
 
-/* Elsewhere scores are known by their size, unless other activations have it too. */
-static bool has_size_of_scores(const Search *search, int64_t size) {
-    return size_count(&search->scores, size) > size_count(&search->others, size);
-}
-
-static void drop_in_backward(const Search *search, const Visit *backward) {
-    Editor *editor = search->editor;
-    for (uint32_t i = backward->first_request; i < backward->end_request; i++) {
-        if (editor->categories[i] == CATEGORY_AUTOGRAD_DETAIL &&
-            has_size_of_scores(search, request_at(editor->run, i)->size)) {
-            edit_resize(editor->edit, i, 0);
-        }
-    }
-}
-
-/* The very first scores may be what does not fit. They are then known by being a batched product
- * that is far larger than the block before it. */
-static void drop_failure(const Search *search, const Visit *cut) {
-    Editor *editor = search->editor;
+/* The very first scores may be what does not fit, with no softmax yet to know them by. */
+static void drop_failure(Editor *editor, const Sizes *sizes, const Visit *cut) {
     const Workload *workload = &editor->run->workload;
     size_t index = failure_at(workload, cut->moments.last);
     const FailedRequest *failure = &workload->failures.items[index];
-    int64_t previous = cut->end_request > cut->first_request
-                           ? request_at(editor->run, cut->end_request - 1)->size
-                           : 0;
-    bool is_first = cut->phase == PHASE_FORWARD && failure->size >= 4 * previous &&
-                    stack_has(editor->program->cues, failure->stack, CUE_BATCHED_MATMUL);
-    bool follows_product = cut->phase == PHASE_FORWARD && failure->size >= previous &&
-                           failure->size <= 2 * previous + BLOCK_ALIGNMENT &&
-                           cut->end_request > cut->first_request && !is_first &&
-                           stack_has(editor->program->cues, failure->stack, CUE_SOFTMAX) &&
-                           request_has(editor->program, cut->end_request - 1, CUE_BATCHED_MATMUL);
-    if (is_first || follows_product || has_size_of_scores(search, failure->size)) {
+    uint32_t first =
+        cut->phase == PHASE_FORWARD ? unfinished_scores(editor, cut, failure) : NO_INDEX;
+    if (first != NO_INDEX || has_size_of_scores(sizes, failure->size)) {
         editor->edit->failure_factors[index] = 0;
+    }
+    for (uint32_t i = first; i < cut->end_request; i++) {
+        if (is_routine(editor->program, i) &&
+            request_at(editor->run, i)->size * 5 > failure->size) {
+            edit_resize(editor->edit, i, 0);
+        }
+    }
+    if (first != NO_INDEX && editor->clues.line == 0) {
+        StackId product =
+            first < cut->end_request ? request_at(editor->run, first)->stack : failure->stack;
+        describe(editor, product, product);
+    }
+}
+
+/* What the recording shows of a step that began before it. */
+static void drop_before(Editor *editor, const Sizes *sizes, const Pass *pass) {
+    const Program *program = editor->program;
+    edit_older_pass_like(editor, pass_requests(program, pass), pass_moments(program, pass).last,
+                         ANSWER_UNKNOWN);
+    for (uint32_t i = 0; i < pass->first_visit && program->history != HISTORY_WHOLE; i++) {
+        if (visit_at(program, i)->phase == PHASE_BACKWARD) {
+            drop_by_size(editor, sizes, visit_at(program, i));
+        }
     }
 }
 
 void drop_attention_scores(Editor *editor) {
     const Program *program = editor->program;
     LayerFinder finder = layer_finder_new(editor->scratch, program);
-    for (size_t i = 0; i < program->passes.count && program->cues->shows_softmax; i++) {
+    bool has_example = false;
+    for (size_t i = 0; i < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];
         Arena *scratch = arena_new(editor->scratch);
-        RequestRange range = pass_requests(program, pass);
-        Search search = {editor, range, .scores = {.ids = {.arena = scratch}},
-                         .others = {.ids = {.arena = scratch}},
-                         .is_score = NEW_ARRAY(scratch, bool, range.end - range.first)};
-        mark_scores(&search, &finder, pass);
-        drop_in_forward(&search);
-        const Visit *last =
-            visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
-        if (pass->backward != NO_INDEX && search.scores.counts.count > 0) {
-            drop_in_backward(&search, last);
+        const bool *is_score = find_scores(scratch, editor, &finder, pass);
+        Sizes sizes = {0};
+        if (is_score) {
+            sizes = drop_in_forward(scratch, editor, pass_requests(program, pass), is_score);
         }
-        if (last->is_cut) {
-            drop_failure(&search, last);
+        if (is_score && pass->backward != NO_INDEX) {
+            drop_by_size(editor, &sizes, visit_at(program, pass->backward));
+        }
+        if (is_score && !has_example && can_be_example(program, pass)) {
+            drop_before(editor, &sizes, pass);
+            has_example = true;
+        }
+        if (last_visit_of(program, pass)->is_cut) {
+            drop_failure(editor, &sizes, last_visit_of(program, pass));
         }
         arena_free(scratch);
     }

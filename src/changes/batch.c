@@ -32,6 +32,14 @@ static bool is_of_weights(const Sizes *sizes, int64_t size) {
     return size_count(&sizes->weights, size) > 0 && size_count(&sizes->activations, size) == 0;
 }
 
+/* Without cuDNN a convolution unfolds one sample at a time, into a buffer of its own. */
+static bool is_for_one_sample(const Program *program, uint32_t request) {
+    return request_has(program, request, CUE_PER_SAMPLE) &&
+           stack_has(program->cues,
+                     freeing_stack(program->recording, request_at(program->run, request)),
+                     CUE_PER_SAMPLE);
+}
+
 static bool follows_batch(const Account *account, const Sizes *sizes, uint32_t request) {
     Phase phase = account->program->lives[request].made_in;
     switch (account->categories[request]) {
@@ -42,7 +50,7 @@ static bool follows_batch(const Account *account, const Sizes *sizes, uint32_t r
     case CATEGORY_TEMPORARY:
     case CATEGORY_LEAK:
     case CATEGORY_AUTOGRAD_DETAIL:
-        return phase != PHASE_SETUP &&
+        return phase != PHASE_SETUP && !is_for_one_sample(account->program, request) &&
                !request_has(account->program, request,
                             CUE_OPTIMIZER | CUE_COMPILING | CUE_SHARDING) &&
                !is_of_weights(sizes, request_at(account->program->run, request)->size);
@@ -68,10 +76,21 @@ bool *requests_that_follow_batch(Arena *arena, const Account *account) {
     return flags;
 }
 
+/* With no model and no optimizer, nothing shows that there is a batch. */
+static bool has_model(const Program *program) {
+    for (size_t i = 0; i < program->visits.count && program->passes.count > 0; i++) {
+        Phase phase = visit_at(program, i)->phase;
+        if (phase == PHASE_FORWARD || phase == PHASE_OPTIMIZER) {
+            return true;
+        }
+    }
+    return program->passes.count > 1;
+}
+
 void scale_batch(Editor *editor) {
     const Program *program = editor->program;
-    if (program->passes.count == 0) {
-        return; /* with no model, nothing shows that there is a batch */
+    if (!has_model(program)) {
+        return;
     }
     Sizes sizes = learn_sizes(editor->scratch, editor->account);
     editor->edit->follows_batch = flag_requests(editor->edit->arena, editor->account, &sizes);

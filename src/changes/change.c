@@ -27,12 +27,16 @@ static const struct {
     [CHANGE_EMPTY_CACHE] = {"empty_cache", BASIS_REPLAY, PRICE_FREE, empty_cache_before_capture},
 };
 
-ChangeClues change_apply(Edit *edit, const Account *account, Change change) {
+ChangeClues change_apply_for(Edit *edit, const Account *account, Change change, Moment moment) {
     Editor editor = {arena_new(edit->arena), edit,    account->program, account->program->run,
-                     account->categories,    account, change.factor};
+                     account->categories,    account, change.factor,    moment};
     kinds[change.kind].apply(&editor);
     arena_free(editor.scratch);
     return editor.clues;
+}
+
+void change_apply(Edit *edit, const Account *account, Change change) {
+    change_apply_for(edit, account, change, START);
 }
 
 const char *change_name(Arena *arena, Change change) {

@@ -34,18 +34,32 @@ typedef struct {
     const uint8_t *categories;
 } Account;
 
+/* How a change is made in the code at hand, where that is not the usual way. */
+typedef enum {
+    WAY_USUAL,
+    WAY_TRANSFORMERS,    /* Hugging Face's library has an option for it */
+    WAY_NEED_WEIGHTS,    /* nn.MultiheadAttention returns its scores */
+    WAY_SET_TO_NONE,     /* the gradients are zeroed in place */
+    WAY_AFTER_STEP,      /* other passes come between the update and zero_grad() */
+    WAY_NO_FOREACH,      /* one of torch.optim's that has no fused form on a GPU */
+    WAY_OTHER_OPTIMIZER, /* the same, and it goes parameter by parameter already */
+    WAY_IN_PLACE,        /* an optimizer that is not one of torch.optim's */
+} Way;
+
 /* What a change found to work on. */
 typedef struct {
-    FrameId line;          /* the one to change; 0 where that is the site of the blocks concerned */
-    bool zeroes_in_place;  /* the gradients are never set to None */
-    bool is_own_optimizer; /* not one of torch.optim's */
+    FrameId line;     /* the one to change; 0 where that is the site of the blocks concerned */
+    Site second_line; /* that needs the same change; its text may be NULL */
+    Way way;
     bool frees_before_backward;
-    bool keeps_graph; /* a whole pass's blocks outlive its backward pass */
-    int64_t layers;   /* in one pass */
+    bool takes_as_unsaved; /* a block that the backward pass might need after all */
+    bool keeps_graph;      /* a whole pass's blocks outlive its backward pass */
 } ChangeClues;
 
 /* Adds the change to an edit. */
-ChangeClues change_apply(Edit *edit, const Account *account, Change change);
+void change_apply(Edit *edit, const Account *account, Change change);
+/* The same, and says where to make it for the sake of the memory at `moment`. */
+ChangeClues change_apply_for(Edit *edit, const Account *account, Change change, Moment moment);
 
 /* "batch=0.5", or the kind's own name. */
 const char *change_name(Arena *arena, Change change);

@@ -6,9 +6,15 @@
 typedef struct {
     Editor *editor;
     const Pass *pass;
-    Window backward;  /* empty if there is none */
-    Moment kept_past; /* what an OOM leaves alive here was saved too; else NEVER */
+    Window backward;        /* empty if there is none */
+    Moment kept_past;       /* what an OOM leaves alive here was saved too; else NEVER */
+    const bool *is_wrapped; /* by stack, in the layer at hand; NULL where all of it is */
 } Recomputing;
+
+static bool is_wrapped(const Recomputing *recomputing, uint32_t request) {
+    return !recomputing->is_wrapped ||
+           recomputing->is_wrapped[request_at(recomputing->editor->run, request)->stack];
+}
 
 static bool is_consumed(const Recomputing *recomputing, uint32_t request) {
     return window_holds(recomputing->backward,
@@ -19,7 +25,7 @@ static bool is_saved(const Recomputing *recomputing, uint32_t request) {
     const Editor *editor = recomputing->editor;
     Category category = editor->categories[request];
     return (category == CATEGORY_ACTIVATION || category == CATEGORY_AUTOCAST_COPY) &&
-           is_traced(request_at(editor->run, request)) &&
+           is_traced(request_at(editor->run, request)) && is_wrapped(recomputing, request) &&
            (is_consumed(recomputing, request) ||
             request_at(editor->run, request)->freed > recomputing->kept_past);
 }
@@ -33,9 +39,11 @@ static bool layer_saves_anything(const Recomputing *recomputing, RequestRange la
     return saved == 2;
 }
 
-static uint32_t result_of_layer(const Editor *editor, RequestRange layer, Moment end) {
+static uint32_t result_of_layer(const Recomputing *recomputing, RequestRange layer, Moment end) {
+    const Editor *editor = recomputing->editor;
     for (uint32_t i = layer.end; i-- > layer.first;) {
-        if (is_routine(editor->program, i) && request_at(editor->run, i)->freed > end) {
+        if (is_routine(editor->program, i) && is_wrapped(recomputing, i) &&
+            request_at(editor->run, i)->freed > end) {
             return i;
         }
     }
@@ -62,7 +70,7 @@ static Window checkpoint_layer(const Recomputing *recomputing, RequestRange laye
     bool ends_pass = layer.end == pass_requests(editor->program, recomputing->pass).end;
     Moment end = ends_pass ? pass_moments(editor->program, recomputing->pass).last
                            : request_at(editor->run, layer.end)->born - 1;
-    uint32_t result = result_of_layer(editor, layer, end);
+    uint32_t result = result_of_layer(recomputing, layer, end);
     Window consumed = consumption_of(recomputing, layer, result);
     Moment entry = consumed.first == NEVER ? NEVER : consumed.first - 1;
     if (result != NO_INDEX && is_consumed(recomputing, result)) {
@@ -108,29 +116,58 @@ static FrameId line_that_calls(const Editor *editor, RequestRange layer) {
     return 0;
 }
 
-static void describe_layers(Editor *editor, const LayerVec *layers) {
-    size_t best = 0;
-    int64_t most = 0;
+/* The first layers of the two stacks of layers with the most requests. A range may be empty. */
+static void find_main_layers(const LayerVec *layers, RequestRange main[2]) {
+    uint32_t most[2] = {0};
     for (size_t first = 0, end = 0; first < layers->count; first = end) {
         while (end < layers->count && layers->items[end].stack == layers->items[first].stack) {
             end++;
         }
-        int64_t requests =
+        uint32_t requests =
             layers->items[end - 1].requests.end - layers->items[first].requests.first;
-        if (requests > most) {
-            most = requests;
-            best = first;
-            editor->clues.layers = (int64_t)(end - first);
+        if (requests > most[0]) {
+            most[1] = most[0];
+            main[1] = main[0];
+        }
+        int place = requests > most[0] ? 0 : 1;
+        if (requests > most[place]) {
+            most[place] = requests;
+            main[place] = layers->items[first].requests;
         }
     }
-    editor->clues.line = line_that_calls(editor, layers->items[best].requests);
+    main[1] = most[1] * 4 >= most[0] ? main[1] : (RequestRange){0};
+}
+
+static const bool *stacks_through(const Editor *editor, FrameId line) {
+    const Symbols *symbols = &editor->program->recording->snapshot->symbols;
+    bool *flags = NEW_ARRAY(editor->scratch, bool, interner_count(&symbols->stacks));
+    for (StackId id = 0; id < interner_count(&symbols->stacks); id++) {
+        flags[id] = stack_passes_through(stack_of(symbols, id), line);
+    }
+    return flags;
+}
+
+/* Returns, by stack, whether it lies within the line that the user is told to wrap. */
+static const bool *describe_layers(Editor *editor, const LayerVec *layers) {
+    RequestRange main[2] = {{0}};
+    find_main_layers(layers, main);
+    FrameId line = line_that_calls(editor, main[0]);
+    FrameId second = main[1].end > 0 ? line_that_calls(editor, main[1]) : 0;
+    StackId stack = request_at(editor->run, main[0].first)->stack;
+    editor->clues.line = line;
+    if (runs_through(editor, stack, "transformers/models/", "")) {
+        editor->clues.way = WAY_TRANSFORMERS;
+        editor->clues.line = cues_of_stack(editor, stack)->caller;
+    } else if (second != 0 && second != line) {
+        editor->clues.second_line = site_of_frame(editor->account->attribution, second);
+    }
+    return stacks_through(editor, line);
 }
 
 static Recomputing recomputing_of(Editor *editor, const Pass *pass) {
     const Program *program = editor->program;
     Recomputing recomputing = {editor, pass, {NEVER, START}, NEVER};
-    const Visit *last =
-        visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
+    const Visit *last = last_visit_of(program, pass);
     if (pass->backward != NO_INDEX) {
         recomputing.backward = last->moments;
     }
@@ -140,9 +177,45 @@ static Recomputing recomputing_of(Editor *editor, const Pass *pass) {
     return recomputing;
 }
 
+/* What a loop does beside that line, such as pooling or joining, is left as it is. */
+static bool is_mostly_within(const Editor *editor, RequestRange layer, const bool *within_line) {
+    uint32_t count = 0;
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        count += within_line[request_at(editor->run, i)->stack];
+    }
+    return count * 2 > layer.end - layer.first;
+}
+
+static void checkpoint_pass(Recomputing *recomputing, const LayerVec *layers,
+                            const bool *within_line) {
+    Window later = {NEVER, START};
+    for (size_t k = layers->count; k-- > 0;) {
+        RequestRange layer = layers->items[k].requests;
+        bool is_last =
+            k + 1 == layers->count || layers->items[k + 1].stack != layers->items[k].stack;
+        recomputing->is_wrapped =
+            is_mostly_within(recomputing->editor, layer, within_line) ? within_line : NULL;
+        if (layer_saves_anything(recomputing, layer)) {
+            later = checkpoint_layer(recomputing, layer, is_last ? (Window){NEVER, START} : later,
+                                     is_last);
+        }
+    }
+}
+
+static bool any_layer_saves(const Recomputing *recomputing, const LayerVec *layers) {
+    for (size_t k = 0; k < layers->count; k++) {
+        if (layer_saves_anything(recomputing, layers->items[k].requests)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void checkpoint_layers(Editor *editor) {
     const Program *program = editor->program;
     LayerFinder finder = layer_finder_new(editor->scratch, program);
+    const bool *within_line = NULL;
+    bool has_example = false;
     for (size_t i = 0; i < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];
         if (pass->trains == ANSWER_NO) {
@@ -150,18 +223,16 @@ void checkpoint_layers(Editor *editor) {
         }
         Recomputing recomputing = recomputing_of(editor, pass);
         const LayerVec *layers = layers_of_pass(&finder, pass);
-        size_t revised = editor->edit->revisions.count;
-        Window later = {NEVER, START};
-        for (size_t k = layers->count; k-- > 0;) {
-            bool is_last =
-                k + 1 == layers->count || layers->items[k + 1].stack != layers->items[k].stack;
-            if (layer_saves_anything(&recomputing, layers->items[k].requests)) {
-                later = checkpoint_layer(&recomputing, layers->items[k].requests,
-                                         is_last ? (Window){NEVER, START} : later, is_last);
-            }
+        if (!any_layer_saves(&recomputing, layers)) {
+            continue;
         }
-        if (editor->clues.layers == 0 && editor->edit->revisions.count > revised) {
-            describe_layers(editor, layers);
+        bool is_example = !has_example && can_be_example(program, pass);
+        within_line = is_example || !within_line ? describe_layers(editor, layers) : within_line;
+        checkpoint_pass(&recomputing, layers, within_line);
+        if (is_example) {
+            edit_older_pass_like(editor, pass_requests(program, pass),
+                                 pass_moments(program, pass).last, ANSWER_YES);
+            has_example = true;
         }
     }
 }

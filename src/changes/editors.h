@@ -14,6 +14,7 @@ typedef struct {
     const uint8_t *categories;
     const Account *account;
     double factor;
+    Moment moment; /* that the clues are for */
     ChangeClues clues;
 } Editor;
 
@@ -30,6 +31,33 @@ void empty_cache_before_capture(Editor *editor);
 
 /* When a block would go if no backward pass were to need it: once the next few are made from it. */
 Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest);
+
+/* Whether a stack has a Python frame whose path in its package and whose function begin so. */
+bool runs_through(const Editor *editor, StackId id, const char *path, const char *function);
+/* The user's, or 0. */
+FrameId innermost_line(const Editor *editor, StackId id);
+/* The last that began before a moment, or NULL. */
+const Pass *pass_before(const Program *program, Moment moment);
+/* Takes away the older activations that are like those which the edit no longer keeps past `end`.
+ * `trains` says whether they must be ones that a backward pass frees. */
+void edit_older_pass_like(Editor *editor, RequestRange range, Moment end, Answer trains);
+
+/* The first pass of a recording that wrapped may lack its beginning. */
+static inline bool can_be_example(const Program *program, const Pass *pass) {
+    return pass->first_visit > 0 || program->history != HISTORY_WRAPPED ||
+           program->passes.count == 1;
+}
+
+static inline bool is_older_activation(const Editor *editor, uint32_t index) {
+    const Request *request = request_at(editor->run, index);
+    return editor->categories[index] == CATEGORY_ACTIVATION && request->older &&
+           !request->is_amount;
+}
+
+/* Its backward pass, if it has one. */
+static inline const Visit *last_visit_of(const Program *program, const Pass *pass) {
+    return visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
+}
 
 static inline const StackCues *cues_of_stack(const Editor *editor, StackId stack) {
     return &editor->program->cues->of_stack[stack];

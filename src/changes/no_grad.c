@@ -1,22 +1,7 @@
 /* A call that builds a graph keeps most of its blocks. One under no_grad keeps next to none. */
 #include "changes/editors.h"
 
-enum { CONSUMERS = 2, FEWEST_KEPT_BLOCKS = 4 };
-
-Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest) {
-    enum { MOST_REQUESTS_AHEAD = 32 };
-    int64_t size = request_at(editor->run, request)->size;
-    int made = 0;
-    uint32_t end = (uint32_t)min_size(end_request, (size_t)request + MOST_REQUESTS_AHEAD);
-    for (uint32_t i = request + 1; i < end; i++) {
-        const Request *later = request_at(editor->run, i);
-        made += !later->older && later->size * 8 >= size;
-        if (made > CONSUMERS) {
-            return later->born;
-        }
-    }
-    return end == end_request ? latest : request_at(editor->run, end)->born;
-}
+enum { FEWEST_KEPT_BLOCKS = 4 };
 
 static bool is_kept(const Editor *editor, const Visit *visit, uint32_t request) {
     Category category = editor->categories[request];
@@ -101,9 +86,19 @@ static uint8_t *judge_places(Editor *editor) {
     return answers;
 }
 
+static void note_line(Editor *editor, const Visit *call) {
+    FrameId line = line_of_visit(editor, call);
+    if (editor->clues.line == 0) {
+        editor->clues.line = line;
+    } else if (line != 0 && line != editor->clues.line) {
+        editor->clues.second_line = site_of_frame(editor->account->attribution, line);
+    }
+}
+
 void keep_no_graph(Editor *editor) {
     const Program *program = editor->program;
     const uint8_t *answers = judge_places(editor);
+    bool has_example = false;
     for (size_t i = 0; i < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];
         bool follows_dropped_call = false;
@@ -111,8 +106,12 @@ void keep_no_graph(Editor *editor) {
             const Visit *visit = visit_at(program, k);
             if (is_candidate(program, pass, visit) && answers[visit->place] == ANSWER_YES) {
                 drop_graph(editor, visit);
-                editor->clues.line =
-                    editor->clues.line ? editor->clues.line : line_of_visit(editor, visit);
+                note_line(editor, visit);
+                if (!has_example && can_be_example(program, pass)) {
+                    RequestRange range = {visit->first_request, visit->end_request};
+                    edit_older_pass_like(editor, range, visit->moments.last, ANSWER_NO);
+                    has_example = true;
+                }
                 follows_dropped_call = pass->backward == NO_INDEX;
             } else if (follows_dropped_call) {
                 drop_graph(editor, visit);

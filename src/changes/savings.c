@@ -20,7 +20,7 @@ static void tally_removed(SiteTally *tally, const Edit *edit, uint32_t index, Mo
 }
 
 Advice advice_from(Edit *edit, const Account *account, Change change, Moment moment) {
-    Advice advice = {change, change_apply(edit, account, change)};
+    Advice advice = {change, change_apply_for(edit, account, change, moment)};
     Arena *scratch = arena_new(edit->arena);
     SiteTally tally = site_tally_new(scratch, account->attribution);
     size_t count =

@@ -87,7 +87,8 @@ static void drop_kept_set(Editor *editor, const KeptSet *set, const Moment *chan
             if (open) {
                 remake_in(editor, set, open, chances[i - 1]);
             }
-            is_dropped = editor->clues.zeroes_in_place = true;
+            is_dropped = true;
+            editor->clues.way = WAY_SET_TO_NONE;
             open = visit;
         }
         is_updated = visit->trains;
@@ -126,22 +127,91 @@ static void drop_gradients_kept_in_place(Editor *editor, const IndexVec *unzeroe
     }
 }
 
+/* With two models, one's gradients may wait for zero_grad() through the other's backward pass. */
+typedef struct {
+    Arena *arena;
+    uint32_t maker; /* the visits that make and free them */
+    uint32_t freer;
+    Moment chance;
+    SizeCounts added; /* what those backward passes make; it may be added to gradients */
+} Interlude;
+
+static void find_interlude(Interlude *interlude, const Editor *editor, const Moment *chances,
+                           uint32_t maker, uint32_t freer) {
+    enum { MOST_VISITS_BETWEEN = 32 };
+    const Program *program = editor->program;
+    if (interlude->arena) {
+        arena_free(interlude->arena);
+    }
+    Arena *arena = arena_new(editor->scratch);
+    *interlude = (Interlude){arena, maker, freer, NEVER, {.ids = {.arena = arena}}};
+    if (maker == NO_INDEX || freer - maker > MOST_VISITS_BETWEEN ||
+        !visit_at(program, maker)->trains) {
+        return;
+    }
+    for (uint32_t k = maker + 1; k <= freer; k++) {
+        const Visit *visit = visit_at(program, k);
+        interlude->chance = (Moment)min_i64(interlude->chance, chances[k]);
+        for (uint32_t i = visit->first_request;
+             visit->phase == PHASE_BACKWARD && i < visit->end_request; i++) {
+            *size_count_of(&interlude->added, request_at(editor->run, i)->size) +=
+                editor->categories[i] == CATEGORY_AUTOGRAD_DETAIL;
+        }
+    }
+}
+
+/* NEVER if the gradient is freed as soon as it could be. */
+static Moment chance_for(const Editor *editor, const Moment *chances, Interlude *interlude,
+                         uint32_t index) {
+    const Program *program = editor->program;
+    const Request *request = request_at(editor->run, index);
+    uint32_t freer = visit_of_moment(program, request->freed);
+    if (freer == NO_INDEX) {
+        return NEVER;
+    }
+    Moment chance = chances[freer] >= request->born ? chances[freer] : NEVER;
+    if (request->older || program->lives[index].freed_in != PHASE_ZERO_GRAD) {
+        return chance;
+    }
+    uint32_t maker = visit_of_moment(program, request->born);
+    if (!interlude->arena || interlude->maker != maker || interlude->freer != freer) {
+        find_interlude(interlude, editor, chances, maker, freer);
+    }
+    return size_count(&interlude->added, request->size) == 0
+               ? (Moment)min_i64(chance, interlude->chance)
+               : chance;
+}
+
+static void describe(Editor *editor, uint32_t index, Moment chance) {
+    const Program *program = editor->program;
+    const Request *request = request_at(editor->run, index);
+    bool matters = chance <= editor->moment && is_allocated_at(request, editor->moment);
+    if (program->lives[index].freed_in != PHASE_ZERO_GRAD ||
+        (editor->clues.line != 0 && !matters)) {
+        return;
+    }
+    editor->clues.line = cues_of_stack(editor, freeing_stack(program->recording, request))->caller;
+    const Pass *pass = pass_before(program, request->freed);
+    bool is_next_pass = pass && pass_moments(program, pass).first == chance + 1 &&
+                        (pass->backward == NO_INDEX ||
+                         visit_at(program, pass->backward)->moments.first > request->freed);
+    editor->clues.way = is_next_pass ? WAY_USUAL : WAY_AFTER_STEP;
+}
+
 void zero_gradients_first(Editor *editor) {
     const Program *program = editor->program;
     const Moment *chances = find_chances(editor);
     IndexVec unzeroed = {0};
+    Interlude interlude = {0};
     for (uint32_t i = 0; i < request_count(editor->run) && program->visits.count > 0; i++) {
         if (!is_gradient(editor, i)) {
             continue;
         }
         const Request *request = request_at(editor->run, i);
-        uint32_t last = visit_of_moment(program, request->freed);
-        if (last != NO_INDEX && chances[last] != NEVER && chances[last] >= request->born) {
-            edit_free_at(editor->edit, i, chances[last]);
-            StackId stack = freeing_stack(program->recording, request);
-            editor->clues.line = program->lives[i].freed_in == PHASE_ZERO_GRAD
-                                     ? cues_of_stack(editor, stack)->caller
-                                     : editor->clues.line;
+        Moment chance = chance_for(editor, chances, &interlude, i);
+        if (chance != NEVER) {
+            edit_free_at(editor->edit, i, chance);
+            describe(editor, i, chance);
         }
         bool is_made_by_backward = request->older || program->lives[i].made_in == PHASE_BACKWARD;
         if (program->lives[i].freed_in != PHASE_ZERO_GRAD && is_made_by_backward &&

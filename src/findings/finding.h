@@ -30,12 +30,12 @@ typedef struct {
     int64_t allocated;
     SiteTotalVec sites;
     NamedBytesVec categories;
+    Site unknown_holder;
     Projection projection;
     bool is_replayed;
     bool replay_fails_too; /* with nothing changed */
     TrialVec remedies;     /* best first */
     const Trial *advised;  /* the one to lead with; may be NULL */
-    bool falls_short;      /* the step was heading for more than even that one leaves */
 } Incident;
 
 typedef VEC(Incident) IncidentVec;
@@ -49,7 +49,8 @@ typedef struct {
 typedef struct {
     int64_t older_unknown; /* bytes at the peak of which nothing can be told */
     int64_t older_inferred;
-    const char *range; /* the innermost annotation around it; may be NULL */
+    Site unknown_holder; /* of most of the memory of unknown purpose; its text may be NULL */
+    const char *range;   /* the innermost annotation around it; may be NULL */
 } PeakEvidence;
 
 /* Free bytes that only some requests can use. */
@@ -67,7 +68,7 @@ typedef struct {
     int64_t bytes;
     Moment moment;
     union {
-        const Incident *incident; /* FINDING_OOM */
+        const Incident *incident; /* FINDING_OOM and FINDING_ALTERNATIVES */
         GrowthEvidence growth;    /* FINDING_LEAK, FINDING_SUSPECT and FINDING_GARBAGE */
         PeakEvidence peak;
         const ChangeSaving *saving;

@@ -2,6 +2,7 @@
 
 #include "findings/idle_memory.h"
 #include "findings/incidents.h"
+#include "program/site_totals.h"
 
 enum { MOST_FREE_SAVINGS = 3 };
 
@@ -38,6 +39,13 @@ static bool growth_matters(const DeviceSummary *summary, const GrowthVec *sites)
     return total_rate(sites) >= summary->peak.bytes[MEASURE_ALLOCATED] / 100000;
 }
 
+static bool holds_graph(const DeviceStudy *device, const GrowthVec *sites) {
+    const ChangeSaving *no_grad = saving_of(device, CHANGE_NO_GRAD);
+    const Loop *loop = device->program->main_loop;
+    return no_grad && (no_grad->advice.holder.text == sites->items[0].site.text ||
+                       (loop && loop->kind != LOOP_TRAINING));
+}
+
 /* The saving is that of all kinds of growth together, so only the first finding quotes it. */
 static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *sites,
                        bool that_matters) {
@@ -53,9 +61,7 @@ static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *site
     add(chooser,
         (Finding){kind, sites->items[0].site, total_rate(sites), chooser->device->peak_moment,
                   .growth = {*sites, is_quoted ? saving->peak_after : UNKNOWN,
-                             saving_of(chooser->device, CHANGE_NO_GRAD) && sites->count > 0 &&
-                                 chooser->device->program->main_loop &&
-                                 chooser->device->program->main_loop->kind != LOOP_TRAINING}});
+                             holds_graph(chooser->device, sites)}});
 }
 
 static const char *innermost_range_at(const Ranges *ranges, Moment moment) {
@@ -69,9 +75,30 @@ static const char *innermost_range_at(const Ranges *ranges, Moment moment) {
     return name;
 }
 
+Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment) {
+    Arena *scratch = arena_new(arena);
+    SiteTally tally = site_tally_new(scratch, device->study->attribution);
+    int64_t bytes = 0;
+    for (size_t i = 0; i < request_count(device->run); i++) {
+        const Request *request = request_at(device->run, i);
+        if (device->categories[i] == CATEGORY_UNKNOWN && is_allocated_at(request, moment)) {
+            site_tally_add(&tally, site_of(tally.attribution, request),
+                           block_of(device->run, i).size);
+            bytes += block_of(device->run, i).size;
+        }
+    }
+    SiteTotalVec totals = site_tally_finish(&tally);
+    bool has_most = totals.count > 0 && totals.items[0].bytes * 2 > bytes;
+    Site site = has_most ? totals.items[0].site : (Site){0};
+    arena_free(scratch);
+    return site;
+}
+
 static void add_peak(Chooser *chooser) {
     const DeviceStudy *device = chooser->device;
-    PeakEvidence evidence = {.range = innermost_range_at(&device->ranges, device->peak_moment)};
+    PeakEvidence evidence = {.unknown_holder =
+                                 unknown_holder(chooser->arena, device, device->peak_moment),
+                             .range = innermost_range_at(&device->ranges, device->peak_moment)};
     bool may_have_older = device->program->history != HISTORY_WHOLE &&
                           device->study->snapshot->tells.allocator && chooser->summary->events > 0;
     for (size_t i = 0; may_have_older && i < request_count(device->run); i++) {
@@ -92,23 +119,28 @@ static void add_saving(Chooser *chooser, const ChangeSaving *saving) {
                            chooser->device->peak_moment, .saving = saving});
 }
 
-/* Free ones lead, and then the best that has a price. A smaller batch needs no telling. After a
- * crash the remedies take their place. */
-static void add_savings(Chooser *chooser) {
+/* After a crash the remedies take the place of savings. */
+static void add_free_savings(Chooser *chooser) {
     const Savings *savings = &chooser->device->savings;
-    const ChangeSaving *priced = NULL;
-    size_t free = 0;
+    size_t count = 0;
     for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
-        const ChangeSaving *saving = &savings->each.items[i];
-        ChangeKind kind = saving->advice.change.kind;
-        if (change_price(kind) != PRICE_FREE) {
-            priced = priced || kind == CHANGE_BATCH ? priced : saving;
-        } else if (kind != CHANGE_FIX_LEAK && free++ < MOST_FREE_SAVINGS) {
-            add_saving(chooser, saving);
+        ChangeKind kind = savings->each.items[i].advice.change.kind;
+        if (change_price(kind) == PRICE_FREE && kind != CHANGE_FIX_LEAK &&
+            count++ < MOST_FREE_SAVINGS) {
+            add_saving(chooser, &savings->each.items[i]);
         }
     }
-    if (priced) {
-        add_saving(chooser, priced);
+}
+
+/* Only the best. A smaller batch needs no telling. */
+static void add_priced_saving(Chooser *chooser) {
+    const Savings *savings = &chooser->device->savings;
+    for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
+        ChangeKind kind = savings->each.items[i].advice.change.kind;
+        if (change_price(kind) != PRICE_FREE && kind != CHANGE_BATCH) {
+            add_saving(chooser, &savings->each.items[i]);
+            return;
+        }
     }
 }
 
@@ -135,17 +167,36 @@ static void add_incidents(Chooser *chooser, Severity severity) {
     }
 }
 
+/* Whatever else gets past a leak's OOM only puts it off. */
+static void add_alternatives(Chooser *chooser) {
+    const Incident *crash =
+        chooser->findings.count > 0 ? chooser->findings.items[0].incident : NULL;
+    if (!crash || !crash->advised ||
+        (!crash->advised->is_setting && crash->advised->advice.change.kind == CHANGE_FIX_LEAK)) {
+        return;
+    }
+    for (size_t i = 0; i < crash->remedies.count; i++) {
+        const Trial *trial = crash->remedies.items[i];
+        if (trial != crash->advised && !(trial->is_setting && crash->advised->is_setting)) {
+            add(chooser, (Finding){FINDING_ALTERNATIVES, .incident = crash});
+            return;
+        }
+    }
+}
+
 FindingVec findings_for(Arena *arena, const DeviceStudy *device) {
     const DeviceSummary *summary = device->summary;
     Chooser chooser = {arena, device, summary};
     add_incidents(&chooser, SEVERITY_FATAL);
+    add_alternatives(&chooser);
     add_growth(&chooser, FINDING_LEAK, &summary->leaks, true);
     add_incidents(&chooser, SEVERITY_SURVIVED);
     add_peak(&chooser);
-    add_savings(&chooser);
+    add_free_savings(&chooser);
     add_growth(&chooser, FINDING_GARBAGE, &summary->garbage, true);
     add_growth(&chooser, FINDING_SUSPECT, &summary->suspects, true);
     find_idle_memory(arena, device, &chooser.findings);
+    add_priced_saving(&chooser);
     add_growth(&chooser, FINDING_LEAK, &summary->leaks, false);
     add_growth(&chooser, FINDING_GARBAGE, &summary->garbage, false);
     add_growth(&chooser, FINDING_SUSPECT, &summary->suspects, false);

@@ -6,5 +6,7 @@
 
 /* Most important first. The device's figures must be complete. */
 FindingVec findings_for(Arena *arena, const DeviceStudy *device);
+/* The site that holds most of the memory of unknown purpose. Its text is NULL if none does. */
+Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment);
 
 #endif

@@ -1,6 +1,7 @@
 #include "findings/incidents.h"
 
 #include "allocator/rules.h"
+#include "findings/findings.h"
 #include "program/site_totals.h"
 
 enum { MOST_INCIDENTS = 3 };
@@ -75,14 +76,14 @@ static int64_t free_in_other_pools(const DeviceStudy *device, const Incident *in
 }
 
 static bool is_free(const Trial *trial) {
-    return trial->is_setting || change_price(trial->advice.change.kind) == PRICE_FREE;
+    return trial_price(trial) == PRICE_FREE;
 }
 
 /* A free change saves a fixed amount. The others go on saving as the step goes on. */
-static bool falls_short(const Incident *incident, const Trial *trial) {
+bool falls_short(const Incident *incident, const Trial *trial) {
     const Oom *oom = incident->oom;
     int64_t at_request = incident->allocated + oom->size;
-    return oom->needed != UNKNOWN && is_free(trial) &&
+    return oom->needed != UNKNOWN && (trial->is_setting || is_free(trial)) &&
            trial->advice.change.kind != CHANGE_NO_GRAD && !trial->advice.spares_request &&
            oom->needed - at_request > trial->rooms[incident->failure].at_request;
 }
@@ -99,7 +100,6 @@ static void choose_advice(Incident *incident) {
             incident->advised = trial;
         }
     }
-    incident->falls_short = incident->advised && falls_short(incident, incident->advised);
 }
 
 static void describe(Arena *arena, const DeviceStudy *device, const Remedies *remedies,
@@ -113,6 +113,7 @@ static void describe(Arena *arena, const DeviceStudy *device, const Remedies *re
     incident->sites = site_totals(arena, device->study->attribution, device->run, moment);
     incident->categories = category_totals(arena, device->run, device->categories,
                                            &device->study->user_categories, moment);
+    incident->unknown_holder = unknown_holder(arena, device, moment);
     incident->projection = project_step(arena, &account, incident->failure);
     oom->needed = incident->projection.needed;
     if (remedies && !oom->is_probe) {

@@ -16,6 +16,8 @@ static inline Severity oom_severity(const Oom *oom) {
                                          : SEVERITY_FATAL;
 }
 
+/* Whether the step was heading for more than a remedy leaves. */
+bool falls_short(const Incident *incident, const Trial *trial);
 /* The last comes first. Also gives `ooms` their remedies and what their steps needed. */
 IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms);
 

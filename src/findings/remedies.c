@@ -123,6 +123,15 @@ static bool is_proven(const Remedies *remedies, const Trial *trial, size_t failu
            (as_recorded == UNKNOWN || trial->rooms[failure].least - as_recorded >= size);
 }
 
+/* Blocks that may not be split are given back and asked for again more often. */
+Price trial_price(const Trial *trial) {
+    if (!trial->is_setting) {
+        return change_price(trial->advice.change.kind);
+    }
+    bool limits_splits = trial->setting.value && text_equal(trial->name, "max_split_size_mb");
+    return limits_splits ? PRICE_SLOWER : PRICE_FREE;
+}
+
 bool is_cause(const Trial *trial, int64_t request_size) {
     const Advice *advice = &trial->advice;
     return !trial->is_setting &&

@@ -25,6 +25,7 @@ typedef VEC(const Trial *) TrialVec;
 
 /* Changes are described by what they take away at `moment`. */
 Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int jobs);
+Price trial_price(const Trial *trial);
 /* Memory that is kept by mistake is the cause, and comes before whatever only makes up for it. */
 bool is_cause(const Trial *trial, int64_t request_size);
 /* Those that get past a failed request, best first. */

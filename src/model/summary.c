@@ -9,9 +9,9 @@ const char *const verdict_names[] = {"limit", "fragmentation", "capacity", NULL}
 const char *const basis_names[] = {"replay", "estimate", NULL};
 const char *const price_names[] = {"free", "slower", "numerics", NULL};
 const char *const history_names[] = {"whole", "began_late", "wrapped", "none", NULL};
-const char *const finding_kind_names[] = {"oom",     "leak",       "outlier", "peak",   "garbage",
-                                          "cache",   "steps",      "change",  "saving", "suspect",
-                                          "waiting", "workspaces", "note",    NULL};
+const char *const finding_kind_names[] = {
+    "oom",    "leak",    "outlier", "peak",       "garbage",      "cache", "steps", "change",
+    "saving", "suspect", "waiting", "workspaces", "alternatives", "note",  NULL};
 
 const char *verdict_name(Verdict verdict) {
     return verdict == VERDICT_UNKNOWN ? "unknown" : verdict_names[verdict];

@@ -43,6 +43,7 @@ typedef enum {
     CUE_BATCHED_MATMUL = 1 << 24,
     CUE_MASK = 1 << 25,
     CUE_SHARDING = 1 << 26,
+    CUE_PER_SAMPLE = 1 << 30, /* a convolution that goes through the batch sample by sample */
 } Cue;
 
 typedef struct {

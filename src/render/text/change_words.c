@@ -1,46 +1,72 @@
 #include "render/text/change_words.h"
 
+#include "base/text.h"
 #include "base/units.h"
-#include "render/text/compare_phrases.h"
 #include "render/text/prose.h"
 
-#include <string.h>
+/* "a.py:1:f", "a.py:1:f and a.py:2:f", or NULL. */
+static const char *lines_of(Arena *arena, const Advice *advice) {
+    if (!advice->site.function) {
+        return NULL;
+    }
+    Site second = advice->clues.second_line;
+    return second.text ? arena_printf(arena, "%s and %s", advice->site.text, second.text)
+                       : advice->site.text;
+}
 
 /* " at a.py:1:f", or nothing. */
-static const char *at(Arena *arena, Site site) {
-    return site.function ? arena_printf(arena, " at %s", site.text) : "";
+static const char *at(Arena *arena, const Advice *advice) {
+    const char *lines = lines_of(arena, advice);
+    return lines ? arena_printf(arena, " at %s", lines) : "";
 }
 
 static const char *release_cause(Arena *arena, const Advice *advice, const char *size) {
     if (advice->clues.keeps_graph) {
-        return arena_printf(
-            arena,
-            "A whole pass's activations (%s) stay alive after its backward pass, as they do with "
-            "retain_graph=True.",
-            size);
+        return arena_printf(arena,
+                            "A whole pass's activations (%s) stay alive after its backward pass, "
+                            "as they do with retain_graph=True.",
+                            size);
+    }
+    if (!advice->clues.frees_before_backward) {
+        return arena_printf(arena,
+                            "The output of an earlier call of the model, with all that it holds "
+                            "(%s), is still in a variable.",
+                            size);
     }
     return arena_printf(
-        arena, "A variable keeps %s of the model's results%s alive after their last use.", size,
+        arena, "A variable keeps %s of the model's output%s alive after its last use.", size,
         advice->holder.function ? arena_printf(arena, ", mostly from %s,", advice->holder.text)
                                 : "");
+}
+
+static const char *zero_grad_cause(Arena *arena, const Advice *advice, const char *size) {
+    switch (advice->clues.way) {
+    case WAY_SET_TO_NONE:
+        return arena_printf(
+            arena,
+            "Gradients are never set to None, so %s of them are alive before they are needed.",
+            size);
+    case WAY_AFTER_STEP:
+        return arena_printf(
+            arena, "Gradients that the optimizer has used (%s) are alive through later passes.",
+            size);
+    default:
+        return arena_printf(arena, "Last step's gradients (%s) are alive through the forward pass.",
+                            size);
+    }
 }
 
 const char *advice_cause(Arena *arena, const Advice *advice) {
     const char *size = arena_copy_text(arena, size_text(advice->bytes).text);
     switch (advice->change.kind) {
     case CHANGE_ZERO_GRAD_FIRST:
-        return arena_printf(
-            arena,
-            advice->clues.zeroes_in_place
-                ? "Gradients are never set to None, so %s of them are alive before they are needed."
-                : "Last step's gradients (%s) are alive through the forward pass.",
-            size);
+        return zero_grad_cause(arena, advice, size);
     case CHANGE_RELEASE_OUTPUTS:
         return release_cause(arena, advice, size);
     case CHANGE_FUSED_OPTIMIZER:
         return arena_printf(arena, "The optimizer's step makes %s of temporaries.", size);
     case CHANGE_FIX_LEAK:
-        return arena_printf(arena, "%s is kept from earlier rounds.", size);
+        return arena_printf(arena, "%s has piled up from earlier rounds of a loop.", size);
     case CHANGE_NO_GRAD:
         return arena_printf(
             arena, "The model keeps about %s for a backward pass that the recording never shows.",
@@ -61,24 +87,61 @@ const char *advice_cause(Arena *arena, const Advice *advice) {
 }
 
 static const char *zero_grad_action(Arena *arena, const Advice *advice) {
-    if (advice->clues.zeroes_in_place) {
+    if (advice->clues.way == WAY_SET_TO_NONE) {
         return "Call zero_grad(set_to_none=True) before the forward pass";
     }
-    return advice->site.function
-               ? arena_printf(arena, "Call zero_grad() (%s) before the forward pass",
-                              advice->site.text)
-               : "Call zero_grad() before the forward pass";
+    return arena_printf(arena, "Call zero_grad()%s %s",
+                        advice->site.function ? arena_printf(arena, " (%s)", advice->site.text)
+                                              : "",
+                        advice->clues.way == WAY_AFTER_STEP ? "right after the optimizer's step()"
+                                                            : "before the forward pass");
 }
 
 static const char *release_action(Arena *arena, const Advice *advice) {
-    const char *line = advice->site.function ? advice->site.text : "the model";
+    const char *where = at(arena, advice);
     if (advice->clues.keeps_graph) {
         return arena_printf(
-            arena, "Drop retain_graph, or del what %s returns at the end of each step", line);
+            arena, "Drop retain_graph, or del the output and loss%s at the end of each step",
+            where);
     }
-    return arena_printf(arena, "Delete what %s returns (del) %s", line,
-                        advice->clues.frees_before_backward ? "before calling backward()"
-                                                            : "once it has been used");
+    return advice->clues.frees_before_backward
+               ? arena_printf(arena, "Delete (del) the output of the call%s before backward()",
+                              where)
+               : arena_printf(arena, "Delete (del) the output of the call%s once it has been used",
+                              where);
+}
+
+static const char *optimizer_action(Arena *arena, const Advice *advice) {
+    const char *where = at(arena, advice);
+    const char *optimizer =
+        *where ? arena_printf(arena, "the optimizer that steps%s", where) : "the optimizer";
+    switch (advice->clues.way) {
+    case WAY_TRANSFORMERS:
+        return "Pass optim=\"adamw_torch_fused\" to TrainingArguments";
+    case WAY_NO_FOREACH:
+        return arena_printf(arena, "Create %s with foreach=False (it has no fused form)",
+                            optimizer);
+    case WAY_OTHER_OPTIMIZER:
+        return arena_printf(arena, "Replace %s with one that takes fused=True", optimizer);
+    case WAY_IN_PLACE:
+        return arena_printf(arena, "Update in place%s, or use one of torch.optim's with fused=True",
+                            where);
+    default:
+        return arena_printf(arena, "Create %s with fused=True", optimizer);
+    }
+}
+
+static const char *attention_action(Arena *arena, const Advice *advice) {
+    const char *where = at(arena, advice);
+    switch (advice->clues.way) {
+    case WAY_TRANSFORMERS:
+        return "Load the model with attn_implementation=\"sdpa\"";
+    case WAY_NEED_WEIGHTS:
+        return arena_printf(arena, "Pass need_weights=False to nn.MultiheadAttention%s", where);
+    default:
+        return arena_printf(arena, "Use F.scaled_dot_product_attention with a fused backend%s",
+                            where);
+    }
 }
 
 static const char *batch_action(Arena *arena, double factor) {
@@ -88,19 +151,14 @@ static const char *batch_action(Arena *arena, double factor) {
 }
 
 const char *advice_action(Arena *arena, const Advice *advice) {
-    const char *where = at(arena, advice->site);
+    const char *where = at(arena, advice);
     switch (advice->change.kind) {
     case CHANGE_ZERO_GRAD_FIRST:
         return zero_grad_action(arena, advice);
     case CHANGE_RELEASE_OUTPUTS:
         return release_action(arena, advice);
     case CHANGE_FUSED_OPTIMIZER:
-        return arena_printf(arena,
-                            advice->clues.is_own_optimizer
-                                ? "Update in place%s, or use one of torch.optim's with fused=True"
-                                : "Give the optimizer that steps%s fused=True (or foreach=False if "
-                                  "it has no such option)",
-                            where);
+        return optimizer_action(arena, advice);
     case CHANGE_FIX_LEAK:
         return arena_printf(arena, "Stop keeping what %s makes from round to round",
                             advice->site.function ? advice->site.text : "the loop");
@@ -109,10 +167,12 @@ const char *advice_action(Arena *arena, const Advice *advice) {
     case CHANGE_LOAD_ON_CPU:
         return arena_printf(arena, "Pass map_location=\"cpu\" to torch.load%s", where);
     case CHANGE_EFFICIENT_ATTENTION:
-        return arena_printf(arena, "Use F.scaled_dot_product_attention with a fused backend%s",
-                            where);
+        return attention_action(arena, advice);
     case CHANGE_CHECKPOINT:
-        return arena_printf(arena, "Wrap each repeated block%s in torch.utils.checkpoint", where);
+        return advice->clues.way == WAY_TRANSFORMERS
+                   ? "Call model.gradient_checkpointing_enable()"
+                   : arena_printf(arena, "Wrap each repeated block%s in torch.utils.checkpoint",
+                                  where);
     case CHANGE_BATCH:
         return batch_action(arena, advice->change.factor);
     default:
@@ -123,25 +183,37 @@ const char *advice_action(Arena *arena, const Advice *advice) {
 const char *advice_assumption(const Advice *advice) {
     switch (advice->change.kind) {
     case CHANGE_RELEASE_OUTPUTS:
-        return advice->clues.frees_before_backward
-                   ? "This assumes that the backward pass does not need that tensor, which a trace "
-                     "cannot always show."
-                   : "This assumes that the program does not use those tensors again.";
+        return advice->clues.takes_as_unsaved
+                   ? "the backward pass does not need it, which a trace cannot always show"
+                   : NULL;
     case CHANGE_NO_GRAD:
-        return "The estimate assumes that no backward pass is to follow, and that each block is "
-               "freed once the next few "
-               "are made.";
+        return "no backward pass was meant to follow";
     case CHANGE_EFFICIENT_ATTENTION:
-        return "The estimate assumes that a fused kernel fits the mask and data type, and keeps no "
-               "scores.";
+        return "a fused kernel takes the mask and data type";
     case CHANGE_CHECKPOINT:
-        return "The estimate assumes that each block keeps only its input and is run again in the "
-               "backward pass.";
+        return "each block then keeps only its input";
     case CHANGE_BATCH:
-        return "The estimate assumes that every input and activation is proportional to the batch.";
+        return "every input and activation is proportional to the batch";
     default:
         return NULL;
     }
+}
+
+const char *predicted_size(Arena *arena, const Advice *advice, int64_t bytes) {
+    return arena_printf(arena, "%s%s",
+                        change_basis(advice->change.kind) == BASIS_ESTIMATE ? "an estimated " : "",
+                        size_text(bytes).text);
+}
+
+const char *advice_ending(Arena *arena, const Advice *advice) {
+    static const char *const prices[CHANGE_KIND_COUNT] = {
+        [CHANGE_CHECKPOINT] = " Each step is then slower.",
+        [CHANGE_EFFICIENT_ATTENTION] = " The numerics change slightly.",
+    };
+    const char *assumption = advice_assumption(advice);
+    const char *price = prices[advice->change.kind];
+    return arena_printf(arena, "%s%s.%s", assumption ? ", if " : "", assumption ? assumption : "",
+                        price ? price : "");
 }
 
 const char *setting_action(Arena *arena, const SettingOption *option) {
@@ -152,27 +224,35 @@ const char *setting_action(Arena *arena, const SettingOption *option) {
                         option->value ? "" : arena_printf(arena, " (without %s)", option->key));
 }
 
+const char *setting_price(const SettingOption *option) {
+    if (!option->value) {
+        return "free";
+    }
+    if (text_equal(option->key, "max_split_size_mb")) {
+        return "more cudaMalloc and cudaFree calls";
+    }
+    return text_equal(option->key, "expandable_segments") ? "slower to grow; may hinder CUDA IPC"
+                                                          : "larger blocks";
+}
+
 const char *price_phrase(Price price) {
     static const char *const phrases[] = {"free", "slower", "different numerics", "not recorded"};
     return phrases[price];
 }
 
+void statement_name_advice(Arena *arena, Statement *statement, const Advice *advice) {
+    statement_name_site(arena, statement, advice->site);
+    statement_name_site(arena, statement, advice->clues.second_line);
+    statement_name_site(arena, statement, advice->holder);
+}
+
 Statement saving_statement(Arena *arena, const DeviceStudy *device, const ChangeSaving *saving) {
     const Advice *advice = &saving->advice;
-    ChangeKind kind = advice->change.kind;
-    Price price = change_price(kind);
     Statement statement = {FINDING_SAVING, advice_cause(arena, advice)};
     statement.remedy = arena_printf(
-        arena, "%s: the peak falls from %s to %s%s%s.", advice_action(arena, advice),
+        arena, "%s: the peak falls from %s to %s%s", advice_action(arena, advice),
         size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
-        change_basis(kind) == BASIS_ESTIMATE ? "about " : "", size_text(saving->peak_after).text,
-        price == PRICE_SLOWER     ? ", and each step is slower"
-        : price == PRICE_NUMERICS ? ", with slightly different numerics"
-                                  : "");
-    if (advice_assumption(advice)) {
-        VEC_PUSH(arena, &statement.evidence, advice_assumption(advice));
-    }
-    statement_name_site(arena, &statement, advice->site);
-    statement_name_site(arena, &statement, advice->holder);
+        predicted_size(arena, advice, saving->peak_after), advice_ending(arena, advice));
+    statement_name_advice(arena, &statement, advice);
     return statement;
 }

@@ -8,13 +8,20 @@
 const char *advice_cause(Arena *arena, const Advice *advice);
 /* What to do, with no full stop: "Call zero_grad() (train.py:105:main) before the forward pass". */
 const char *advice_action(Arena *arena, const Advice *advice);
-/* What a prediction for it takes for granted, or NULL. */
+/* What a prediction for it takes for granted, as a clause to follow "if"; or NULL. */
 const char *advice_assumption(const Advice *advice);
+/* "2 GiB" or "an estimated 2 GiB". */
+const char *predicted_size(Arena *arena, const Advice *advice, int64_t bytes);
+/* Ends the sentence of a prediction: its assumption, a full stop, and its price. */
+const char *advice_ending(Arena *arena, const Advice *advice);
 /* "Set PYTORCH_CUDA_ALLOC_CONF=...", with no full stop. */
 const char *setting_action(Arena *arena, const SettingOption *option);
+/* "free", or a few words on what the setting costs. */
+const char *setting_price(const SettingOption *option);
 /* "free", "slower" or "different numerics". */
 const char *price_phrase(Price price);
 
+void statement_name_advice(Arena *arena, Statement *statement, const Advice *advice);
 Statement saving_statement(Arena *arena, const DeviceStudy *device, const ChangeSaving *saving);
 
 #endif

@@ -6,6 +6,7 @@
 #include "render/text/growth_words.h"
 #include "render/text/oom_words.h"
 #include "render/text/prose.h"
+#include "render/text/remedy_words.h"
 #include "render/text/warnings.h"
 
 /* " in events 100 to 300" where only part of the recording was studied. */
@@ -32,11 +33,29 @@ static void explain_older_blocks(Arena *arena, const Finding *finding, Statement
     }
 }
 
+/* The OOM's finding has said who held the memory. */
+static const char *peak_before_crash(Arena *arena, const DeviceStudy *device,
+                                     const Finding *finding) {
+    ShortText peak = size_text(finding->bytes);
+    if (device->findings.items[0].incident->allocated == finding->bytes) {
+        return arena_printf(arena, "The peak%s, %s, is what was allocated when it ran out.",
+                            within(arena, device->summary), peak.text);
+    }
+    const char *stage = stage_phrase(arena, device, finding->moment);
+    return arena_printf(arena, "The peak%s, %s, came before that request%s%s.",
+                        within(arena, device->summary), peak.text, stage ? ", in " : "",
+                        stage ? stage : "");
+}
+
 static Statement peak_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     const DeviceSummary *summary = device->summary;
     Statement statement = {
         FINDING_PEAK, arena_printf(arena, "No memory is allocated%s.", within(arena, summary))};
     if (finding->bytes == 0) {
+        return statement;
+    }
+    if (device_crash(summary) && device->findings.items[0].kind == FINDING_OOM) {
+        statement.text = peak_before_crash(arena, device, finding);
         return statement;
     }
     const char *opening =
@@ -49,9 +68,10 @@ static Statement peak_statement(Arena *arena, const DeviceStudy *device, const F
     if (categories_explain_most(&summary->categories)) {
         statement.text =
             arena_printf(arena, "%s, led by %s.", opening,
-                         top_categories_phrase(arena, &summary->categories, finding->bytes));
+                         top_categories_phrase(arena, &summary->categories, finding->bytes,
+                                               finding->peak.unknown_holder));
         if (has_sites) {
-            ADD_EVIDENCE(arena, &statement, "The largest holders are %s.", sites);
+            VEC_PUSH(arena, &statement.evidence, holders_sentence(arena, &summary->sites, false));
         }
     } else if (has_sites) {
         statement.text = arena_printf(arena, "%s, led by %s.", opening, sites);
@@ -60,6 +80,7 @@ static Statement peak_statement(Arena *arena, const DeviceStudy *device, const F
                                       site_phrase(arena, summary->sites.items[0].site));
     }
     name_top_sites(arena, &statement, &summary->sites);
+    statement_name_site(arena, &statement, finding->peak.unknown_holder);
     const char *stage = stage_phrase(arena, device, finding->moment);
     if (stage || finding->peak.range) {
         ADD_EVIDENCE(arena, &statement, "It is reached%s%s%s.", stage ? " in " : "",
@@ -121,9 +142,9 @@ static Statement cache_statement(Arena *arena, const DeviceStudy *device, const 
     if (idle->in_private_pools >= finding->bytes / 4) {
         ADD_EVIDENCE(
             arena, &statement,
-            "%s is free in %s of CUDA graphs or MemPools%s. A graph uses that when it replays, and "
-            "nothing else can.",
-            size_text(idle->in_private_pools).text, counted(idle->pools, "private pool").text,
+            "%s is free in %s%s. Only the CUDA graphs or MemPools that own it can use it.",
+            size_text(idle->in_private_pools).text,
+            idle->pools == 1 ? "a private pool" : counted(idle->pools, "private pool").text,
             idle->pool_streams > 1 ? arena_printf(arena, ", spread over %s",
                                                   counted(idle->pool_streams, "stream").text)
                                    : "");
@@ -141,6 +162,16 @@ static Statement cache_statement(Arena *arena, const DeviceStudy *device, const 
     return statement;
 }
 
+static bool names_growth(const DeviceStudy *device) {
+    for (size_t i = 0; i < device->findings.count; i++) {
+        FindingKind kind = device->findings.items[i].kind;
+        if (kind == FINDING_SUSPECT || kind == FINDING_WORKSPACES) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Statement steps_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     const DeviceSummary *summary = device->summary;
     const char *steps =
@@ -153,13 +184,15 @@ static Statement steps_statement(Arena *arena, const DeviceStudy *device, const 
     }
     return (Statement){FINDING_STEPS,
                        arena_printf(arena, "No leak: no %ssite keeps growing over the %s.",
-                                    summary->suspects.count > 0 ? "other " : "", steps)};
+                                    names_growth(device) ? "other " : "", steps)};
 }
 
 static Statement statement_of(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     switch (finding->kind) {
     case FINDING_OOM:
         return incident_statement(arena, device, finding->incident);
+    case FINDING_ALTERNATIVES:
+        return alternatives_statement(arena, finding->incident);
     case FINDING_PEAK:
         return peak_statement(arena, device, finding);
     case FINDING_SAVING:

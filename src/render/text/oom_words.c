@@ -5,7 +5,7 @@
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 
-enum { FEW = 3, MOST_CALLERS = 6 };
+enum { FEW = 3, MOST_PINS = 2, MOST_CALLERS = 5 };
 
 typedef struct {
     Arena *arena;
@@ -166,9 +166,11 @@ static void describe_holders(Writer *writer) {
     if (categories_explain_most(&incident->categories)) {
         ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, led by %s.",
                      size_text(incident->allocated).text,
-                     top_categories_phrase(arena, &incident->categories, incident->allocated));
-        ADD_EVIDENCE(arena, &writer->statement, "The largest holders were %s.",
-                     top_sites_phrase(arena, &incident->sites));
+                     top_categories_phrase(arena, &incident->categories, incident->allocated,
+                                           incident->unknown_holder));
+        VEC_PUSH(arena, &writer->statement.evidence,
+                 holders_sentence(arena, &incident->sites, true));
+        statement_name_site(arena, &writer->statement, incident->unknown_holder);
     } else {
         ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, most of all by %s.",
                      size_text(incident->allocated).text,
@@ -259,7 +261,7 @@ static void describe_cache(Writer *writer) {
 static void describe_pins(Writer *writer) {
     Arena *arena = writer->arena;
     TextVec pins = {0};
-    for (size_t i = 0; i < min_size(writer->oom->pinned_by.count, FEW); i++) {
+    for (size_t i = 0; i < min_size(writer->oom->pinned_by.count, MOST_PINS); i++) {
         const Pin *pin = &writer->oom->pinned_by.items[i];
         if (pin->stranded >= writer->oom->cached_free / 100) {
             VEC_PUSH(arena, &pins,
@@ -287,6 +289,24 @@ static Statement probe_statement(Arena *arena, const Incident *incident) {
     return statement;
 }
 
+static void describe_state(Writer *writer) {
+    describe_holders(writer);
+    describe_need(writer);
+    describe_reach(writer);
+    if (writer->incident->layout.usage.free >= max_i64(writer->oom->size / 2, 1)) {
+        describe_cache(writer);
+    }
+    describe_pins(writer);
+}
+
+static bool comes_first(const DeviceStudy *device, const Incident *incident) {
+    const Finding *finding = device->findings.items;
+    while (finding->kind != FINDING_OOM) {
+        finding++;
+    }
+    return finding->incident == incident;
+}
+
 Statement incident_statement(Arena *arena, const DeviceStudy *device, const Incident *incident) {
     const Oom *oom = incident->oom;
     if (oom->is_probe) {
@@ -296,14 +316,11 @@ Statement incident_statement(Arena *arena, const DeviceStudy *device, const Inci
     writer.statement.text = headline(&writer);
     statement_name_site(arena, &writer.statement, oom->site);
     describe_request(&writer);
-    describe_holders(&writer);
-    describe_need(&writer);
-    describe_reach(&writer);
-    if (incident->layout.usage.free >= max_i64(oom->size / 2, 1)) {
-        describe_cache(&writer);
+    /* One account in full is enough for a screen. */
+    if (comes_first(device, incident)) {
+        describe_state(&writer);
+        add_remedies(arena, device, incident, &writer.statement);
     }
-    describe_pins(&writer);
-    add_remedies(arena, device, incident, &writer.statement);
     if (incident->others > 0) {
         ADD_EVIDENCE(arena, &writer.statement,
                      "The JSON summary lists %s of other sites or causes.",

@@ -38,7 +38,25 @@ const char *top_sites_phrase(Arena *arena, const SiteTotalVec *sites) {
     return prose_list(arena, &parts);
 }
 
-const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total) {
+static const char *category_with_size(Arena *arena, const NamedBytes *category, Site holder) {
+    ShortText size = size_text(category->bytes);
+    if (category_named(category->name) != CATEGORY_UNKNOWN) {
+        return arena_printf(arena, "%s (%s)", category_phrase(category->name), size.text);
+    }
+    return holder.function ? arena_printf(arena, "memory of unknown purpose (%s, mostly from %s)",
+                                          size.text, holder.text)
+                           : arena_printf(arena, "memory of unknown purpose (%s)", size.text);
+}
+
+const char *holders_sentence(Arena *arena, const SiteTotalVec *sites, bool is_past) {
+    bool is_one = sites->count == 1 || sites->items[1].bytes < sites->items[0].bytes / 100;
+    const char *verb = is_one ? (is_past ? "holder was" : "holder is")
+                              : (is_past ? "holders were" : "holders are");
+    return arena_printf(arena, "The largest %s %s.", verb, top_sites_phrase(arena, sites));
+}
+
+const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total,
+                                  Site unknown_holder) {
     int64_t weights[MAX_CATEGORIES] = {0};
     for (size_t i = 0; i < categories->count; i++) {
         const NamedBytes *category = &categories->items[i];
@@ -50,12 +68,7 @@ const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories,
     TextVec parts = {0};
     for (size_t i = 0; i < largest.count; i++) {
         const NamedBytes *category = &categories->items[largest.items[i]];
-        bool is_unknown = category_named(category->name) == CATEGORY_UNKNOWN;
-        VEC_PUSH(
-            arena, &parts,
-            arena_printf(arena, "%s (%s)",
-                         is_unknown ? "memory of unknown purpose" : category_phrase(category->name),
-                         size_text(category->bytes).text));
+        VEC_PUSH(arena, &parts, category_with_size(arena, category, unknown_holder));
     }
     return prose_list(arena, &parts);
 }

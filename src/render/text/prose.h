@@ -13,9 +13,11 @@ const char *prose_list(Arena *arena, const TextVec *parts);
 const char *site_phrase(Arena *arena, Site site);
 /* "a.py:1:f (2 GiB), b.py:2:g (1 GiB) and ...": the first few of `sites`. */
 const char *top_sites_phrase(Arena *arena, const SiteTotalVec *sites);
-/* "optimizer state (7.43 GiB), ...": the largest few categories. "" if there are none.
- */
-const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total);
+/* "The largest holders are ...", of one site or more. */
+const char *holders_sentence(Arena *arena, const SiteTotalVec *sites, bool is_past);
+/* "optimizer state (7.43 GiB), ...": the largest few categories. "" if there are none. */
+const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total,
+                                  Site unknown_holder);
 /* Quoted for a POSIX shell, if it needs that. */
 const char *shell_word(Arena *arena, const char *word);
 

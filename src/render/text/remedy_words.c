@@ -1,11 +1,11 @@
 #include "render/text/remedy_words.h"
 
 #include "base/units.h"
+#include "findings/incidents.h"
 #include "render/text/change_words.h"
-#include "render/text/compare_phrases.h"
 #include "render/text/prose.h"
 
-enum { MOST_ALTERNATIVES = 4 };
+enum { MOST_ALTERNATIVES = 3 };
 
 static const char *action_of(Arena *arena, const Trial *trial) {
     return trial->is_setting ? setting_action(arena, &trial->setting)
@@ -13,38 +13,40 @@ static const char *action_of(Arena *arena, const Trial *trial) {
 }
 
 static const char *room_phrase(Arena *arena, const Incident *incident, const Trial *trial) {
-    bool is_estimate =
-        !trial->is_setting && change_basis(trial->advice.change.kind) == BASIS_ESTIMATE;
-    return arena_printf(arena, "%s%s to spare", is_estimate ? "about " : "",
-                        size_text(max_i64(trial->rooms[incident->failure].least, 0)).text);
+    int64_t room = max_i64(trial->rooms[incident->failure].least, 0);
+    return arena_printf(arena, "%s to spare",
+                        trial->is_setting ? size_text(room).text
+                                          : predicted_size(arena, &trial->advice, room));
 }
 
-static void add_alternatives(Arena *arena, const Incident *incident, Statement *statement) {
-    size_t listed = 0;
+Statement alternatives_statement(Arena *arena, const Incident *incident) {
+    Statement statement = {FINDING_ALTERNATIVES, "Each of these also gets past that request:"};
     bool has_setting = incident->advised->is_setting;
-    for (size_t i = 0; i < incident->remedies.count && listed < MOST_ALTERNATIVES; i++) {
+    for (size_t i = 0; i < incident->remedies.count && statement.evidence.count < MOST_ALTERNATIVES;
+         i++) {
         const Trial *trial = incident->remedies.items[i];
         if (trial == incident->advised || (trial->is_setting && has_setting)) {
             continue;
         }
-        Price price = trial->is_setting ? PRICE_FREE : change_price(trial->advice.change.kind);
-        const char *action = action_of(arena, trial);
-        ADD_EVIDENCE(arena, statement, "Also gets past it: %c%s (%s; %s).", action[0] | 0x20,
-                     action + 1, room_phrase(arena, incident, trial), price_phrase(price));
-        statement_name_site(arena, statement, trial->advice.site);
+        ADD_EVIDENCE(arena, &statement, "%s: %s (%s%s).", action_of(arena, trial),
+                     room_phrase(arena, incident, trial), price_phrase(trial_price(trial)),
+                     falls_short(incident, trial) ? ", but too little for the whole step" : "");
+        statement_name_advice(arena, &statement, &trial->advice);
         has_setting |= trial->is_setting;
-        listed++;
     }
+    if (statement.evidence.count == 1) {
+        statement.text = "This also gets past that request:";
+    }
+    return statement;
 }
 
 static const char *outlook(const Incident *incident) {
-    if (incident->falls_short) {
+    if (falls_short(incident, incident->advised)) {
         return "The step was heading for more than that, so expect it to fail later unless more is "
                "saved.";
     }
-    return incident->oom->survived == ANSWER_YES
-               ? ""
-               : "The recording ends there, so it cannot show that the rest fits.";
+    return incident->oom->survived == ANSWER_YES ? ""
+                                                 : "The recording cannot show that the rest fits.";
 }
 
 static const char *with_no_remedy(const DeviceStudy *device, const Incident *incident) {
@@ -77,18 +79,13 @@ void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incid
             arena_printf(arena, "%s%s", raise_cap, with_no_remedy(device, incident));
         return;
     }
-    add_alternatives(arena, incident, statement);
     bool has_cause = !trial->is_setting && trial->advice.change.kind != CHANGE_BATCH &&
                      (trial->advice.bytes > 0 || trial->advice.change.kind == CHANGE_EMPTY_CACHE);
-    const char *assumption = trial->is_setting ? NULL : advice_assumption(&trial->advice);
-    if (assumption) {
-        VEC_PUSH(arena, &statement->evidence, assumption);
-    }
     const char *after = outlook(incident);
     statement->remedy = arena_printf(
-        arena, "%s%s%s%s: a replay then gets past this request with %s.%s%s", raise_cap,
+        arena, "%s%s%s%s: a replay then gets past this request with %s%s%s%s", raise_cap,
         has_cause ? advice_cause(arena, &trial->advice) : "", has_cause ? " " : "",
-        action_of(arena, trial), room_phrase(arena, incident, trial), *after ? " " : "", after);
-    statement_name_site(arena, statement, trial->advice.site);
-    statement_name_site(arena, statement, trial->advice.holder);
+        action_of(arena, trial), room_phrase(arena, incident, trial),
+        trial->is_setting ? "." : advice_ending(arena, &trial->advice), *after ? " " : "", after);
+    statement_name_advice(arena, statement, &trial->advice);
 }

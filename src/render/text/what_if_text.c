@@ -94,7 +94,8 @@ TextVec prediction_caveats(Arena *arena, const Prediction *prediction) {
                      arena_printf(arena, "%s finds nothing to change in this recording.", name));
         } else if (advice_assumption(&applied->advice)) {
             VEC_PUSH(arena, &texts,
-                     arena_printf(arena, "%s: %s", name, advice_assumption(&applied->advice)));
+                     arena_printf(arena, "The figure for %s assumes that %s.", name,
+                                  advice_assumption(&applied->advice)));
         }
     }
     return texts;
@@ -227,8 +228,8 @@ void prediction_details(Out *out, const Prediction *prediction) {
 }
 
 static void settings_ranked_table(Out *out, const Ranking *ranking) {
-    static const char *const titles[] = {">Smallest capacity", ">Change",
-                                         "PYTORCH_CUDA_ALLOC_CONF"};
+    static const char *const titles[] = {">Smallest capacity", ">Change", "PYTORCH_CUDA_ALLOC_CONF",
+                                         "Price"};
     Table table = TABLE(out, titles);
     for (size_t i = 0; i <= ranking->helpful; i++) {
         bool is_recorded = i == ranking->helpful;
@@ -239,6 +240,7 @@ static void settings_ranked_table(Out *out, const Ranking *ranking) {
         table_bytes(&table, capacity);
         table_difference(&table, is_recorded ? UNKNOWN : capacity - ranking->smallest_capacity);
         table_text(&table, is_recorded ? arena_printf(out->arena, "%s (as recorded)", conf) : conf);
+        table_text(&table, is_recorded ? "" : setting_price(&ranking->settings.items[i].option));
     }
     table_write(&table);
 }
@@ -256,10 +258,14 @@ void ranking_details(Out *out, const Ranking *ranking) {
     for (size_t i = 0; i < device->savings.each.count; i++) {
         const Advice *advice = &device->savings.each.items[i].advice;
         const char *assumption = advice_assumption(advice);
-        document_note(out, arena_printf(out->arena, "%s: %s.%s%s",
-                                        change_name(out->arena, advice->change),
-                                        advice_action(out->arena, advice), assumption ? " " : "",
-                                        assumption ? assumption : ""));
+        document_note(
+            out, arena_printf(out->arena, "%s: %s.%s", change_name(out->arena, advice->change),
+                              advice_action(out->arena, advice),
+                              assumption ? arena_printf(out->arena, " The figure assumes that %s.",
+                                                        assumption)
+                                         : ""));
     }
+    document_note(out,
+                  "Near its smallest capacity a run may empty its cache often, which is slow.");
     write_caveats(out, grounds_caveats(out->arena, &ranking->grounds));
 }
