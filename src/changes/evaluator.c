@@ -1,5 +1,7 @@
 #include "changes/evaluator.h"
 
+#include <string.h>
+
 enum { MOMENTS_PER_ENTRY = 8 };
 
 /* The first traced request that is born at `moment` or later, or the number of requests. */
@@ -99,4 +101,32 @@ Level evaluate(Evaluator *evaluator, const Edit *edit) {
     return (Level){peak_request == SIZE_MAX ? evaluator->window.first
                                             : request_at(evaluator->run, peak_request)->born,
                    peak};
+}
+
+void evaluate_stretches(const Evaluator *evaluator, const Edit *edit, Sampler moments, int64_t *room, int64_t *highest) {
+    /* The edit's own steps are kept apart, which spares taking them back one by one. */
+    Evaluator edited = {evaluator->run, evaluator->window, room, evaluator->first_born};
+    apply(&edited, edit, 1);
+    int64_t level = evaluator->at_start + edited.at_start;
+    size_t request = 0;
+    for (size_t i = 0; i + 1 < moments.count; i++) {
+        int64_t most = 0;
+        for (size_t end = first_born_from(evaluator, moments.moments[i + 1]); request < end;
+             request++) {
+            level += evaluator->steps[request] + room[request];
+            most = max_i64(most, level);
+        }
+        highest[i] = most;
+    }
+    memset(room, 0, (request_count(evaluator->run) + 1) * sizeof *room);
+}
+
+Moment evaluator_next_look(const Evaluator *evaluator, Moment moment) {
+    if (moment <= evaluator->window.first || moment > evaluator->window.last) {
+        return moment;
+    }
+    size_t next = first_born_from(evaluator, moment);
+    return next == request_count(evaluator->run)
+               ? NEVER
+               : (Moment)min_i64(request_at(evaluator->run, next)->born, evaluator->window.last);
 }

@@ -11,6 +11,7 @@ typedef struct {
     StackId free_stack;
     ContextId context;
     uint32_t family;
+    ForecastSet forecasts;
     bool is_set;
 } Latest;
 
@@ -18,6 +19,7 @@ typedef struct {
     Arena *scratch;
     const DeviceStudy *device;
     const Bands *bands;
+    const Forecasts *forecasts;
     Sampler checkpoints;
     size_t family_limit;
     Interner likenesses;
@@ -63,10 +65,12 @@ static void merge_allocation(Merger *merger, size_t index, StackId free_stack) {
     const Request *request = request_at(device->run, index);
     Latest *latest = &merger->latest[request->stack];
     uint64_t traits = group_traits(device, index);
-    if (!latest->is_set || latest->traits != traits || latest->free_stack != free_stack ||
-        latest->context != request->context) {
-        uint32_t family = find_family(merger, likeness_of(device, merger->bands, index));
-        *latest = (Latest){traits, free_stack, request->context, family, true};
+    ForecastSet forecasts = forecasts_of_request(merger->forecasts, index);
+    if (!latest->is_set || latest->forecasts != forecasts || latest->traits != traits ||
+        latest->free_stack != free_stack || latest->context != request->context) {
+        uint32_t family =
+            find_family(merger, likeness_of(device, merger->bands, merger->forecasts, index));
+        *latest = (Latest){traits, free_stack, request->context, family, forecasts, true};
     }
     merger->merged.allocations++;
     if (latest->family == NO_INDEX) {
@@ -106,12 +110,14 @@ static Merged keep_largest(Arena *arena, const Merger *merger, size_t limit) {
 }
 
 Merged merge_allocations(Arena *arena, const DeviceStudy *device, const Bands *bands,
-                         const IndexVec *kept, const MomentVec *checkpoints, size_t limit) {
+                         const Forecasts *forecasts, const IndexVec *kept,
+                         const MomentVec *checkpoints, size_t limit) {
     Arena *scratch = arena_new(arena);
     size_t stacks = interner_count(&device->study->snapshot->symbols.stacks);
     Merger merger = {scratch,
                      device,
                      bands,
+                     forecasts,
                      {checkpoints->items, checkpoints->count, 0},
                      .family_limit = limit / FAMILY_COST,
                      .likenesses = {.arena = scratch},

@@ -34,6 +34,7 @@ enum { MOST_CHECKPOINTS = UINT16_MAX };
 /* Merges the window's allocations but those in `kept`, which is in order, into at most `limit`
  * bundles. `bands` has BAND_GROUPINGS items. */
 Merged merge_allocations(Arena *arena, const DeviceStudy *device, const Bands *bands,
-                         const IndexVec *kept, const MomentVec *checkpoints, size_t limit);
+                         const Forecasts *forecasts, const IndexVec *kept,
+                         const MomentVec *checkpoints, size_t limit);
 
 #endif

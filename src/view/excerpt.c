@@ -209,12 +209,16 @@ Excerpt excerpt_new(Arena *arena, const DeviceStudy *device, const Bands *bands,
                     Moment focus, size_t limit) {
     Selection selection = {arena, arena_new(arena), device, focus, limit};
     Excerpt *excerpt = &selection.excerpt;
-    if (!select_allocations(&selection)) {
+    bool has_all = select_allocations(&selection);
+    if (!has_all) {
         choose_checkpoints(&selection, axis);
-        excerpt->merged = merge_allocations(arena, device, bands, &excerpt->allocations,
-                                            &excerpt->checkpoints, limit);
     }
     list_moments(&selection);
+    excerpt->forecasts = forecasts_new(arena, device, &excerpt->moments);
+    if (!has_all) {
+        excerpt->merged = merge_allocations(arena, device, bands, &excerpt->forecasts,
+                                            &excerpt->allocations, &excerpt->checkpoints, limit);
+    }
     select_spans(&selection);
     arena_free(selection.scratch);
     return *excerpt;

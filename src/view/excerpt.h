@@ -12,6 +12,7 @@ typedef struct {
     MomentVec moments;     /* where the cursor can stop, in order */
     MomentVec checkpoints; /* among the moments; empty when the page has every event */
     Merged merged;
+    Forecasts forecasts;   /* at those moments */
     int64_t dropped_spans; /* of those that the cursor could see */
 } Excerpt;
 

@@ -3,6 +3,7 @@
 #define SNAPVIZ_VIEW_LIKENESS_H
 
 #include "view/bands.h"
+#include "view/forecasts.h"
 
 /* It has no padding, so that it can be interned. */
 typedef struct {
@@ -10,14 +11,17 @@ typedef struct {
     StackId free_stack;
     ContextId context;
     SiteId site;
+    uint32_t forecasts; /* a ForecastSet */
     uint8_t bands[BAND_GROUPINGS];
 } Likeness;
 
 /* `bands` has BAND_GROUPINGS items. */
-static inline Likeness likeness_of(const DeviceStudy *device, const Bands *bands, size_t index) {
+static inline Likeness likeness_of(const DeviceStudy *device, const Bands *bands,
+                                   const Forecasts *forecasts, size_t index) {
     const Request *request = request_at(device->run, index);
     Likeness likeness = {request->stack, freeing_stack(device->recording, request),
-                         request->context, site_of(device->study->attribution, request)};
+                         request->context, site_of(device->study->attribution, request),
+                         forecasts_of_request(forecasts, index)};
     for (int grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
         likeness.bands[grouping] = band_of(&bands[grouping], index);
     }

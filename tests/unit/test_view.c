@@ -1,7 +1,6 @@
 /* What the timeline and a page's data make of a run. */
 #include "support/harness.h"
 
-#include "render/text/finding_words.h"
 #include "support/random_run.h"
 #include "view/excerpt.h"
 
@@ -26,7 +25,9 @@ static const DeviceStudy *study_with_waits(Arena *arena, int operations, const W
         }
     }
     snapshot->devices.items[0].has_times = true;
-    return study_worst_device(worded_study(arena, snapshot, "run", &DEFAULT_STUDY_OPTIONS));
+    StudyOptions options = DEFAULT_STUDY_OPTIONS;
+    options.figures_only = true;
+    return study_worst_device(study_new(arena, snapshot, "run", &options));
 }
 
 static const Axis *time_axis(Arena *arena, const DeviceStudy *device) {

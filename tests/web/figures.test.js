@@ -38,7 +38,11 @@ function readTimeline(svg) {
   return {
     curves: Object.fromEntries(curves.map((p) => [p.getAttribute("fill"), p.getAttribute("d")])),
     pauses: paths(".sv-pause").map((p) => p.getAttribute("d").match(/[\d.]+/g)),
-    words: texts.filter((text) => /idle|peak/.test(text)).sort(),
+    periods: paths(".sv-step, .sv-phase").map((box) => [
+      box.x.baseVal.value,
+      box.width.baseVal.value,
+    ]),
+    words: texts.filter((text) => /idle|peak|^step/.test(text)).sort(),
     legend: texts.slice(texts.findIndex((text) => text.startsWith("At "))),
   };
 }
@@ -88,7 +92,10 @@ test("the script's timeline is C's, and idle time takes little of it", async () 
     const edges = (pauses, left) =>
       pauses.flatMap((numbers) => [numbers[0] - left, numbers[3] - left]);
     assertNear(edges(fromScript.pauses, 76), edges(fromC.pauses, 68), 0.2, "pauses");
+    const boxes = (periods, left) => periods.flatMap(([x, width]) => [x - left, width]);
+    assertNear(boxes(fromScript.periods, 76), boxes(fromC.periods, 68), 0.2, "periods");
     if (words[0] === compiling) {
+      assert.ok(fromC.periods.length > 10);
       assert.deepEqual(fromC.words.slice(0, 2), ["39 s idle", "5 s idle"]);
       assert.ok(fromC.pauses.every((numbers) => numbers[3] - numbers[0] < 25));
     }

@@ -16,6 +16,11 @@ export function example(name) {
   return existsSync(path) ? path : simulate(path, `result = SCENARIOS["${name}"]()`);
 }
 
+/** The path of one of the bundled recordings. */
+export function recorded(name) {
+  return fileURLToPath(new URL(`../../examples/snapshots/${name}.pickle.gz`, import.meta.url));
+}
+
 export function fixture(name) {
   return fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 }

@@ -72,6 +72,17 @@ void page_headline(Out *out, const Statement *finding) {
     out_raw(out, "</p></div>\n");
 }
 
+void page_advice(Out *out, const char *cause, const Statement *statement, const char *change) {
+    out_format(out, "<div class=\"sv-advice\" data-change=\"%s\"><div><p>", change ? change : "");
+    if (cause) {
+        html_with_sites(out, cause, &statement->sites);
+        out_raw(out, "</p><p>");
+    }
+    out_raw(out, "<strong>What to do:</strong> ");
+    html_with_sites(out, statement->remedy, &statement->sites);
+    out_raw(out, "</p></div></div>\n");
+}
+
 void page_excerpt_note(Out *out, const char *name, const DeviceSummary *device) {
     if (!is_window(device)) {
         return;

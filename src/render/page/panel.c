@@ -1,7 +1,7 @@
 #include "render/page/panel.h"
 
 #include "base/parallel.h"
-#include "base/units.h"
+#include "render/page/lead.h"
 #include "render/page/page.h"
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
@@ -13,38 +13,6 @@
 #include "workload/layout.h"
 
 enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10, MANY_STACKS = 20000 };
-
-static void write_lead(Out *out, const DeviceSummary *device) {
-    Arena *arena = out->arena;
-    page_excerpt_note(out, "This page", device);
-    if (device->findings.count > 0) {
-        page_headline(out, &device->findings.items[0]);
-    }
-    figures_open(out);
-    figure_of_bytes(out, "Peak allocated", device->peak.bytes[MEASURE_ALLOCATED],
-                    device->peak_event < 0
-                        ? ""
-                        : arena_printf(arena, "at event %s", count_text(device->peak_event).text));
-    figure_of_bytes(out, "Peak reserved", device->peak.bytes[MEASURE_RESERVED], "");
-    Headroom headroom = headroom_of(arena, device);
-    if (headroom.bytes != UNKNOWN) {
-        figure_of_text(out, "Headroom", headroom.ran_out ? "none" : size_text(headroom.bytes).text,
-                       arena_printf(arena, "of %s", headroom.device));
-    }
-    int64_t change = device->end.bytes[MEASURE_ALLOCATED] - device->start.bytes[MEASURE_ALLOCATED];
-    bool shows_change = change != 0 && device->start.bytes[MEASURE_ALLOCATED] > 0;
-    figure_of_bytes(
-        out, "Allocated at the end", device->end.bytes[MEASURE_ALLOCATED],
-        shows_change ? arena_printf(arena, "%s since the start", change_text(change).text) : "");
-    figure_of_bytes(out, "Largest allocation",
-                    device->has_largest ? device->largest_allocation.bytes : UNKNOWN, "");
-    figure_of_text(
-        out, "Events", count_text(device->events).text,
-        device->allocations == UNKNOWN
-            ? ""
-            : arena_printf(arena, "with %s", counted(device->allocations, "allocation").text));
-    figures_close(out);
-}
 
 static void write_warnings(Out *out, const InputSummary *input) {
     for (size_t i = 0; i < input->warnings.count; i++) {
@@ -58,6 +26,9 @@ static void write_findings(Out *out, const DeviceSummary *device) {
         document_statement(out, &device->findings.items[i]);
     }
     section_close(out);
+}
+
+static void write_savings(Out *out, const DeviceSummary *device) {
     if (device->savings.count > 0) {
         section_open(out, "savings", savings_title(device), NULL);
         savings_table(out, device);
@@ -105,9 +76,10 @@ static void write_sites_table(Out *out, const SiteTotalVec *sites) {
 
 void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device,
                          const char *why) {
-    write_lead(out, device);
+    lead_write(out, device, NULL);
     document_note(out, why);
     write_warnings(out, input);
+    write_savings(out, device);
     write_findings(out, device);
     section_open(out, "sites", "Top sites", "at the peak");
     write_sites_table(out, &device->sites);
@@ -169,12 +141,13 @@ static bool is_interactive(const ViewOptions *options) {
 static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *device) {
     const ViewOptions *options = scene->options;
     View view = options->view;
-    write_lead(out, device->summary);
+    lead_write(out, device->summary, device);
     if (view == VIEW_REPORT || view == VIEW_TIMELINE) {
         write_view(out, scene, VIEW_TIMELINE, "timeline");
     }
     write_warnings(out, &device->study->summary);
     if (view == VIEW_REPORT) {
+        write_savings(out, device->summary);
         write_findings(out, device->summary);
     }
     bool has_stacks = device->study->snapshot->tells.sites;

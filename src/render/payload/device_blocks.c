@@ -28,6 +28,7 @@ static uint32_t kind_id(Encoder *encoder, Kind kind) {
     payload_put(payload, KIND_CONTEXT, payload_context(stacks, likeness.context));
     payload_put(payload, KIND_SITE, payload_site(stacks, likeness.site));
     payload_put(payload, KIND_IS_AMOUNT, kind.is_amount);
+    payload_put(payload, KIND_FORECASTS, likeness.forecasts);
     for (size_t grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
         payload_put(payload, KIND_FIRST_BAND + grouping, likeness.bands[grouping]);
     }
@@ -53,7 +54,8 @@ static void count_as_kept(Encoder *encoder, const Request *request, int64_t size
 static void write_block(Encoder *encoder, uint32_t index) {
     const Request *request = request_at(encoder->device->run, index);
     Placed block = block_of(encoder->device->run, index);
-    Kind kind = {block.size, request->size, likeness_of(encoder->device, encoder->bands, index),
+    Kind kind = {block.size, request->size,
+                 likeness_of(encoder->device, encoder->bands, &encoder->excerpt.forecasts, index),
                  request->is_amount};
     Payload *payload = encoder->payload;
     payload_put(payload, BLOCK_BORN, request->born);

@@ -1,4 +1,4 @@
-/* The state of writing one device's payload, which device_payload.c and device_blocks.c share. */
+/* The state of writing one device's payload, which the device_*.c files share. */
 #ifndef SNAPVIZ_RENDER_PAYLOAD_DEVICE_ENCODER_H
 #define SNAPVIZ_RENDER_PAYLOAD_DEVICE_ENCODER_H
 
@@ -39,5 +39,8 @@ static inline int64_t address_rank(const Encoder *encoder, uint64_t address) {
 /* Writes the kept allocations, the bundles of merged ones, the failed requests, and their kinds.
  * It fills `kept_change`. */
 void device_blocks_write(Encoder *encoder);
+/* The steps and then the phases. */
+void device_periods_write(Encoder *encoder);
+void device_forecasts_write(Encoder *encoder);
 
 #endif

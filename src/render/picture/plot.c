@@ -11,9 +11,8 @@ enum {
     MOST_OOM_LINES = 24,
 };
 
-/* 1, 2 or 5 times a power of ten. */
-static double round_step(double range) {
-    double rough = fmax(range / TICKS_WANTED, 1);
+double plot_round_step(double least) {
+    double rough = fmax(least, 1);
     double power = pow(10, floor(log10(rough)));
     return power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
 }
@@ -75,12 +74,14 @@ static void draw_pause(Out *out, const Axis *axis, const Pause *pause, double bo
                "<title>%s</title></path>",
                left, PLOT_TOP, bottom, right, PLOT_TOP, label);
     if (right - left >= NARROWEST_LABELLED_PAUSE) {
-        svg_text(out, (left + right) / 2, PLOT_TOP + 30, " writing-mode=\"vertical-rl\"", label);
+        svg_text(out, (left + right) / 2, bottom - 8,
+                 HALO ALIGN_END " writing-mode=\"vertical-rl\"", label);
     }
 }
 
 void plot_x_axis(Out *out, const Axis *axis, double bottom) {
-    Ticks ticks = {out, axis, bottom, round_step(axis->to - axis->from), PLOT_LEFT - 18};
+    Ticks ticks = {out, axis, bottom, plot_round_step((axis->to - axis->from) / TICKS_WANTED),
+                   PLOT_LEFT - 18};
     out_format(out, "<path stroke=\"currentColor\" opacity=\"0.5\" d=\"M%d %gH%d\"/>", PLOT_LEFT,
                bottom + 0.5, PLOT_RIGHT);
     out_format(

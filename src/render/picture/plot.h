@@ -20,6 +20,8 @@ static inline double scale_y(Scale scale, int64_t bytes) {
     return PLOT_TOP + scale.height - (double)bytes / (double)scale.top * scale.height;
 }
 
+/* The first of 1, 2, 5, 10, 20 and so on that is at least this. */
+double plot_round_step(double least);
 void plot_y_axis(Out *out, Scale scale);
 /* The path data of a staircase along a series, from left to right. */
 void plot_series(Out *out, Scale scale, const Series *series);

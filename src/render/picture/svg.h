@@ -12,6 +12,8 @@ enum { PICTURE_WIDTH = 1260, LINE_HEIGHT = 19 };
 
 #define FAINT " opacity=\"0.72\""
 #define BOLD " font-weight=\"600\""
+/* For text over shapes, which a page gives an edge of its paper's colour. */
+#define HALO " class=\"sv-halo\""
 #define ALIGN_END " text-anchor=\"end\""
 #define ALIGN_MIDDLE " text-anchor=\"middle\""
 

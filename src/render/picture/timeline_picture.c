@@ -1,11 +1,11 @@
 #include "render/picture/timeline_picture.h"
 
 #include "base/units.h"
-#include "render/picture/plot.h"
+#include "render/picture/period_lanes.h"
 
 #include <math.h>
 
-enum { MOST_STRIPES = 1500, RANGE_LANES = 3, RANGE_HEIGHT = 17, LEGEND_VALUE_WIDTH = 72 };
+enum { MOST_STRIPES = 1500, RANGE_LANES = 3, LEGEND_VALUE_WIDTH = 72 };
 
 typedef struct {
     Out *out;
@@ -14,6 +14,7 @@ typedef struct {
     const DeviceStudy *device;
     double bottom;
     Scale scale;
+    PeriodLanes lanes;
 } Drawing;
 
 int64_t timeline_ceiling(const Holdings *holdings) {
@@ -115,8 +116,12 @@ static void draw_peak(const Drawing *drawing) {
     /* Keep the label off the reserved line. */
     double reserved_y = y_of(drawing, max_i64(run_reserved(drawing->device->run, peak.moment), 0));
     double label_y = y - reserved_y > 0 && y - reserved_y < 18 ? reserved_y - 5 : y - 4;
-    svg_text(drawing->out, fits_right ? x + 9 : x - 9, label_y, fits_right ? BOLD : BOLD ALIGN_END,
-             label);
+    svg_text(drawing->out, fits_right ? x + 9 : x - 9, label_y,
+             fits_right ? HALO BOLD : HALO BOLD ALIGN_END, label);
+}
+
+static double ranges_top(const Drawing *drawing) {
+    return drawing->bottom + AXIS_HEIGHT + period_lanes_height(&drawing->lanes);
 }
 
 /* Nested and overlapping ranges go in the lanes below. Returns the number of lanes used. With no
@@ -141,12 +146,12 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
         }
         lane_ends[lane] = left + width;
         lanes_used = lane < lanes_used ? lanes_used : lane + 1;
-        double y = drawing->bottom + AXIS_HEIGHT + lane * RANGE_HEIGHT;
+        double y = ranges_top(drawing) + lane * LANE_HEIGHT;
         if (out) {
             out_format(out,
                        "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%d\" "
                        "opacity=\"0.2\"><title>%s</title></rect>",
-                       PLOT_LEFT + left, y, fmax(width - 1, 2), RANGE_HEIGHT - 2,
+                       PLOT_LEFT + left, y, fmax(width - 1, 2), LANE_HEIGHT - 2,
                        svg_fit(drawing->arena, range->name, 400));
             svg_text(out, PLOT_LEFT + left + 4, y + 11.5,
                      arena_printf(drawing->arena, " data-room=\"%d\"", (int)width),
@@ -154,8 +159,7 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
         }
     }
     if (out && lanes_used > 0) {
-        svg_text(out, PLOT_LEFT - 22, drawing->bottom + AXIS_HEIGHT + 11.5, FAINT ALIGN_END,
-                 "ranges");
+        lane_title(out, ranges_top(drawing), "ranges");
     }
     return lanes_used;
 }
@@ -194,9 +198,11 @@ static void draw_legend(const Drawing *drawing) {
         draw_legend_row(drawing, y, band->name, band->bytes);
     }
     if (timeline->by_allocation) {
-        svg_swatch(out, SIDE_LEFT, y + LINE_HEIGHT, COLOR_MIXED);
-        svg_text(out, SIDE_LEFT + 17, y + LINE_HEIGHT, "", "allocations too small to draw");
+        y += LINE_HEIGHT;
+        svg_swatch(out, SIDE_LEFT, y, COLOR_MIXED);
+        svg_text(out, SIDE_LEFT + 17, y, "", "allocations too small to draw");
     }
+    period_lanes_key(out, &drawing->lanes, fmax(y + LINE_HEIGHT + 4, ranges_top(drawing) - 5));
 }
 
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
@@ -205,8 +211,9 @@ void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     Drawing drawing = {
         picture->out, arena_new(picture->out->arena), timeline,
         device,       PLOT_TOP + timeline->height,    {timeline->height, timeline_top(ceiling)}};
-    double height = drawing.bottom + AXIS_HEIGHT + draw_ranges(&drawing, NULL) * RANGE_HEIGHT;
-    double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 4);
+    drawing.lanes = period_lanes_new(drawing.arena, timeline->axis);
+    double height = ranges_top(&drawing) + draw_ranges(&drawing, NULL) * LANE_HEIGHT;
+    double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 5);
     svg_open(picture, fmax(height, legend_height), "Memory over time");
     plot_y_axis(picture->out, drawing.scale);
     out_raw(picture->out, "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">");
@@ -220,6 +227,7 @@ void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
         draw_reserved(&drawing);
     }
     plot_x_axis(picture->out, timeline->axis, drawing.bottom);
+    period_lanes_draw(picture->out, &drawing.lanes, drawing.bottom + AXIS_HEIGHT);
     draw_ranges(&drawing, picture->out);
     plot_ooms(picture->out, timeline->axis, &device->summary->ooms, drawing.bottom);
     draw_peak(&drawing);

@@ -21,8 +21,7 @@ static void add_row(Table *table, const DeviceSummary *device, const Saving *sav
 void savings_table(Out *out, const DeviceSummary *device) {
     static const char *const titles[] = {"Change", ">New peak", ">By", "Basis", "Price", "Line"};
     Table table = TABLE(out, titles);
-    Saving together = {"all the free ones", device->peak_after_free_savings, BASIS_REPLAY,
-                       PRICE_FREE};
+    Saving together = {ALL_FREE_CHANGES, device->peak_after_free_savings, BASIS_REPLAY, PRICE_FREE};
     for (size_t i = 0; i < device->savings.count; i++) {
         const Saving *saving = &device->savings.items[i];
         add_row(&table, device, saving);

@@ -5,6 +5,8 @@
 #include "model/summary.h"
 #include "render/write/out.h"
 
+#define ALL_FREE_CHANGES "all the free ones"
+
 const char *savings_title(const DeviceSummary *device);
 void savings_table(Out *out, const DeviceSummary *device);
 

@@ -2,6 +2,7 @@
 
 import { addressDistance, bandsOf } from "../model/queries.js";
 import { orderByAddress } from "../segments/layout.js";
+import { SELECTION } from "../shell/session.js";
 import { TimelineAxis } from "../timeline/axis.js";
 import { element, part } from "../widgets/dom.js";
 import { Patches } from "../widgets/patches.js";
@@ -80,7 +81,7 @@ export function addressesView(section, session, plot) {
     const path = `M${px(x)} ${plot.top}v${plot.height + 5}`;
     cursor.innerHTML = svgLine(path, 'vector-effect="non-scaling-stroke"');
   });
-  store.watch(["q", "site"], () => {
+  store.watch([...SELECTION], () => {
     if (model.gaps.stop.length > 0 || model.header.droppedSpans > 0) {
       const why = "Nothing is highlighted here, since this page lacks some blocks' addresses.";
       note.textContent = session.matches ? why : "";

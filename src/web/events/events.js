@@ -1,6 +1,7 @@
 /* The event list. Only the rows in view exist, and the scroll bar maps onto all of them, since a
    browser cannot make an element tall enough for a million rows. */
 
+import { SELECTION } from "../shell/session.js";
 import { bindKeys, clamp, element, part, parts } from "../widgets/dom.js";
 import { counted, countText, durationText } from "../widgets/format.js";
 import { addressText, blockOfStop, lowerBound, totalAt } from "../model/queries.js";
@@ -139,7 +140,7 @@ export function eventsView(session) {
   );
   // The list can be scrolled only once it is in the document.
   const start = () => {
-    session.store.watch(["q", "site"], draw);
+    session.store.watch([...SELECTION], draw);
     session.store.watch(["at"], followCursor);
   };
   return { section, start };

@@ -1,6 +1,7 @@
 /* The flamegraph of what is allocated at the cursor. */
 
 import { FlameView } from "./flame.js";
+import { SELECTION } from "../shell/session.js";
 import { sizeText } from "../widgets/format.js";
 import { bandsOf, bandTotals, MERGED_NAME, stackLabels, stopName } from "../model/queries.js";
 
@@ -53,5 +54,5 @@ export function deviceFlame(section, session) {
     legend: () => bandTotals(model, session.holdings, state.by),
     figure: (node) => sizeText(node.bytes),
   });
-  store.watch(["at", "by", "q", "site", "frames", "invert", "root"], () => view.draw());
+  store.watch(["at", "by", ...SELECTION, "frames", "invert", "root"], () => view.draw());
 }

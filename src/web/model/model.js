@@ -10,6 +10,7 @@
 
 import { readBlocks } from "./blocks.js";
 import { positionOfTime } from "./clock.js";
+import { slicePeriods } from "./periods.js";
 
 /**
  * @typedef {{ name: string, color: string }} Band
@@ -52,6 +53,9 @@ import { positionOfTime } from "./clock.js";
  * @property {string[]} lanes the names of pools with their streams
  * @property {Record<string, Band[]>} bands by grouping, from the bottom up
  * @property {Range[]} ranges
+ * @property {import("./periods.js").PeriodKind[]} periodKinds
+ * @property {number} stepCount how many of the periods are steps; the phases follow
+ * @property {import("./forecasts.js").ForecastEntry[]} forecasts
  * @property {Colors} colors
  */
 
@@ -80,7 +84,9 @@ import { positionOfTime } from "./clock.js";
  * @property {Record<Measure, Float64Array>} totals by stop; exact, whatever has been merged
  * @property {Blocks} blocks
  * @property {{ size: Float64Array, rounding: Float64Array, stack: Float64Array,
- *   freeStack: Float64Array, context: Float64Array, site: Float64Array, isAmount: Float64Array }} kinds
+ *   freeStack: Float64Array, context: Float64Array, site: Float64Array, isAmount: Float64Array,
+ *   forecasts: Float64Array }} kinds
+ *   `forecasts` has a bit for each that frees it sooner or shrinks it
  * @property {(grouping: string) => Float64Array} bandOfKind
  * @property {{ operator: Float64Array, caller: Float64Array }} stacks labels, or -1
  * @property {(frames: string) => Float64Array} leafOfStack
@@ -97,6 +103,11 @@ import { positionOfTime } from "./clock.js";
  * @property {{ stop: Float64Array, deviceFree: Float64Array, cachedFree: Float64Array,
  *   largestFree: Float64Array, verdict: Float64Array }} failures -1 where not recorded
  * @property {number[]} oomStops
+ * @property {import("./periods.js").Periods} steps
+ * @property {import("./periods.js").Periods} phases
+ * @property {{ distance: Float64Array, bytes: Float64Array }} shifts where each forecast's
+ *   difference from the recorded total changes, in stops from the last such place, and by how much
+ * @property {Float64Array} forecastGapHighest by forecast, then by gap
  */
 
 /**
@@ -175,6 +186,7 @@ function columnGroup(columns, prefix) {
  */
 export function buildModel({ header, columns }) {
   const blocks = readBlocks(columns);
+  const periods = columnGroup(columns, "period");
   const position = columns.stopTime.map((time) => positionOfTime(header, time));
   return {
     header,
@@ -195,5 +207,9 @@ export function buildModel({ header, columns }) {
     families: columnGroup(columns, "family"),
     failures: columnGroup(columns, "failure"),
     oomStops: [...columns.failureStop],
+    steps: slicePeriods(periods, 0, header.stepCount),
+    phases: slicePeriods(periods, header.stepCount),
+    shifts: columnGroup(columns, "shift"),
+    forecastGapHighest: columns.forecastGapHighest,
   };
 }

@@ -1,5 +1,5 @@
-/* Which blocks are selected: those of one site, or those that a query matches by function, file,
-   metadata or address. */
+/* Which blocks are selected: those of one site, those that a change takes away, or those that a
+   query matches by function, file, metadata or address. */
 
 import { addressText } from "./queries.js";
 
@@ -101,12 +101,10 @@ function countMatches({ families, blocks: { keptCount } }, kinds, blocks) {
 
 /**
  * @param {Model} model
- * @param {string} site
+ * @param {Float64Array} kinds whether each matches
  * @returns {Matches}
  */
-export function matchSite(model, site) {
-  const label = model.header.labels.indexOf(site);
-  const kinds = model.kinds.site.map((own) => Number(own === label));
+function matchesOfKinds(model, kinds) {
   const blocks = blocksOfKinds(model, kinds);
   return {
     blocks,
@@ -114,6 +112,25 @@ export function matchSite(model, site) {
     freedCount: 0,
     isPartial: model.header.mergedInPart,
   };
+}
+
+/**
+ * @param {Model} model
+ * @param {string} site
+ */
+export function matchSite(model, site) {
+  const label = model.header.labels.indexOf(site);
+  const kinds = model.kinds.site.map((own) => Number(own === label));
+  return matchesOfKinds(model, kinds);
+}
+
+/**
+ * @param {Model} model
+ * @param {import("./forecasts.js").Forecast} forecast
+ */
+export function matchForecast(model, { index }) {
+  const kinds = model.kinds.forecasts.map((set) => (set >> index) & 1);
+  return matchesOfKinds(model, kinds);
 }
 
 /**

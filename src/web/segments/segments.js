@@ -1,6 +1,7 @@
 /* The interactive segment map. */
 
 import { addressText, roundingOf, siteOfBlock, stopName } from "../model/queries.js";
+import { SELECTION } from "../shell/session.js";
 import { bindKeys, element } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
 import { counted, sizeText } from "../widgets/format.js";
@@ -77,5 +78,5 @@ export function segmentsView(section, session) {
     ArrowLeft: () => session.moveTo(session.stop - 1),
     ArrowRight: () => session.moveTo(session.stop + 1),
   });
-  session.store.watch(["at", "by", "q", "site", "pin"], draw);
+  session.store.watch(["at", "by", ...SELECTION, "pin"], draw);
 }

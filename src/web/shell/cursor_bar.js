@@ -1,9 +1,18 @@
 /* The controls that all views of a device share: the cursor, the search and the selection. */
 
 import { button, element } from "../widgets/dom.js";
-import { counted, countText, durationText, percentText, sizeText } from "../widgets/format.js";
+import {
+  changeText,
+  counted,
+  countText,
+  durationText,
+  percentText,
+  sizeText,
+} from "../widgets/format.js";
+import { hedgeOf } from "../model/forecasts.js";
 import { stopName, stopOfEvent, totalAt } from "../model/queries.js";
 import { searchBox, selectionLine } from "./selection.js";
+import { stepButtons } from "./step_buttons.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
@@ -62,14 +71,15 @@ function stepper(session) {
     ...oomButtons(session),
     button("End", () => session.moveTo(last)),
   ];
-  const steps = [
+  const events = [
     button("‹", () => session.moveTo(session.stop - 1), "Previous event"),
-    field,
+    element("label", { class: "sv-event" }, "event", field),
     button("›", () => session.moveTo(session.stop + 1), "Next event"),
   ];
   return [
     element("span", { class: "sv-group" }, ...jumps),
-    element("span", { class: "sv-group" }, ...steps),
+    model.steps.event.length > 1 && stepButtons(session),
+    element("span", { class: "sv-group" }, ...events),
     momentSlider(session),
   ];
 }
@@ -88,9 +98,28 @@ function readout(session) {
   return output;
 }
 
+/**
+ * @param {Session} session
+ * @param {import("../model/forecasts.js").Forecast} forecast
+ */
+function forecastSummary({ model, matches, stop }, forecast) {
+  const recorded = model.totals.allocated[model.header.peakStop];
+  const hedge = hedgeOf(forecast);
+  const peak =
+    forecast.peak < recorded
+      ? `The peak falls from ${sizeText(recorded)} to ${hedge}${sizeText(forecast.peak)}`
+      : `The peak does not fall`;
+  const difference = forecast.allocated[stop] - model.totals.allocated[stop];
+  const here = difference === 0 ? "no change" : `${hedge}${changeText(difference)}`;
+  const blocks = `${matches?.isPartial ? "at least " : ""}${counted(matches?.count ?? 0, "block")}`;
+  return `${peak}; ${here} at the cursor; it affects ${blocks} in all`;
+}
+
 /** @param {Session} session */
-function matchSummary({ model, matches, holdings, stop }) {
+function matchSummary(session) {
+  const { model, matches, holdings, stop, forecast, state } = session;
   if (!matches) return "";
+  if (forecast && !state.site && !state.q.trim()) return forecastSummary(session, forecast);
   const { keptCount, firstBundle } = model.blocks;
   const failures = matches.blocks.subarray(keptCount, firstBundle).reduce((sum, m) => sum + m, 0);
   const failed = failures > 0 ? `, ${counted(failures, "failed request")}` : "";

@@ -7,6 +7,7 @@ import { deviceFlame } from "../flame/device_flame.js";
 import { buildModel } from "../model/model.js";
 import { readPayload } from "../model/payload.js";
 import { stopName } from "../model/queries.js";
+import { linkSavings } from "../savings/savings.js";
 import { segmentsView } from "../segments/segments.js";
 import { sitesView } from "../sites/sites.js";
 import { TimelineView } from "../timeline/timeline.js";
@@ -53,7 +54,10 @@ function linkViews(panel, session) {
   const { model } = session;
   const views = arrange(panel, session);
   const sectionsOf = (/** @type {string} */ view) => parts(views, `[data-view="${view}"]`);
-  sectionsOf("timeline").forEach((section) => new TimelineView(section, session));
+  for (const section of sectionsOf("timeline")) {
+    new TimelineView(section, session);
+    linkSavings(panel, section, session);
+  }
   const atCursor = { flamegraph: deviceFlame, sites: sitesView, segments: segmentsView };
   for (const [view, start] of Object.entries(atCursor)) {
     for (const section of sectionsOf(view)) {

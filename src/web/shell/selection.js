@@ -1,4 +1,5 @@
-/* The controls for what is highlighted, which is either a search's matches or one site. */
+/* The controls for what is highlighted, which is a search's matches, one site, or what a change
+   takes away. */
 
 import { button, element } from "../widgets/dom.js";
 
@@ -27,16 +28,17 @@ export function selectionLine(store, search, summary) {
   const name = element("b");
   const total = element("output", { class: "sv-matches" });
   const clear = button("Clear", () => {
-    store.set({ q: "", site: "" });
+    store.set({ q: "", site: "", ...(store.state.change ? { change: "" } : {}) });
     search.focus({ preventScroll: true });
   });
   const line = element("div", { class: "sv-selected" }, name, total, clear);
   store.watch(null, () => {
-    const { site, q } = store.state;
-    line.hidden = !site && !q.trim();
-    line.dataset.selected = site || q.trim();
-    name.hidden = !site;
-    name.textContent = site;
+    const { site, q, change = "" } = store.state;
+    const selected = site || q.trim() || change;
+    line.hidden = !selected;
+    line.dataset.selected = selected;
+    name.hidden = !site && q.trim() !== "";
+    name.textContent = name.hidden ? "" : selected;
     total.textContent = line.hidden ? "" : summary();
   });
   return line;

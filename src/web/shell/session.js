@@ -1,13 +1,16 @@
 /* One device's model together with the reader's state, which is all that its views need. */
 
 import { isFlameAddress } from "../flame/tree.js";
+import { forecastNamed } from "../model/forecasts.js";
 import { holdingsAt, stopOfEvent } from "../model/queries.js";
-import { matchQuery, matchSite } from "../model/search.js";
+import { matchForecast, matchQuery, matchSite } from "../model/search.js";
 import { TimelineAxis } from "../timeline/axis.js";
 import { Store } from "./store.js";
 
 export const FRAME_MODES = ["user", "python", "all"];
 export const AXES = ["time", "events"];
+/** The keys that decide what is highlighted. */
+export const SELECTION = /** @type {const} */ (["q", "site", "change"]);
 
 /**
  * The keys are those of the URL fragment.
@@ -22,6 +25,7 @@ export const AXES = ["time", "events"];
  * @property {string} root the labels that lead to the flamegraph's zoomed box, joined by dots
  * @property {string} q the search
  * @property {string} site the selected site, which takes the place of a search
+ * @property {string} change the forecast that is drawn; a site or a search takes over its highlight
  * @property {number} pin a block or failed request, or -1
  */
 
@@ -45,6 +49,7 @@ export class Session {
       root: "",
       q: "",
       site: "",
+      change: "",
       pin: -1,
     };
     this.store = new Store(defaults, linked, (key, value) => this.accepts(key, value));
@@ -52,15 +57,19 @@ export class Session {
     this.stop = 0;
     /** @type {import("../model/search.js").Matches | null} */
     this.matches = null;
+    /** @type {import("../model/forecasts.js").Forecast | null} */
+    this.forecast = null;
     this.holdings = holdingsAt(model, 0, null);
     /** @type {(move: () => void) => void} lets the panel act before and after a move */
     this.aroundMoves = (move) => move();
     // These watchers come first, so the views always find what they work out up to date.
-    this.store.watch(["q", "site"], () => {
+    this.store.watch(["change"], () => (this.forecast = forecastNamed(model, this.state.change)));
+    this.store.watch([...SELECTION], () => {
       const { q, site } = this.state;
       this.matches = site ? matchSite(model, site) : matchQuery(model, q);
+      this.matches ??= this.forecast && matchForecast(model, this.forecast);
     });
-    this.store.watch(["at", "q", "site"], () => {
+    this.store.watch(["at", ...SELECTION], () => {
       this.stop = stopOfEvent(model, this.state.at);
       this.holdings = holdingsAt(model, this.stop, this.matches);
     });
@@ -79,6 +88,7 @@ export class Session {
       x: this.model.header.hasTimes ? AXES : [],
       by: this.model.header.groupings,
       frames: FRAME_MODES,
+      change: this.model.header.forecasts.map(({ name }) => name),
     };
     return choices[key]?.includes(value) ?? true;
   }

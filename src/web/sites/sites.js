@@ -1,5 +1,6 @@
 /* The table of the sites that hold most at the cursor. */
 
+import { SELECTION } from "../shell/session.js";
 import { button, element, part, toolsOf } from "../widgets/dom.js";
 import { counted, countText, percentText, sizeText } from "../widgets/format.js";
 import { MERGED_NAME, stopName } from "../model/queries.js";
@@ -144,5 +145,5 @@ export function sitesView(section, session) {
     more.textContent = limit === FEW_SITES ? "Show more" : "Show fewer";
   }
 
-  session.store.watch(["at", "q", "site"], draw);
+  session.store.watch(["at", ...SELECTION], draw);
 }

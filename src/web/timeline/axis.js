@@ -1,5 +1,6 @@
 /* The timeline's x axis: where each stop lies, and which stop each pixel column shows. */
 
+import { positionOfTime } from "../model/clock.js";
 import { lowerBound } from "../model/queries.js";
 import { clamp } from "../widgets/dom.js";
 
@@ -11,6 +12,7 @@ import { clamp } from "../widgets/dom.js";
  * @property {Uint8Array} inGap whether it shows the skipped events after that stop instead
  * @property {Float64Array} allocated for a gap, the most within it
  * @property {Float64Array} reserved the most within the column
+ * @property {Float64Array | null} predicted likewise, with a forecast
  */
 
 /** The start and the end have no duration, so they get this share of the trace's. */
@@ -68,6 +70,18 @@ export class TimelineAxis {
   }
 
   /**
+   * @param {import("../model/periods.js").Periods} periods
+   * @param {number} index
+   * @returns {[number, number]}
+   */
+  rangeOfPeriod({ event, events, time, duration }, index) {
+    if (!this.byTime) return [event[index], event[index] + events[index]];
+    const { header } = this.model;
+    const end = time[index] + duration[index];
+    return [positionOfTime(header, time[index]), positionOfTime(header, end)];
+  }
+
+  /**
    * The change of state that brings a stop into view, if one is needed.
    * @param {number} stop
    */
@@ -114,31 +128,37 @@ export class TimelineAxis {
   }
 
   /**
+   * The most at the stops from `first` to `last`, and in the gaps between them.
+   * @param {{ atStops: Float64Array, inGaps: Float64Array }} curve
    * @param {number} first
    * @param {number} last
    */
-  highestReserved(first, last) {
-    const { totals, gaps } = this.model;
+  highestOf({ atStops, inGaps }, first, last) {
+    const { gaps } = this.model;
     let highest = 0;
-    for (let stop = first; stop <= last; stop++) highest = Math.max(highest, totals.reserved[stop]);
+    for (let stop = first; stop <= last; stop++) highest = Math.max(highest, atStops[stop]);
     for (let gap = lowerBound(gaps.stop, first); gaps.stop[gap] < last; gap++) {
-      highest = Math.max(highest, gaps.reserved[gap]);
+      highest = Math.max(highest, inGaps[gap]);
     }
     return highest;
   }
 
   /**
    * @param {number} columns
+   * @param {import("../model/forecasts.js").Forecast | null} [forecast]
    * @returns {Samples}
    */
-  sample(columns) {
+  sample(columns, forecast) {
     const { gaps, totals } = this.model;
     const samples = {
       stops: new Int32Array(columns),
       inGap: new Uint8Array(columns),
       allocated: new Float64Array(columns),
       reserved: new Float64Array(columns),
+      predicted: forecast ? new Float64Array(columns) : null,
     };
+    const reserved = { atStops: totals.reserved, inGaps: gaps.reserved };
+    const predicted = forecast && { atStops: forecast.allocated, inGaps: forecast.inGaps };
     const narrowest = ((this.to - this.from) / columns) * NARROWEST_GAP;
     let carried = this.stopBefore(this.from);
     for (let column = 0; column < columns; column++) {
@@ -154,7 +174,14 @@ export class TimelineAxis {
       samples.stops[column] = stop;
       samples.inGap[column] = Number(inGap);
       samples.allocated[column] = inGap ? gaps.allocated[gap] : totals.allocated[stop];
-      samples.reserved[column] = inGap ? gaps.reserved[gap] : this.highestReserved(carried, last);
+      samples.reserved[column] = inGap
+        ? gaps.reserved[gap]
+        : this.highestOf(reserved, carried, last);
+      if (predicted && samples.predicted) {
+        samples.predicted[column] = inGap
+          ? predicted.inGaps[gap]
+          : this.highestOf(predicted, carried, last);
+      }
       carried = last;
     }
     return samples;

@@ -22,11 +22,16 @@ export class Geometry {
     this.columns = Math.max(width - PLOT.left - (this.hasSideLegend ? LEGEND_WIDTH : 4), 40);
     this.right = PLOT.left + this.columns;
     this.axis = new TimelineAxis(this.model, session.state);
-    this.samples = this.axis.sample(this.columns);
+    this.samples = this.axis.sample(this.columns, session.forecast);
     this.stack = new Layers(session, this.samples, this.axis.isZoomed, PLOT.height);
     const { floor, highest } = this.stack;
     this.showsReserved = this.model.header.peaks.reserved !== null && floor === 0;
-    const ceiling = Math.max(highest, ...(this.showsReserved ? this.samples.reserved : []));
+    const { reserved, predicted } = this.samples;
+    const ceiling = Math.max(
+      highest,
+      ...(this.showsReserved ? reserved : []),
+      ...(predicted ?? []),
+    );
     this.bytesPerPixel = ((ceiling - floor) * HEADROOM) / PLOT.height;
   }
 

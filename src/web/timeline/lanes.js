@@ -3,34 +3,22 @@
 import { positionOfTime } from "../model/clock.js";
 import { fitText, svgRect, svgText } from "../widgets/svg.js";
 import { PLOT } from "./geometry.js";
+import { drawPhases, drawSteps, LANE_HEIGHT } from "./periods.js";
 import { marginLabel } from "./scales.js";
 
-/**
- * @typedef {import("./geometry.js").Geometry} Geometry
- * @typedef {import("../model/model.js").Range} Range
- * @typedef {{ name: string, ranges: Range[], mostRows: number }} RangeLane
- */
+/** @typedef {import("./geometry.js").Geometry} Geometry */
 
-const RANGE_ROW = 17;
+const MOST_RANGE_ROWS = 3;
 
 /**
- * @param {import("../model/model.js").Model} model
- * @returns {RangeLane[]} from the top down
- */
-function rangeLanes({ header }) {
-  return [{ name: "ranges", ranges: header.ranges, mostRows: 3 }];
-}
-
-/**
- * Those in view, in pixels, from left to right.
+ * The annotated ranges in view, in pixels, from left to right.
  * @param {Geometry} geometry
- * @param {Range[]} ranges
  */
-function placeRanges(geometry, ranges) {
+function placeRanges(geometry) {
   /** @type {(time: number, event: number) => number} */
   const xOf = (time, event) =>
     geometry.xOf(geometry.axis.byTime ? positionOfTime(geometry.model.header, time) : event);
-  return ranges
+  return geometry.model.header.ranges
     .map(({ name, fromTime, fromEvent, toTime, toEvent }) => ({
       name,
       left: xOf(fromTime, fromEvent),
@@ -43,14 +31,13 @@ function placeRanges(geometry, ranges) {
 /**
  * Nested and overlapping ranges go in further rows.
  * @param {Geometry} geometry
- * @param {RangeLane} lane
  * @param {number} top
  */
-function drawRangeLane(geometry, lane, top) {
-  const rowEnds = new Array(lane.mostRows).fill(0);
+function drawRanges(geometry, top) {
+  const rowEnds = new Array(MOST_RANGE_ROWS).fill(0);
   let rows = 0;
   let markup = "";
-  for (const range of placeRanges(geometry, lane.ranges)) {
+  for (const range of placeRanges(geometry)) {
     const left = Math.max(range.left, PLOT.left);
     const width = Math.max(Math.min(range.right, geometry.right) - left, 2);
     const row = rowEnds.findIndex((end) => end <= left + 1);
@@ -58,35 +45,36 @@ function drawRangeLane(geometry, lane, top) {
     if (row < 0 || (row > 0 && width < 4 && rowEnds[row - 1] < left + 4)) continue;
     rowEnds[row] = left + width;
     rows = Math.max(rows, row + 1);
-    const y = top + row * RANGE_ROW;
-    markup += svgRect(left, y, Math.max(width - 1, 2), RANGE_ROW - 2, 'opacity="0.2"');
+    const y = top + row * LANE_HEIGHT;
+    markup += svgRect(left, y, Math.max(width - 1, 2), LANE_HEIGHT - 2, 'opacity="0.2"');
     markup += svgText(left + 4, y + 11.5, fitText(range.name, width - 6));
   }
-  return { markup: markup && markup + marginLabel(top + 11.5, lane.name), rows };
+  return { markup: markup && markup + marginLabel(top + 11.5, "ranges"), rows };
 }
 
 /** @param {Geometry} geometry */
 export function drawLanes(geometry) {
-  let markup = "";
-  let bottom = PLOT.bottom + 24;
-  for (const lane of rangeLanes(geometry.model)) {
-    const drawn = drawRangeLane(geometry, lane, bottom);
-    markup += drawn.markup;
-    bottom += drawn.rows * RANGE_ROW;
-  }
-  return { markup, bottom };
+  const { steps, phases } = geometry.model;
+  const lanes = [
+    ...(steps.event.length > 0 ? [drawSteps] : []),
+    ...(phases.event.length > 0 ? [drawPhases] : []),
+  ];
+  const top = PLOT.bottom + 24;
+  const periodsBottom = top + lanes.length * LANE_HEIGHT;
+  const ranges = drawRanges(geometry, periodsBottom);
+  const periods = lanes.map((draw, i) => draw(geometry, top + i * LANE_HEIGHT));
+  const bottom = periodsBottom + ranges.rows * LANE_HEIGHT;
+  return { markup: periods.join("") + ranges.markup, periodsBottom, bottom };
 }
 
 /**
- * The names of the innermost ranges at an x, lane by lane.
+ * The names of the innermost ranges at an x.
  * @param {Geometry} geometry
  * @param {number} x
  */
 export function rangesAt(geometry, x) {
-  return rangeLanes(geometry.model).flatMap(({ ranges, mostRows }) =>
-    placeRanges(geometry, ranges)
-      .filter(({ left, right }) => left - 1 <= x && x <= right + 2)
-      .slice(-mostRows)
-      .map(({ name }) => name),
-  );
+  return placeRanges(geometry)
+    .filter(({ left, right }) => left - 1 <= x && x <= right + 2)
+    .slice(-MOST_RANGE_ROWS)
+    .map(({ name }) => name);
 }

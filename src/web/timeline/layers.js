@@ -60,7 +60,8 @@ export class Layers {
     const events = model.stops.event[reached[this.columns - 1]] - model.stops.event[stops[0]];
     const isClose = isZoomed && events <= MOST_EVENTS_FOR_DETAIL;
     // Close up, what is live throughout is left below the axis, which makes room for the rest.
-    const steady = isClose ? this.steadyBytes() : 0;
+    // A forecast may free that too.
+    const steady = isClose && !session.forecast ? this.steadyBytes() : 0;
     this.floor = steady > this.highest / 2 && steady < this.highest ? steady : 0;
     const thinnest = ((this.highest - this.floor) / height) * (this.byAllocation ? 0.3 : 2);
     this.stripes = new Set(isClose || this.byAllocation ? this.chooseStripes(thinnest) : []);

@@ -4,7 +4,7 @@ import { positionOfTime } from "../model/clock.js";
 import { failureOf } from "../model/queries.js";
 import { clamp } from "../widgets/dom.js";
 import { counted, roughDurationText, sizeText } from "../widgets/format.js";
-import { ALIGN_END, ALIGN_MIDDLE, BOLD, FAINT, OOM_COLOR } from "../widgets/svg.js";
+import { ALIGN_END, ALIGN_MIDDLE, BOLD, FAINT, HALO, OOM_COLOR } from "../widgets/svg.js";
 import { fitText, px, svgLine, svgRect, svgText, textWidth } from "../widgets/svg.js";
 import { PLOT } from "./geometry.js";
 
@@ -62,7 +62,8 @@ export function drawPauses(geometry) {
   const marks = pausesInView(geometry).map(({ left, right, length }) => {
     const path = `M${px(left)} ${PLOT.top}V${PLOT.bottom}H${px(right)}V${PLOT.top}`;
     const label = right - left >= NARROWEST_LABELLED_PAUSE ? `${length} idle` : "";
-    const text = svgText((left + right) / 2, PLOT.top + 30, label, 'writing-mode="vertical-rl"');
+    const upright = `${HALO} ${ALIGN_END} writing-mode="vertical-rl"`;
+    const text = svgText((left + right) / 2, PLOT.bottom - 8, label, upright);
     return `<path ${look} d="${path}"/>${text}`;
   });
   return marks.join("");
@@ -153,8 +154,8 @@ export function drawPeak(geometry) {
   const labelY = isCrowded ? reservedY - 5 : y - 4;
   const text =
     x + 12 + textWidth(label) < geometry.right
-      ? svgText(x + 9, labelY, label, BOLD)
-      : svgText(x - 9, labelY, label, `${BOLD} ${ALIGN_END}`);
+      ? svgText(x + 9, labelY, label, `${HALO} ${BOLD}`)
+      : svgText(x - 9, labelY, label, `${HALO} ${BOLD} ${ALIGN_END}`);
   return `<path d="M${px(x)} ${px(y - 1)}l-5 -8h10z"/>${text}`;
 }
 

@@ -2,6 +2,7 @@
    piece of markup. */
 
 import { DIMMED, svgPicture, svgRect } from "../widgets/svg.js";
+import { drawForecast } from "./forecast.js";
 import { PLOT } from "./geometry.js";
 import { drawLanes } from "./lanes.js";
 import { drawLegend } from "./legend.js";
@@ -33,6 +34,7 @@ const PLOT_PARTS = [
   drawXAxis,
   drawOoms,
   drawFloorNote,
+  drawForecast,
   drawPeak,
 ];
 const CURSOR_PARTS = [drawCursorLine, drawPinned];
@@ -46,7 +48,7 @@ export class TimelinePlot {
 
   drawCursor() {
     const marks = CURSOR_PARTS.map((drawPart) => drawPart(this.geometry));
-    return marks.join("") + drawLegend(this.geometry, this.lanes.bottom).markup;
+    return marks.join("") + drawLegend(this.geometry, this.lanes).markup;
   }
 
   draw() {
@@ -56,7 +58,7 @@ export class TimelinePlot {
       '<g class="sv-cursor"></g>',
       svgRect(0, PLOT.top, 0, PLOT.height, 'class="sv-brush" opacity="0.15"'),
     ];
-    const { bottom } = drawLegend(this.geometry, this.lanes.bottom);
+    const { bottom } = drawLegend(this.geometry, this.lanes);
     return svgPicture(this.geometry.width, Math.max(this.lanes.bottom, bottom), content.join(""));
   }
 }

@@ -1,5 +1,7 @@
 /* What lies under the pointer in the timeline, and what the tooltip says of it. */
 
+import { hedgeOf } from "../model/forecasts.js";
+import { stageName } from "../model/periods.js";
 import { bandTotals, blockOfStop, holdingsAt, siteOfBlock, stopName } from "../model/queries.js";
 import { countText, durationText, sizeText } from "../widgets/format.js";
 import { PLOT } from "./geometry.js";
@@ -67,6 +69,14 @@ function stopLines({ model, session }, { stop, layer }) {
 export function timelineTip(geometry, hit, x) {
   const { model } = geometry;
   const lines = hit.inGap ? gapLines(geometry, hit) : stopLines(geometry, hit);
+  const { forecast } = geometry.session;
+  if (forecast) {
+    const bytes = hit.inGap
+      ? geometry.samples.predicted?.[hit.column]
+      : forecast.allocated[hit.stop];
+    const hedge = `${hit.inGap ? "at most " : ""}${hedgeOf(forecast)}`;
+    lines.splice(1, 0, `${hedge}${sizeText(bytes ?? null)} with ${forecast.name}`);
+  }
   if (hit.block >= 0) {
     const what = hit.block < model.blocks.keptCount ? "block" : "request that failed";
     lines.push(
@@ -75,5 +85,6 @@ export function timelineTip(geometry, hit, x) {
   }
   const pause = pausesInView(geometry).find(({ left, right }) => left <= x && x <= right);
   if (pause) lines.push(`${pause.length} with no events, drawn short`);
-  return [...lines, ...rangesAt(geometry, x).map((name) => `in ${name}`)];
+  const places = [hit.inGap ? "" : stageName(model, hit.stop), ...rangesAt(geometry, x)];
+  return [...lines, ...places.filter(Boolean).map((name) => `in ${name}`)];
 }

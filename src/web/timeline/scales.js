@@ -24,7 +24,7 @@ export function drawYAxis(geometry) {
  * 1, 2 or 5 times a power of ten.
  * @param {number} rough
  */
-function roundStep(rough) {
+export function roundStep(rough) {
   const power = 10 ** Math.floor(Math.log10(Math.max(rough, 1)));
   return power * ([1, 2, 5].find((factor) => rough <= power * factor) ?? 10);
 }

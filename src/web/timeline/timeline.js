@@ -1,7 +1,7 @@
 /* The interactive timeline: its controls, and what the pointer and the keys do. */
 
 import { blockOfStop } from "../model/queries.js";
-import { AXES } from "../shell/session.js";
+import { AXES, SELECTION } from "../shell/session.js";
 import { bindKeys, button, chooser, clamp, element, part, toolsOf } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
 import { counted } from "../widgets/format.js";
@@ -15,7 +15,7 @@ import { timelineHit, timelineTip } from "./pointing.js";
 
 const TIMELINE_HELP =
   "Drag to zoom, Shift-drag to pan, click to move the cursor and pin an allocation. " +
-  "Keys: ← → step, + − zoom, Shift ← → pan, 0 reset, Enter pins this event's block.";
+  "Keys: ← → one event, + − zoom, Shift ← → pan, 0 reset, Enter pins this event's block.";
 const SHORTEST_DRAG = 5;
 /** A click pins only once it has proved not to begin a double click. */
 const DOUBLE_CLICK_MS = 300;
@@ -43,7 +43,7 @@ export class TimelineView {
     this.beforeClick = { at: session.state.at, pin: session.state.pin };
     /** @type {TimelinePlot} */
     this.plot;
-    session.store.watch(["x", "from", "to", "by", "q", "site"], () => this.draw());
+    session.store.watch(["x", "from", "to", "by", ...SELECTION], () => this.draw());
     session.store.watch(["at", "pin"], () => this.drawCursor());
     this.addControls();
     this.bindPointer();
@@ -63,8 +63,9 @@ export class TimelineView {
     this.writeNote();
     this.figure.refreshTip();
     const isInferred = state.by === "category" && model.header.categoriesInferred;
+    const forecast = state.change && `, and as predicted with ${state.change}`;
     part(this.section, ".sv-caption").textContent =
-      `by ${isInferred ? "inferred " : ""}${state.by}`;
+      `by ${isInferred ? "inferred " : ""}${state.by}${forecast}`;
   }
 
   drawCursor() {

@@ -4,6 +4,8 @@
 export const LINE_HEIGHT = 19;
 export const FAINT = 'opacity="0.72"';
 export const BOLD = 'font-weight="600"';
+/** For text over shapes. */
+export const HALO = 'class="sv-halo"';
 export const ALIGN_END = 'text-anchor="end"';
 export const ALIGN_MIDDLE = 'text-anchor="middle"';
 /** The opacity of whatever is not selected. */

@@ -1,0 +1,12 @@
+/* The top of a device's panel: what holds its memory, what to do about that, and the main figures.
+ */
+#ifndef SNAPVIZ_RENDER_PAGE_LEAD_H
+#define SNAPVIZ_RENDER_PAGE_LEAD_H
+
+#include "findings/study.h"
+#include "render/write/out.h"
+
+/* `device` is NULL where only the summary is at hand. */
+void lead_write(Out *out, const DeviceSummary *summary, const DeviceStudy *device);
+
+#endif

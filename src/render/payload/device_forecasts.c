@@ -1,0 +1,46 @@
+#include "render/payload/device_encoder.h"
+#include "render/text/change_words.h"
+#include "render/text/savings_table.h"
+
+/* Returns at how many stops the difference from the recorded total changes. */
+static int64_t write_curve(Encoder *encoder, const Forecast *forecast) {
+    const Sampler *stops = &encoder->stops;
+    int64_t shifts = 0;
+    size_t previous = 0;
+    for (size_t stop = 0; stop < stops->count; stop++) {
+        if (forecast->shifts[stop] != 0) {
+            payload_put(encoder->payload, SHIFT_DISTANCE, (int64_t)(stop - previous));
+            payload_put(encoder->payload, SHIFT_BYTES, forecast->shifts[stop]);
+            previous = stop;
+            shifts++;
+        }
+        if (stop + 1 < stops->count && stops->moments[stop + 1] > stops->moments[stop] + 1) {
+            payload_put(encoder->payload, FORECAST_GAP_HIGHEST, forecast->highest[stop]);
+        }
+    }
+    return shifts;
+}
+
+static void describe_forecast(JsonWriter *json, const Forecast *forecast) {
+    Arena *arena = json->out->arena;
+    const Advice *advice = forecast->advice;
+    const char *assumption = advice ? advice_assumption(advice) : NULL;
+    json_put_text(json, "name", advice ? change_name(arena, advice->change) : ALL_FREE_CHANGES);
+    json_put_text(json, "action",
+                  advice ? advice_action(arena, advice) : "Make all the free changes together");
+    json_put_text(json, "assumption", assumption ? assumption : "");
+    json_put_bool(json, "isEstimate", forecast->basis != BASIS_REPLAY);
+}
+
+void device_forecasts_write(Encoder *encoder) {
+    const Forecasts *forecasts = &encoder->excerpt.forecasts;
+    JsonWriter *json = &encoder->payload->json;
+    json_open(json, "forecasts", '[');
+    for (size_t i = 0; i < forecasts->each.count; i++) {
+        json_open(json, NULL, '{');
+        describe_forecast(json, &forecasts->each.items[i]);
+        json_put_number(json, "shiftCount", write_curve(encoder, &forecasts->each.items[i]));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}

@@ -1,0 +1,25 @@
+/* The rows under a plot that name its steps and phases. src/web/timeline/periods.js draws the same.
+ */
+#ifndef SNAPVIZ_RENDER_PICTURE_PERIOD_LANES_H
+#define SNAPVIZ_RENDER_PICTURE_PERIOD_LANES_H
+
+#include "render/picture/plot.h"
+#include "view/periods.h"
+
+enum { LANE_HEIGHT = 17 };
+
+typedef struct {
+    const Axis *axis;
+    PeriodVec steps;
+    PeriodVec phases; /* none if they are too many to tell apart */
+} PeriodLanes;
+
+PeriodLanes period_lanes_new(Arena *arena, const Axis *axis);
+double period_lanes_height(const PeriodLanes *lanes);
+void period_lanes_draw(Out *out, const PeriodLanes *lanes, double top);
+/* A row of the legend, which says what the phases' colours are. */
+void period_lanes_key(Out *out, const PeriodLanes *lanes, double y);
+/* The name of a row below the plot. */
+void lane_title(Out *out, double top, const char *title);
+
+#endif

@@ -1,0 +1,67 @@
+/* The predicted runs of src/view/forecasts.h. Each is added up only when it is chosen. */
+
+/** @typedef {import("./model.js").Model} Model */
+
+/**
+ * @typedef {object} ForecastEntry
+ * @property {string} name the change's
+ * @property {string} action what to do, with no full stop
+ * @property {string} assumption
+ * @property {boolean} isEstimate
+ * @property {number} shiftCount how many of the model's shifts are its own
+ */
+
+/**
+ * @typedef {ForecastEntry & { index: number, allocated: Float64Array, inGaps: Float64Array,
+ *   peak: number, peakStop: number }} Forecast
+ *   `allocated` is by stop, and `inGaps` has the most within each gap. A peak within a gap has the
+ *   stop before it.
+ */
+
+/**
+ * The recorded totals, with a forecast's differences.
+ * @param {Model} model
+ * @param {number} index
+ */
+function forecastTotals({ header, shifts, totals }, index) {
+  const first = header.forecasts.slice(0, index).reduce((sum, f) => sum + f.shiftCount, 0);
+  const allocated = new Float64Array(totals.allocated.length);
+  for (let i = first, stop = 0; i < first + header.forecasts[index].shiftCount; i++) {
+    stop += shifts.distance[i];
+    allocated[stop] = shifts.bytes[i];
+  }
+  for (let stop = 0, difference = 0; stop < allocated.length; stop++) {
+    difference += allocated[stop];
+    allocated[stop] = totals.allocated[stop] + difference;
+  }
+  return allocated;
+}
+
+/**
+ * @param {Model} model
+ * @param {string} name
+ * @returns {Forecast | null}
+ */
+export function forecastNamed(model, name) {
+  const { header, gaps } = model;
+  const index = header.forecasts.findIndex((entry) => entry.name === name);
+  if (index < 0) return null;
+  const allocated = forecastTotals(model, index);
+  const inGaps = gaps.stop.map((stop, gap) =>
+    Math.max(allocated[stop], model.forecastGapHighest[index * gaps.stop.length + gap]),
+  );
+  let [peak, peakStop] = [allocated[0], 0];
+  for (let stop = 0, gap = 0; stop < allocated.length; stop++) {
+    const bytes = gaps.stop[gap] === stop ? inGaps[gap++] : allocated[stop];
+    if (bytes > peak) [peak, peakStop] = [bytes, stop];
+  }
+  return { ...header.forecasts[index], index, allocated, inGaps, peak, peakStop };
+}
+
+/**
+ * What goes before a forecast's figure.
+ * @param {ForecastEntry} forecast
+ */
+export function hedgeOf({ isEstimate }) {
+  return isEstimate ? "about " : "";
+}

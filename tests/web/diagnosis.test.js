@@ -1,0 +1,138 @@
+// The advice, the predicted curves, the steps and phases, and the leak's band.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { forecastNamed } from "../../src/web/model/forecasts.js";
+import { buildModel } from "../../src/web/model/model.js";
+import { readPayload } from "../../src/web/model/payload.js";
+import { sizeText } from "../../src/web/widgets/format.js";
+import { dragTimeline, launch, measures, press, recorded, render, simulate } from "./harness.js";
+import { siteBytes, snapviz, view, withPage } from "./harness.js";
+
+const browser = await launch();
+after(() => browser.close());
+const training = recorded("training");
+const report = render(training);
+const laptop = { viewport: { width: 1280, height: 800 } };
+const timeline = (page) => view(page, "timeline").locator(".sv-figure");
+const summaryOf = (path) =>
+  JSON.parse(snapviz("summary", path, "--format", "json")).inputs[0].devices[0];
+
+async function modelOf(path) {
+  const [, textContent] = readFileSync(path, "utf8").match(/class="sv-data"[^>]*>([^<]*)/);
+  return buildModel(await readPayload({ textContent }));
+}
+
+/** The highest point of some paths, as a share of the recorded peak. */
+function highestShare(page, selector) {
+  return timeline(page).evaluate((node, wanted) => {
+    const heightOf = (paths) =>
+      312 - Math.min(...[...node.querySelectorAll(paths)].map((path) => path.getBBox().y));
+    return heightOf(wanted) / heightOf(".sv-layers path");
+  }, selector);
+}
+
+/** Chooses each saving in the table, and holds what is drawn against the summary. */
+async function checkEachSaving(path, { savings, peak }) {
+  assert.ok(savings.length >= 2);
+  const model = await modelOf(path);
+  await withPage(browser, path, async (page) => {
+    for (const { change, peak_after, basis } of savings) {
+      assert.equal(forecastNamed(model, change).peak, peak_after);
+      await press(view(page, "savings"), change);
+      const figure = `${basis === "estimate" ? "about " : ""}${sizeText(peak_after)}`;
+      assert.ok((await timeline(page).textContent()).includes(`new peak ${figure}`));
+      const share = await highestShare(page, ".sv-forecast");
+      assert.ok(Math.abs(share - peak_after / peak.allocated) < 0.005, change);
+      assert.ok(await timeline(page).locator('.sv-layers [opacity="1"]').count());
+      const box = await timeline(page).boundingBox();
+      assert.ok(box.y > 0 && box.y + box.height <= 768);
+    }
+  });
+}
+
+test("the first screen has the cause, the best change with its figure, and the timeline", async () => {
+  const free = (path) => summaryOf(path).savings.find(({ price }) => price === "free");
+  const cases = [
+    [training, /led by activations/, `to ${sizeText(free(training).peak_after)}`],
+    [recorded("leak"), /grows by/, `to ${sizeText(free(recorded("leak")).peak_after)}`],
+    [recorded("fragmentation"), /^Out of memory/, "to spare"],
+  ];
+  for (const [input, cause, figure] of cases) {
+    const check = async (page) => {
+      assert.match(await page.locator(".sv-headline").innerText(), cause);
+      assert.ok((await page.locator(".sv-advice").innerText()).includes(figure));
+      const box = await timeline(page).boundingBox();
+      assert.ok(box.y + box.height <= 800);
+    };
+    await withPage(browser, render(input), check, laptop);
+  }
+});
+
+test("a saving's curve peaks at its figure", async () => {
+  await checkEachSaving(report, summaryOf(training));
+  await checkEachSaving(render(recorded("leak")), summaryOf(recorded("leak")));
+});
+
+test("on a merged page too, and between its stops the curve is a bound", async () => {
+  const large = simulate("large.pickle", "result = train(Recipe(steps=340, layers=4))");
+  // With a second file, each panel gets a smaller share of the page.
+  const small = simulate("small.pickle", "result = train(Recipe(steps=1, layers=1, batch=1))");
+  const path = render(large, small);
+  const summary = summaryOf(large);
+  assert.ok((await modelOf(path)).header.mergedAllocations > 0);
+  await checkEachSaving(path, summary);
+  const check = async (page) => {
+    await dragTimeline(page, 0.5, 0.51);
+    assert.ok(await page.locator(".sv-forecast[stroke-dasharray]").count());
+  };
+  await withPage(browser, path, check, { hash: `#change=${summary.savings[0].change}` });
+});
+
+test("the advice's button highlights what the change removes, in every view", () =>
+  withPage(browser, render(recorded("leak")), async (page) => {
+    const [{ site, bytes_per_step, steps }] = summaryOf(recorded("leak")).leaks;
+    assert.match(await page.locator(".sv-legend").textContent(), /leaked memory\d/);
+    assert.doesNotMatch(await page.locator(".sv-legend").textContent(), /unknown[\d.]+ [MG]iB/);
+    await press(page, "Show on the timeline");
+    const highlighted = view(page, "sites").locator(".sv-match a");
+    assert.deepEqual(await highlighted.allTextContents(), [site]);
+    const legend = await page.locator(".sv-legend").textContent();
+    const { allocated } = await measures(page);
+    assert.ok(legend.includes(`fix_leak${sizeText(allocated - (steps - 1) * bytes_per_step)}`));
+    assert.ok(await view(page, "segments").locator('path[opacity="0.22"]').count());
+    await page.waitForURL(/change=fix_leak/);
+
+    const other = Object.keys(await siteBytes(page)).find((name) => name !== site);
+    await view(page, "sites").getByRole("link", { name: other }).first().click();
+    assert.deepEqual(await highlighted.allTextContents(), [other]);
+    assert.equal(await page.locator(".sv-forecast").count(), 1);
+    await press(page, "Clear");
+    assert.equal(await page.locator(".sv-forecast").count(), 0);
+  }));
+
+test("buttons go from one step's peak to the next, and zoom to a step", () =>
+  withPage(browser, report, async (page) => {
+    const { steps } = summaryOf(training);
+    const events = JSON.parse(snapviz("events", training, "--format", "json"));
+    const periods = (await modelOf(report)).steps;
+    const name = page.locator(".sv-step-name");
+    const boxes = timeline(page).locator(".sv-step");
+    assert.equal(await boxes.count(), steps);
+    await press(page.locator(".sv-bar"), "Start");
+    for (let step = 0; step < steps; step++) {
+      await press(page, "Peak of the next step");
+      const within = events.slice(periods.event[step], periods.event[step] + periods.events[step]);
+      assert.equal(await name.innerText(), `step ${step + 1}`);
+      assert.equal((await measures(page)).allocated, Math.max(...within.map((e) => e.allocated)));
+    }
+    await name.click();
+    await press(page, "Peak of the previous step");
+    assert.equal(await boxes.count(), 1);
+    const lanes = new RegExp(`step ${steps - 1}steps.*forward.*backward.*phases`);
+    assert.match(await timeline(page).textContent(), lanes);
+    await timeline(page).hover({ position: { x: 76 + 450, y: 300 } });
+    assert.match(await view(page, "timeline").locator(".sv-tip").innerText(), /\nin step \d/);
+    await name.click();
+    assert.equal(await boxes.count(), steps);
+  }));
