@@ -36,9 +36,10 @@ static void note_floor(Course *course, int64_t round) {
     course->last_floor = course->level;
 }
 
-static void collect(Course *course, int64_t round) {
+/* One block that goes is only a variable that is bound again. */
+static void collect(Course *course, Step step, int64_t round) {
     const Pile *pile = &course->pile;
-    if (pile->rises_in_blocks >= 2 && is_still_rising(pile, round - 1)) {
+    if (step.blocks < -1 && pile->rises_in_blocks >= 2 && is_still_rising(pile, round - 1)) {
         course->collections++;
         note_floor(course, round);
         if (pile->rises_in_blocks > course->largest_collected.rises_in_blocks) {
@@ -53,7 +54,7 @@ void course_follow(Course *course, Step step, int64_t round) {
     course->level += step.bytes;
     bool frees_most = -step.blocks * 2 >= pile->blocks - 1 || -step.bytes * 2 >= pile->bytes;
     if (step.blocks < 0 && frees_most) {
-        collect(course, round);
+        collect(course, step, round);
         return;
     }
     pile->bytes += step.bytes;
@@ -76,7 +77,8 @@ static Judgement judge_as(GrowthKind kind, const Pile *pile) {
 
 static bool keeps_growing(const Pile *pile, Circumstances circumstances, int64_t fewest_rises) {
     bool gains_blocks = pile->rises_in_blocks >= fewest_rises && pile->falls * 3 <= pile->rises &&
-                        pile->rises_in_blocks * 2 > pile->rises;
+                        pile->rises_in_blocks * 2 > pile->rises &&
+                        circumstances.long_lived + 1 >= pile->rises_in_blocks;
     bool gains_size = pile->rises >= max_i64(fewest_rises, FEWEST_RISES) && pile->falls == 0 &&
                       !circumstances.sizes_may_grow && pile->longest_pause == 1 &&
                       (!pile->is_uneven || pile->rises >= FEWEST_UNEVEN_RISES_IN_SIZE);

@@ -62,6 +62,7 @@ typedef enum {
 
 typedef struct {
     int64_t rounds;
+    int64_t long_lived; /* blocks that outlast the round after their own */
     Finale finale;
     int64_t final_gain;
     bool sizes_may_grow;   /* without a leak, as they do during a reply */

@@ -138,6 +138,7 @@ static void read_frames(Reading *reading, Cues *cues) {
                                            label_text(reading->attribution, info->brief));
         reading->file_has_forward[frame->file] |= reading->of_frame[id].phase == PHASE_FORWARD;
         cues->shows_load |= (reading->of_frame[id].cues & CUE_LOAD) != 0;
+        cues->shows_optimizer |= (reading->of_frame[id].cues & CUE_OPTIMIZER) != 0;
         cues->shows_softmax |=
             (reading->of_frame[id].cues & (CUE_SOFTMAX | CUE_BATCHED_MATMUL)) != 0;
         cues->has_native_frames |= !is_python_role(info->role);

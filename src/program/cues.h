@@ -43,6 +43,7 @@ typedef enum {
     CUE_BATCHED_MATMUL = 1 << 24,
     CUE_MASK = 1 << 25,
     CUE_SHARDING = 1 << 26,
+    CUE_LINEAR = 1 << 27, /* nn.Linear or a convolution, for stacks that do not show the operator */
     CUE_PER_SAMPLE = 1 << 30, /* a convolution that goes through the batch sample by sample */
 } Cue;
 
@@ -65,6 +66,7 @@ typedef struct {
     bool has_native_frames;
     bool shows_ddp;
     bool shows_load;
+    bool shows_optimizer;
     bool shows_softmax;
 } Cues;
 

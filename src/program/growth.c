@@ -19,6 +19,7 @@ typedef struct {
     uint32_t place;
     uint32_t loop;
     SiteId site;
+    bool sizes_may_grow;
     VEC(Survivor) survivors;
 } Series;
 
@@ -28,7 +29,8 @@ typedef struct {
     const Program *program;
     const Attribution *attribution;
     Window window;
-    MomentVec *samples;     /* by place */
+    /* By place. After the program's places comes one for each loop, for its key-value caches. */
+    MomentVec *samples;
     bool *ends_in_oom;      /* by place */
     uint32_t *visit_counts; /* by place */
     KeyIds series_ids;
@@ -73,8 +75,25 @@ static void find_samples(Finder *finder) {
     }
 }
 
+/* A cache grows during a reply, and that is no leak. So it is judged from one reply to the next. */
+static void find_samples_of_caches(Finder *finder, uint32_t index) {
+    const Loop *loop = &finder->program->loops.items[index];
+    MomentVec *samples = &finder->samples[finder->program->place_count + index];
+    for (size_t i = 0; i < loop->rounds.count; i++) {
+        Moment first = loop->rounds.items[i].first;
+        if (first > finder->window.first && first <= finder->window.last) {
+            VEC_PUSH(finder->scratch, samples, first - 1);
+        }
+    }
+    VEC_PUSH(finder->scratch, samples, (Moment)min_i64(loop->horizon, finder->window.last));
+}
+
+static uint32_t size_key(int64_t size) {
+    return (uint32_t)(size ^ size >> 32);
+}
+
 static uint64_t retirement_key(int64_t size, Moment moment) {
-    return pair_key((uint32_t)(size ^ size >> 32), (uint32_t)moment);
+    return pair_key(size_key(size), (uint32_t)moment);
 }
 
 static void find_retired(Finder *finder) {
@@ -114,37 +133,74 @@ static bool replaces_retired_block(Finder *finder, const Request *request, Windo
     return false;
 }
 
-/* What a backward pass frees was kept for it, however many rounds that took. */
+/* What a backward pass frees was kept for it, however many rounds that took. An optimizer makes its
+ * state once for each weight, and that takes many steps if they begin to train one by one. */
 static bool may_be_growth(const Program *program, const Visit *visit, uint32_t request) {
     return is_traced(request_at(program->run, request)) &&
            program->lives[request].freed_in != PHASE_BACKWARD && !is_workspace(program, request) &&
-           !is_key_value_cache(program, visit, request);
+           (program->loops.items[visit->loop].builds_models ||
+            !request_has(program, request, CUE_STATE));
+}
+
+static bool rounds_are_tokens(const Finder *finder, const Visit *visit) {
+    return finder->program->trends[visit->place] == TREND_DECODING &&
+           finder->samples[visit->place].count <=
+               2 * finder->program->loops.items[visit->loop].rounds.count;
+}
+
+/* With no stacks, blocks of one size stand for those of one site. */
+static Series *series_of(Finder *finder, const Visit *visit, uint32_t place,
+                         const Request *request) {
+    const Program *program = finder->program;
+    SiteId site = site_of(finder->attribution, request);
+    uint32_t id = key_id(&finder->series_ids,
+                         pair_key(place, program->has_stacks ? site : size_key(request->size)));
+    if (id == finder->series.count) {
+        bool sizes_may_grow = program->loops.items[visit->loop].lengthens ||
+                              place != visit->place || visit->phase == PHASE_SETUP;
+        VEC_PUSH(finder->scratch, &finder->series,
+                 (Series){place, visit->loop, site, sizes_may_grow});
+    }
+    /* Blocks that are there at the end may have stacks even so. */
+    Series *series = &finder->series.items[id];
+    series->site = series->site == SITE_NO_STACK ? site : series->site;
+    return series;
+}
+
+static void gather_block(Finder *finder, const Visit *visit, uint32_t place, uint32_t index,
+                         size_t hint) {
+    const Request *request = request_at(finder->program->run, index);
+    const MomentVec *samples = &finder->samples[place];
+    Sampler sampler = {samples->items, samples->count, hint};
+    SampleRange range = sampler_range(&sampler, visit->moments.first, request->freed);
+    if (range.first == 0 || range.end <= range.first) {
+        return;
+    }
+    Window round = {samples->items[range.first - 1], samples->items[range.first]};
+    if ((range.end > range.first + 1 || range.end == samples->count) &&
+        replaces_retired_block(finder, request, round)) {
+        return;
+    }
+    Series *series = series_of(finder, visit, place, request);
+    VEC_PUSH(finder->scratch, &series->survivors,
+             (Survivor){index, (uint32_t)range.first, (uint32_t)range.end});
 }
 
 static void gather_visit(Finder *finder, const Visit *visit) {
     const Program *program = finder->program;
     const MomentVec *samples = &finder->samples[visit->place];
-    Sampler sampler = {samples->items, samples->count, 0};
-    size_t next = sampler.hint = sampler_find(&sampler, visit->moments.first);
+    size_t next = sampler_find(&(Sampler){samples->items, samples->count, 0}, visit->moments.first);
     for (uint32_t i = visit->first_request;
          next > 0 && next < samples->count && i < visit->end_request; i++) {
-        const Request *request = request_at(program->run, i);
-        if (request->freed <= samples->items[next] || !may_be_growth(program, visit, i)) {
+        if (request_at(program->run, i)->freed <= samples->items[next] ||
+            !may_be_growth(program, visit, i)) {
             continue;
         }
-        size_t end = sampler_find(&sampler, request->freed);
-        Window round = {samples->items[next - 1], samples->items[next]};
-        if ((end > next + 1 || end == samples->count) &&
-            replaces_retired_block(finder, request, round)) {
-            continue;
+        if (!is_key_value_cache(program, visit, i)) {
+            gather_block(finder, visit, visit->place, i, next);
+        } else if (!rounds_are_tokens(finder, visit)) {
+            gather_block(finder, visit, program->place_count + visit->loop, i, 0);
         }
-        SiteId site = program->has_stacks ? site_of(finder->attribution, request) : SITE_NO_STACK;
-        uint32_t id = key_id(&finder->series_ids, pair_key(visit->place, site));
-        if (id == finder->series.count) {
-            VEC_PUSH(finder->scratch, &finder->series, (Series){visit->place, visit->loop, site});
-        }
-        VEC_PUSH(finder->scratch, &finder->series.items[id].survivors,
-                 (Survivor){i, (uint32_t)next, (uint32_t)end});
     }
 }
 
@@ -207,6 +263,18 @@ static bool evicts_at_last(const Finder *finder, const Series *series) {
                 freeing_stack(recording, request_of(finder, younger)));
 }
 
+static bool is_long_lived(const Survivor *survivor) {
+    return survivor->end_sample > survivor->first_sample + 1;
+}
+
+static int64_t count_long_lived(const Series *series) {
+    int64_t count = 0;
+    for (size_t i = 0; i < series->survivors.count; i++) {
+        count += is_long_lived(&series->survivors.items[i]);
+    }
+    return count;
+}
+
 static Judgement judge_series(const Finder *finder, const Series *series) {
     Arena *scratch = arena_new(finder->scratch);
     const Loop *loop = &finder->program->loops.items[series->loop];
@@ -217,11 +285,12 @@ static Judgement judge_series(const Finder *finder, const Series *series) {
     return course_judge(&course,
                         (Circumstances){
                             .rounds = (int64_t)finder->samples[series->place].count - 1,
+                            .long_lived = count_long_lived(series),
                             .finale = rises                            ? FINALE_RISES
                                       : evicts_at_last(finder, series) ? FINALE_EVICTS
                                                                        : FINALE_SAYS_NOTHING,
                             .final_gain = last.bytes,
-                            .sizes_may_grow = loop->lengthens,
+                            .sizes_may_grow = series->sizes_may_grow,
                             .must_rise_evenly = loop->kind == LOOP_PLAIN,
                         });
 }
@@ -240,7 +309,7 @@ static void note_kept_blocks(Finder *finder, const Series *series, Judgement jud
     size_t samples = finder->samples[series->place].count;
     for (size_t i = 0; i < series->survivors.count; i++) {
         const Survivor *survivor = &series->survivors.items[i];
-        bool outstays = survivor->end_sample > survivor->first_sample + 1 ||
+        bool outstays = is_long_lived(survivor) ||
                         (judgement.kind == GROWTH_GARBAGE && survivor->first_sample + 1 < samples);
         if (judgement.is_one_block || outstays) {
             int64_t first_size = judgement.is_one_block ? judgement.bytes_per_rise : 0;
@@ -310,17 +379,21 @@ static void sort_rows(Finder *finder) {
 Growths growths_find(Arena *arena, const Program *program, const Attribution *attribution,
                      Window window) {
     Arena *scratch = arena_new(arena);
+    size_t places = program->place_count + program->loops.count;
     Finder finder = {arena,
                      scratch,
                      program,
                      attribution,
                      window,
-                     NEW_ARRAY(scratch, MomentVec, program->place_count),
-                     NEW_ARRAY(scratch, bool, program->place_count),
-                     NEW_ARRAY(scratch, uint32_t, program->place_count),
+                     NEW_ARRAY(scratch, MomentVec, places),
+                     NEW_ARRAY(scratch, bool, places),
+                     NEW_ARRAY(scratch, uint32_t, places),
                      .series_ids = {.arena = scratch},
                      .row_ids = {.arena = scratch}};
     find_samples(&finder);
+    for (uint32_t i = 0; i < program->loops.count; i++) {
+        find_samples_of_caches(&finder, i);
+    }
     find_retired(&finder);
     for (size_t i = 0; i < program->visits.count; i++) {
         const Visit *visit = visit_at(program, i);

@@ -51,6 +51,20 @@ static Category made_elsewhere(const Surroundings *around, uint32_t request) {
                                   : CATEGORY_UNKNOWN;
 }
 
+/* An optimizer that calls a closure is visited several times in one step. */
+static bool is_state(const Surroundings *around, uint32_t request) {
+    const Program *program = around->program;
+    if (around->visit->loop != NO_INDEX && program->lives[request].freed_in == PHASE_OPTIMIZER) {
+        const Loop *loop = &program->loops.items[around->visit->loop];
+        if (loop->rounds.count > 1 &&
+            round_of_moment(loop, around->visit->moments.first) ==
+                round_of_moment(loop, request_at(program->run, request)->freed)) {
+            return false;
+        }
+    }
+    return request_has(program, request, CUE_OPTIMIZER);
+}
+
 static Category category_by_phase(const Surroundings *around, uint32_t request) {
     const Program *program = around->program;
     bool lasts = outlives(program, around->visit, request);
@@ -67,8 +81,7 @@ static Category category_by_phase(const Surroundings *around, uint32_t request) 
     case PHASE_BACKWARD:
         return made_in_backward(program, request, lasts);
     case PHASE_OPTIMIZER:
-        return lasts && request_has(program, request, CUE_OPTIMIZER) ? CATEGORY_OPTIMIZER_STATE
-                                                                     : CATEGORY_TEMPORARY;
+        return lasts && is_state(around, request) ? CATEGORY_OPTIMIZER_STATE : CATEGORY_TEMPORARY;
     default:
         break;
     }

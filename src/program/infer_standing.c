@@ -204,7 +204,8 @@ static void extend_parameter_lines(Matching *matching) {
 
 typedef struct {
     int64_t bytes;
-    int64_t repeated_bytes; /* in sizes that several blocks have */
+    int64_t repeated_bytes; /* in large sizes that several blocks have */
+    int repeated_sizes;
 } Leftovers;
 
 static Leftovers measure_older_leftovers(const Matching *matching) {
@@ -220,7 +221,10 @@ static Leftovers measure_older_leftovers(const Matching *matching) {
     for (size_t id = 0; id < counts.counts.count; id++) {
         int64_t bytes = (int64_t)counts.ids.keys.items[id] * counts.counts.items[id];
         leftovers.bytes += bytes;
-        leftovers.repeated_bytes += counts.counts.items[id] > 1 ? bytes : 0;
+        if (counts.counts.items[id] > 1 && (int64_t)counts.ids.keys.items[id] >= LARGE_PARAMETER) {
+            leftovers.repeated_bytes += bytes;
+            leftovers.repeated_sizes++;
+        }
     }
     return leftovers;
 }
@@ -233,8 +237,9 @@ static int64_t bytes_of(const SizeCounts *counts) {
     return bytes;
 }
 
-/* DDP's buckets add up to the gradients in other sizes. Frozen weights come in a model's repeated
- * sizes. Where nothing is trained, older blocks could as well be anything. */
+/* DDP's buckets add up to the gradients in other sizes. Frozen weights come in several repeated
+ * sizes, and a data set in one. Where nothing is trained, older blocks could as well be anything.
+ */
 static Category category_of_older_leftovers(const Matching *matching) {
     int64_t gradients = bytes_of(&matching->inference->gradients);
     Leftovers leftovers = measure_older_leftovers(matching);
@@ -246,9 +251,49 @@ static Category category_of_older_leftovers(const Matching *matching) {
     if (is_as_gradients && matching->program->cues->shows_ddp) {
         return CATEGORY_GRADIENT;
     }
-    return leftovers.repeated_bytes * 2 > leftovers.bytes && leftovers.bytes * 2 > gradients
+    return leftovers.repeated_sizes > 1 && leftovers.repeated_bytes * 2 > leftovers.bytes &&
+                   leftovers.bytes * 2 > gradients
                ? CATEGORY_PARAMETER
                : CATEGORY_UNKNOWN;
+}
+
+/* Unknown blocks are state only if they match nearly all of the gradients. */
+static void assign_set_of_states(Matching *matching, const IndexVec *blocks) {
+    Inference *inference = matching->inference;
+    SizeCounts wanted = size_counts_copy(inference->scratch, &inference->gradients);
+    IndexVec found = {0};
+    for (size_t i = 0; i < blocks->count; i++) {
+        if (is_unknown(inference, blocks->items[i]) &&
+            size_count_take(&wanted, size_of(matching, blocks->items[i]))) {
+            VEC_PUSH(inference->scratch, &found, blocks->items[i]);
+        }
+    }
+    bool is_whole = found.count > 1 && bytes_of(&wanted) * 10 < bytes_of(&inference->gradients);
+    for (size_t i = 0; i < found.count && is_whole; i++) {
+        inference->categories[found.items[i]] = CATEGORY_OPTIMIZER_STATE;
+    }
+}
+
+/* An update that is written by hand makes its state anywhere, up to the end of its first step. */
+static void assign_state_made_by_hand(Matching *matching) {
+    const Program *program = matching->program;
+    const Loop *loop = program->main_loop;
+    if (program->cues->shows_optimizer || !loop || loop->kind != LOOP_TRAINING) {
+        return;
+    }
+    const Visit *last = visit_at(
+        program, visit_of_moment(program, loop->rounds.items[loop->rounds.count > 1].last));
+    IndexVec lasting = {0};
+    for (uint32_t i = 0; i < last->end_request; i++) {
+        const Request *request = request_at(program->run, i);
+        if (is_traced(request) && request->freed > VEC_LAST(&loop->rounds).first &&
+            (request->born < VEC_LAST(&loop->rounds).first) && is_unknown(matching->inference, i)) {
+            VEC_PUSH(matching->inference->scratch, &lasting, i);
+        }
+    }
+    for (int i = 0; i < MOST_STATES; i++) {
+        assign_set_of_states(matching, &lasting);
+    }
 }
 
 static void assign_leftovers(Matching *matching) {
@@ -293,6 +338,8 @@ void infer_standing_memory(Inference *inference) {
     extend_parameter_lines(&matching);
     assign_copies(&matching, CATEGORY_OPTIMIZER_STATE, states);
     assign_leftovers(&matching);
+    assign_state_made_by_hand(&matching);
+    infer_older_weights(inference, &matching.standing);
     for (size_t i = 0; i < matching.standing.count; i++) {
         if (inference->categories[matching.standing.items[i]] == CATEGORY_PARAMETER) {
             ++*size_count_of(&inference->parameters,

@@ -3,8 +3,6 @@
 
 enum { MOST_EVENTS_TO_A_REBINDING = 12 };
 
-#define LARGE_PARAMETER (64 * KIB)
-
 /* Whether weights of the same size are freed just after this block is born, as `p.data = new` frees
  * the old ones. `passing` holds the blocks that were the weights for a moment in between. */
 static bool replaces_weights(const Inference *inference, const KeyIds *passing,
@@ -116,7 +114,9 @@ static void match_freed_older_blocks(Inference *inference) {
             continue;
         }
         uint32_t way = key_lookup(&ways, freeing_key(program, request));
+        /* A graph holds the weights too, and may be the last to. */
         bool is_graph =
+            size_count(&inference->gradients, request->size) == 0 &&
             stack_has(program->cues, freeing_stack(program->recording, request), CUE_GRAPH_DELETED);
         inference->categories[index] =
             way != NO_INDEX                                         ? of_way.items[way]

@@ -19,6 +19,8 @@ typedef struct {
 void infer_from_phases(Inference *inference);
 /* Parameters and optimizer state, which match the gradients in size and number. */
 void infer_standing_memory(Inference *inference);
+/* Part of that: older weights, by the shapes of what the passes make with them. */
+void infer_older_weights(Inference *inference, const IndexVec *standing);
 /* What an older block was, by the stack that frees it and by what replaces it. */
 void infer_from_successors(Inference *inference);
 /* What can be told only once the parameters are known. */

@@ -1,5 +1,6 @@
 /* With no stacks, a few sizes in a row stand for a place. Those of a line that runs once a step
  * recur evenly; those of a layer do not, since the gap from one step to the next is longer. */
+#include "program/size_counts.h"
 #include "program/stages.h"
 
 enum { SIZES_IN_A_ROW = 3, FEWEST_ROUNDS = 3, FEWEST_REQUESTS_A_ROUND = 2 };
@@ -71,16 +72,38 @@ static uint32_t best_pattern(Arena *arena, const IndexVec *ids) {
     return best;
 }
 
+/* Of several optimizers, the one that steps least often does so once a round. */
+static StringId rarest_name(Arena *arena, const UpdateVec *updates) {
+    SizeCounts counts = {.ids = {.arena = arena}};
+    for (size_t i = 0; i < updates->count; i++) {
+        ++*size_count_of(&counts, updates->items[i].name);
+    }
+    StringId rarest = 0;
+    int64_t fewest = INT64_MAX;
+    for (size_t id = 0; id < counts.counts.count; id++) {
+        if (counts.counts.items[id] >= FEWEST_ROUNDS && counts.counts.items[id] < fewest) {
+            rarest = (StringId)counts.ids.keys.items[id];
+            fewest = counts.counts.items[id];
+        }
+    }
+    return rarest;
+}
+
 /* Annotations are believed only if they part the trace evenly, which those of an optimizer that
  * steps for each parameter do not. Each gives the position of the first request after it. */
 static IndexVec annotated_starts(Arena *arena, const Program *program, const IndexVec *traced) {
-    MomentVec updates = annotated_updates(arena, program->recording);
+    UpdateVec updates = annotated_updates(arena, program->recording);
+    StringId name = rarest_name(arena, &updates);
     IndexVec starts = {0};
     Recurrence recurrence = {0};
     uint32_t position = 0;
     for (size_t i = 0; i < updates.count; i++) {
+        if (updates.items[i].name != name) {
+            continue;
+        }
         while (position + 1 < traced->count &&
-               request_at(program->run, traced->items[position])->born <= updates.items[i]) {
+               request_at(program->run, traced->items[position])->born <=
+                   updates.items[i].moments.first) {
             position++;
         }
         note_recurrence(&recurrence, position);

@@ -47,9 +47,9 @@ static void count_recurrences(Finder *finder) {
         Visit *visit = &finder->program->visits.items[i];
         Place *place = place_of(finder, i);
         beat += is_beat(visit) || !finder->runs_model;
-        visit->recurs = can_loop(visit) && place->last_beat != beat;
+        visit->recurs = place->last_beat != beat;
         place->last_beat = beat;
-        place->count += visit->recurs;
+        place->count += visit->recurs && can_loop(visit);
         if (visit->phase == PHASE_BACKWARD && visit->trains) {
             place->updates++;
             place->last_update = i;
@@ -189,16 +189,6 @@ static void cut_into_rounds(Finder *finder, Loop *loop, Marker marker) {
     }
 }
 
-static bool loop_has(const Finder *finder, uint32_t cues) {
-    uint32_t end = visit_at(finder->program, finder->end - 1)->end_request;
-    for (uint32_t i = visit_at(finder->program, finder->first)->first_request; i < end; i++) {
-        if (request_has(finder->program, i, cues)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static Marker choose_marker(Finder *finder) {
     if (!finder->has_backward) {
         return (Marker){outermost_marker(finder), false};
@@ -226,14 +216,9 @@ static void recur_by_rounds(Finder *finder, const Loop *loop) {
     }
 }
 
-/* A plain loop that anything else follows was preparing for that. */
-static bool only_prepares(const Finder *finder) {
-    return finder->end < finder->program->visits.count ||
-           loop_has(finder, CUE_CONSTRUCTOR | CUE_PREPARING);
-}
-
 static void add_loop(Finder *finder) {
     Program *program = finder->program;
+    VisitRange visits = {finder->first, finder->end};
     finder->runs_model = finder->has_backward = false;
     Loop loop = {.horizon = finder->end < program->visits.count
                                 ? visit_at(program, finder->end)->moments.first - 1
@@ -243,17 +228,19 @@ static void add_loop(Finder *finder) {
         visit->loop = (uint32_t)program->loops.count;
         finder->runs_model |= is_beat(visit);
         finder->has_backward |= visit->phase == PHASE_BACKWARD;
+        loop.builds_models |= visit->phase == PHASE_SETUP;
         loop.lengthens |= program->trends[visit->place] != TREND_STEADY;
     }
-    loop.kind = finder->has_backward                                 ? LOOP_TRAINING
-                : finder->runs_model || loop_has(finder, CUE_MATMUL) ? LOOP_COMPUTING
-                                                                     : LOOP_PLAIN;
+    loop.kind = finder->has_backward                                             ? LOOP_TRAINING
+                : finder->runs_model || visits_have(program, visits, CUE_MATMUL) ? LOOP_COMPUTING
+                                                                                 : LOOP_PLAIN;
     count_recurrences(finder);
     cut_into_rounds(finder, &loop, choose_marker(finder));
     if (!finder->runs_model) {
         recur_by_rounds(finder, &loop);
     }
-    if (loop.kind == LOOP_PLAIN && only_prepares(finder)) {
+    uint32_t busiest = most_frequent_place(finder, false);
+    if (is_false_loop(program, &loop, visits, finder->places[busiest].count)) {
         loop.rounds.count = 0;
     }
     VEC_PUSH(finder->arena, &program->loops, loop);

@@ -6,15 +6,20 @@
 /* People set max_entries to round numbers. */
 enum { ROUND_ENTRY_COUNT = 1000 };
 
-MomentVec annotated_updates(Arena *arena, const Recording *recording) {
+UpdateVec annotated_updates(Arena *arena, const Recording *recording) {
     const Snapshot *snapshot = recording->snapshot;
-    MomentVec updates = {0};
+    UpdateVec updates = {0};
     for (size_t i = 0; i < snapshot->annotations.count && recording->device->has_times; i++) {
         Annotation half = snapshot->annotations.items[i];
-        if (half.is_start &&
-            (half.device == ANY_DEVICE || half.device == recording->device->number) &&
-            starts_with(string_of(&snapshot->symbols, half.name), "Optimizer.step#")) {
-            VEC_PUSH(arena, &updates, moment_before(recording, half.time_us));
+        if ((half.device != ANY_DEVICE && half.device != recording->device->number) ||
+            !starts_with(string_of(&snapshot->symbols, half.name), "Optimizer.step#")) {
+            continue;
+        }
+        Moment moment = moment_before(recording, half.time_us);
+        if (half.is_start) {
+            VEC_PUSH(arena, &updates, (Update){{moment, moment}, half.name});
+        } else if (updates.count > 0) {
+            VEC_LAST(&updates).moments.last = moment;
         }
     }
     return updates;

@@ -45,6 +45,7 @@ typedef struct {
     VEC(Window) rounds;
     Moment horizon; /* the last moment before the program goes on to something else */
     bool lengthens; /* each call of the model works on more than the last, as in a reply */
+    bool builds_models;
 } Loop;
 
 /* How the calls of the model at one place develop. */

@@ -8,6 +8,13 @@ bool is_workspace(const Program *program, uint32_t request) {
            request_at(program->run, request)->size == CUBLAS_WORKSPACE;
 }
 
+bool applies_weight(const Program *program, uint32_t request) {
+    return request_has(program, request,
+                       program->cues->has_native_frames ? CUE_MATMUL : CUE_LINEAR) &&
+           !request_has(program, request, CUE_BATCHED_MATMUL | CUE_CAST) &&
+           is_traced(request_at(program->run, request)) && !is_workspace(program, request);
+}
+
 uint32_t result_of_call(const Program *program, const Visit *call) {
     for (uint32_t i = call->end_request; i-- > call->first_request;) {
         if (is_traced(request_at(program->run, i)) && outlives(program, call, i) &&

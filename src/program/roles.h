@@ -4,8 +4,13 @@
 
 #include "program/program.h"
 
+/* Smaller ones, such as biases, match other sizes by chance. */
+#define LARGE_PARAMETER (64 * KIB)
+
 /* A math library's scratch space, or a buffer for autotuning. */
 bool is_workspace(const Program *program, uint32_t request);
+/* Whether a block is the product of a weight with something. */
+bool applies_weight(const Program *program, uint32_t request);
 /* What a call of the model returned: the last of its blocks that outlives it. NO_INDEX for none. */
 uint32_t result_of_call(const Program *program, const Visit *call);
 bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t request);

@@ -3,6 +3,7 @@
 #define SNAPVIZ_PROGRAM_SIZE_COUNTS_H
 
 #include "base/key_ids.h"
+#include "base/numbers.h"
 
 /* Start one as {.ids = {.arena = arena}}. */
 typedef struct {

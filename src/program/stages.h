@@ -14,7 +14,25 @@ void find_loops(Arena *arena, Program *program);
 /* Replaces all of those for a trace with no stacks. Each round becomes one visit. */
 void find_loop_by_sizes(Arena *arena, Program *program);
 
-/* When each call of Optimizer.step() began, going by the annotations. */
-MomentVec annotated_updates(Arena *arena, const Recording *recording);
+typedef struct {
+    uint32_t first;
+    uint32_t end;
+} VisitRange;
+
+bool visits_have(const Program *program, VisitRange visits, uint32_t cues);
+/* Whether the loop that is about to be added only fills a list or goes through a model's layers.
+ * `most_visits` are those of its busiest place. */
+bool is_false_loop(const Program *program, const Loop *loop, VisitRange visits,
+                   uint32_t most_visits);
+
+/* A call of Optimizer.step(), going by the annotations. */
+typedef struct {
+    Window moments;
+    StringId name;
+} Update;
+
+typedef VEC(Update) UpdateVec;
+
+UpdateVec annotated_updates(Arena *arena, const Recording *recording);
 
 #endif

@@ -1,5 +1,6 @@
 /* One walk through the trace. A request at a new place opens a visit; a free only ends or extends
  * one, except that zero_grad() is nothing but frees. */
+#include "program/roles.h"
 #include "program/stages.h"
 
 typedef struct {
@@ -161,18 +162,60 @@ static void note_failures(Walk *walk, size_t *next, Moment until) {
     }
 }
 
-/* A fused optimizer allocates nothing, but it is annotated. */
+/* A fused optimizer allocates nothing, but it is annotated. One that takes a closure may run many
+ * backward passes, of which the last ends the step. */
 static void note_annotated_updates(Arena *arena, Program *program) {
-    MomentVec updates = annotated_updates(arena, program->recording);
+    UpdateVec updates = annotated_updates(arena, program->recording);
+    uint32_t earliest = 0;
     for (size_t i = 0; i < updates.count; i++) {
-        uint32_t index = visit_of_moment(program, updates.items[i]);
-        uint32_t earliest = i > 0 ? visit_of_moment(program, updates.items[i - 1]) : NO_INDEX;
-        for (; index != NO_INDEX && index != earliest; index--) {
-            if (visit_at(program, index)->phase == PHASE_BACKWARD) {
-                program->visits.items[index].trains = true;
-                break;
+        Window update = updates.items[i].moments;
+        uint32_t end = visit_of_moment(program, update.last) + 1;
+        bool is_last = true;
+        for (uint32_t index = end; index-- > earliest;) {
+            Visit *visit = &program->visits.items[index];
+            if (visit->phase == PHASE_BACKWARD &&
+                (is_last || visit->moments.first > update.first)) {
+                visit->trains = is_last;
+                is_last = false;
             }
         }
+        earliest = end > earliest ? end : earliest;
+    }
+}
+
+static bool leaves_gradients(const Program *program, const Visit *backward) {
+    for (uint32_t i = backward->first_request; i < backward->end_request; i++) {
+        const Request *request = request_at(program->run, i);
+        if (is_traced(request) && request->size >= LARGE_PARAMETER &&
+            outlives(program, backward, i) && !is_workspace(program, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no optimizer in sight, a step has ended wherever the next backward pass makes new gradients
+ * instead of adding to the old. */
+static void note_updates_by_hand(Program *program) {
+    for (size_t i = 0; i < program->visits.count; i++) {
+        if (visit_at(program, i)->trains) {
+            return;
+        }
+    }
+    Visit *previous = NULL;
+    bool has_updates = false;
+    for (size_t i = 0; i < program->visits.count; i++) {
+        Visit *visit = &program->visits.items[i];
+        if (visit->phase != PHASE_BACKWARD) {
+            continue;
+        }
+        if (previous && !visit->is_cut && leaves_gradients(program, visit)) {
+            previous->trains = has_updates = true;
+        }
+        previous = visit;
+    }
+    if (has_updates && !previous->is_cut) {
+        previous->trains = true;
     }
 }
 
@@ -198,6 +241,7 @@ void find_visits(Arena *arena, Program *program) {
     }
     note_failures(&walk, &next_failure, NEVER);
     note_annotated_updates(scratch, program);
+    note_updates_by_hand(program);
     program->place_count = program->cues->place_count + (uint32_t)walk.backward_places.keys.count;
     arena_free(scratch);
 }

@@ -37,7 +37,12 @@ static const char *with_saving(Arena *arena, const DeviceStudy *device, const Fi
                         size_text(finding->growth.peak_after).text);
 }
 
-static const char *leak_remedy(const Finding *finding) {
+static const char *leak_remedy(const DeviceStudy *device, const Finding *finding) {
+    const Program *program = device->program;
+    if (program->has_stacks && program->main_loop && program->main_loop->kind == LOOP_PLAIN) {
+        return "No model is seen to run in this loop, so it may be filling a list on purpose. If "
+               "not, look for a list or dict that keeps this tensor.";
+    }
     return finding->growth.holds_graph
                ? "A loss or output that is kept holds its whole autograd graph. Keep .item() or "
                  ".detach() instead, or run under torch.no_grad()."
@@ -61,7 +66,7 @@ Statement growth_statement(Arena *arena, const DeviceStudy *device, const Findin
                      "It has grown for %s; 1,000 more at that rate would add %s.",
                      counted(steps, "step").text,
                      size_text(min_i64(finding->bytes, MAX_SIZE / 1000) * 1000).text);
-        statement.remedy = with_saving(arena, device, finding, leak_remedy(finding));
+        statement.remedy = with_saving(arena, device, finding, leak_remedy(device, finding));
     } else if (finding->kind == FINDING_GARBAGE) {
         statement.text = arena_printf(arena,
                                       "Memory from %s piles up by %s a round for up to %s and is "
