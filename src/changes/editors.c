@@ -53,3 +53,14 @@ const Pass *pass_before(const Program *program, Moment moment) {
     }
     return low > 0 ? &program->passes.items[low - 1] : NULL;
 }
+
+bool can_be_example(const Program *program, const Pass *pass) {
+    if (pass != program->passes.items || program->passes.count == 1 ||
+        visit_at(program, pass[0].first_visit)->place !=
+            visit_at(program, pass[1].first_visit)->place) {
+        return true;
+    }
+    RequestRange first = pass_requests(program, &pass[0]);
+    RequestRange next = pass_requests(program, &pass[1]);
+    return first.end - first.first >= next.end - next.first;
+}

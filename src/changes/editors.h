@@ -42,11 +42,8 @@ const Pass *pass_before(const Program *program, Moment moment);
  * `trains` says whether they must be ones that a backward pass frees. */
 void edit_older_pass_like(Editor *editor, RequestRange range, Moment end, Answer trains);
 
-/* The first pass of a recording that wrapped may lack its beginning. */
-static inline bool can_be_example(const Program *program, const Pass *pass) {
-    return pass->first_visit > 0 || program->history != HISTORY_WRAPPED ||
-           program->passes.count == 1;
-}
+/* The first pass of a recording may lack its beginning. */
+bool can_be_example(const Program *program, const Pass *pass);
 
 static inline bool is_older_activation(const Editor *editor, uint32_t index) {
     const Request *request = request_at(editor->run, index);

@@ -133,7 +133,7 @@ static void release_older(Editor *editor, Releasing *by_place) {
         const Pass *pass = pass_before(program, request_at(editor->run, i)->freed);
         if (pass) {
             release(&by_place[visit_at(program, pass->first_visit)->place], i,
-                    pass_moments(program, pass).first - 1);
+                    pass == program->passes.items ? START : pass_moments(program, pass).first - 1);
         }
     }
 }

@@ -54,47 +54,6 @@ static bool is_layer_of_weights(const Search *search, uint32_t request) {
                         "");
 }
 
-/* The product of queries and keys that leads to a block of this size, or NO_INDEX. A classifier's
- * softmax follows a plain product. */
-static uint32_t first_of_run(const Search *search, uint32_t before, int64_t size) {
-    uint32_t first = NO_INDEX;
-    for (uint32_t i = before; i-- > search->pass.first && before - i <= MOST_REQUESTS_AROUND;) {
-        if (precedes_softmax(search, i, size) && is_routine(search->editor->program, i)) {
-            if (is_product(search, i, CUE_MATMUL)) {
-                return has_cue(search, i, CUE_BATCHED_MATMUL) ? i : NO_INDEX;
-            }
-            first = i;
-        } else if (!is_small(search, i, size)) {
-            break;
-        }
-    }
-    bool is_plausible = first != NO_INDEX && !has_operators(search) &&
-                        !has_cue(search, first, CUE_SOFTMAX) && !is_layer_of_weights(search, first);
-    return is_plausible ? first : NO_INDEX;
-}
-
-/* The values and the result have the size of the queries, which come just before the run. */
-static bool follows_softmax(const Search *search, uint32_t first, uint32_t request, int64_t size) {
-    int64_t own = request_of(search, request)->size;
-    bool is_like_queries = first > search->pass.first &&
-                           own == request_of(search, first - 1)->size &&
-                           !has_cue(search, request, CUE_SOFTMAX | CUE_MASK);
-    return own == size || ((own * 2 == size || own * 4 == size) && !is_like_queries);
-}
-
-static uint32_t end_of_run(const Search *search, uint32_t first, uint32_t softmax) {
-    int64_t size = request_of(search, softmax)->size;
-    uint32_t end = softmax + 1;
-    for (uint32_t i = end; i < search->pass.end && i - softmax <= MOST_REQUESTS_AROUND; i++) {
-        bool is_score = follows_softmax(search, first, i, size);
-        if (is_product(search, i, CUE_MATMUL) || !(is_score || is_small(search, i, size))) {
-            break;
-        }
-        end = is_score ? i + 1 : end;
-    }
-    return end;
-}
-
 /* To multiply heads that were transposed, the line of the product first copies queries and keys. */
 static bool follows_two_copies(const Search *search, uint32_t end, StackId product, int64_t size) {
     const Program *program = search->editor->program;
@@ -107,7 +66,71 @@ static bool follows_two_copies(const Search *search, uint32_t end, StackId produ
             return false;
         }
     }
-    return !is_layer_of_weights(search, end - 2) && !is_layer_of_weights(search, end - 1);
+    /* Autocast's copies of an input and its weights also come in twos, but seldom in one size. */
+    return (request_of(search, end - 2)->size == request_of(search, end - 1)->size ||
+            has_cue(search, end - 1, CUE_FUNCTIONAL)) &&
+           !is_layer_of_weights(search, end - 2) && !is_layer_of_weights(search, end - 1);
+}
+
+/* The product of queries and keys that leads to a block of this size, or NO_INDEX. A classifier's
+ * softmax follows a plain product. */
+static uint32_t first_of_run(const Search *search, uint32_t before, int64_t size) {
+    uint32_t first = NO_INDEX;
+    for (uint32_t i = before; i-- > search->pass.first && before - i <= MOST_REQUESTS_AROUND;) {
+        if (precedes_softmax(search, i, size) && is_routine(search->editor->program, i)) {
+            if (is_product(search, i, CUE_MATMUL)) {
+                return has_cue(search, i, CUE_BATCHED_MATMUL) ? i : NO_INDEX;
+            }
+            first = i;
+            if (!has_operators(search) &&
+                follows_two_copies(search, i, request_of(search, i)->stack,
+                                   request_of(search, i)->size)) {
+                break;
+            }
+        } else if (!is_small(search, i, size)) {
+            break;
+        }
+    }
+    bool is_plausible = first != NO_INDEX && !has_operators(search) &&
+                        !has_cue(search, first, CUE_SOFTMAX) && !is_layer_of_weights(search, first);
+    return is_plausible ? first : NO_INDEX;
+}
+
+/* The values or the result have the size of the block just before the run. A mask may have it too.
+ */
+static bool is_past_run(const Search *search, uint32_t first, uint32_t request, int64_t size) {
+    int64_t own = request_of(search, request)->size;
+    bool is_like_queries = first > search->pass.first && own != size &&
+                           own == request_of(search, first - 1)->size &&
+                           !has_cue(search, request, CUE_SOFTMAX | CUE_MASK);
+    return has_operators(search) ? is_product(search, request, CUE_MATMUL) ||
+                                       (is_like_queries && !is_small(search, request, size))
+                                 : is_like_queries || is_layer_of_weights(search, request);
+}
+
+static uint32_t end_of_run(const Search *search, uint32_t first, uint32_t softmax) {
+    int64_t size = request_of(search, softmax)->size;
+    uint32_t end = softmax + 1;
+    for (uint32_t i = end; i < search->pass.end && i - softmax <= MOST_REQUESTS_AROUND; i++) {
+        int64_t own = request_of(search, i)->size;
+        bool is_score = own == size || own * 2 == size || own * 4 == size;
+        if (is_past_run(search, first, i, size) || !(is_score || is_small(search, i, size))) {
+            break;
+        }
+        end = is_score ? i + 1 : end;
+    }
+    return end;
+}
+
+/* The two products of a feed-forward block are made by one line of a layer that is called twice. */
+static bool is_second_product(const Search *search, uint32_t first, uint32_t second) {
+    const Editor *editor = search->editor;
+    bool shares_line = innermost_line(editor, request_of(search, first)->stack) ==
+                       innermost_line(editor, request_of(search, second)->stack);
+    return !is_layer_of_weights(search, second) &&
+           (!shares_line ||
+            line_of_request(editor->program, first) == line_of_request(editor->program, second) ||
+            has_cue(search, first, CUE_FUNCTIONAL));
 }
 
 /* Python's stacks do not show Tensor.softmax(), nor what scaled_dot_product_attention falls back
@@ -124,9 +147,10 @@ static uint32_t unnamed_softmax(const Search *search, uint32_t product) {
         int64_t size = request_of(search, i)->size;
         if (size == request->size || size == request->size * 2) {
             softmax = size >= request_of(search, softmax)->size ? i : softmax;
-        } else if (softmax != product && size == request_of(search, product - 1)->size &&
-                   !has_cue(search, i, CUE_MASK)) {
-            return is_layer_of_weights(search, i) ? NO_INDEX : softmax;
+        } else if (softmax != product && !has_cue(search, i, CUE_MASK) &&
+                   (size == request_of(search, product - 1)->size ||
+                    size == request_of(search, product - 2)->size)) {
+            return is_second_product(search, product, i) ? softmax : NO_INDEX;
         } else if (size > request->size) {
             break;
         }

@@ -186,13 +186,16 @@ static void describe(Editor *editor, uint32_t index, Moment chance) {
     const Program *program = editor->program;
     const Request *request = request_at(editor->run, index);
     bool matters = chance <= editor->moment && is_allocated_at(request, editor->moment);
-    if (program->lives[index].freed_in != PHASE_ZERO_GRAD ||
-        (editor->clues.line != 0 && !matters)) {
+    if (editor->clues.line != 0 && !matters) {
         return;
     }
-    editor->clues.line = cues_of_stack(editor, freeing_stack(program->recording, request))->caller;
+    if (program->lives[index].freed_in == PHASE_ZERO_GRAD) {
+        editor->clues.line =
+            cues_of_stack(editor, freeing_stack(program->recording, request))->caller;
+    }
     const Pass *pass = pass_before(program, request->freed);
     bool is_next_pass = pass && pass_moments(program, pass).first == chance + 1 &&
+                        pass->trains != ANSWER_NO &&
                         (pass->backward == NO_INDEX ||
                          visit_at(program, pass->backward)->moments.first > request->freed);
     editor->clues.way = is_next_pass ? WAY_USUAL : WAY_AFTER_STEP;

@@ -119,13 +119,23 @@ static void add_saving(Chooser *chooser, const ChangeSaving *saving) {
                            chooser->device->peak_moment, .saving = saving});
 }
 
+/* A leak has its own finding. Deleting a graph sooner need not be told where none should be made.
+ */
+static bool needs_telling(const DeviceStudy *device, const Advice *advice) {
+    const ChangeSaving *no_grad = saving_of(device, CHANGE_NO_GRAD);
+    return advice->change.kind != CHANGE_FIX_LEAK &&
+           !(advice->change.kind == CHANGE_RELEASE_OUTPUTS && no_grad &&
+             no_grad->advice.clues.line == advice->clues.line);
+}
+
 /* After a crash the remedies take the place of savings. */
 static void add_free_savings(Chooser *chooser) {
     const Savings *savings = &chooser->device->savings;
     size_t count = 0;
     for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
         ChangeKind kind = savings->each.items[i].advice.change.kind;
-        if (change_price(kind) == PRICE_FREE && kind != CHANGE_FIX_LEAK &&
+        if (change_price(kind) == PRICE_FREE &&
+            needs_telling(chooser->device, &savings->each.items[i].advice) &&
             count++ < MOST_FREE_SAVINGS) {
             add_saving(chooser, &savings->each.items[i]);
         }

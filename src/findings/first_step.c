@@ -162,8 +162,27 @@ static Projection project_state(const Cut *cut) {
     }
     int64_t state = (int64_t)min_size(lines.keys.count, 4) * cut->bytes[CATEGORY_GRADIENT];
     int64_t to_come = state - cut->bytes[CATEGORY_OPTIMIZER_STATE];
-    return (Projection){PROJECTED_FROM_STATE,
-                        to_come > cut->failure->size ? cut->allocated + to_come : UNKNOWN};
+    return (Projection){PROJECTED_FROM_STATE, to_come > 0 ? cut->allocated + to_come : UNKNOWN};
+}
+
+/* An optimizer that works on all the parameters at once makes a temporary for each gradient. */
+static Projection project_temporaries(const Cut *cut) {
+    enum { MOST_FOR_ONE_PARAMETER = 2 };
+    int64_t count = 0;
+    int64_t made = 0;
+    for (uint32_t i = cut->visit->first_request; i < cut->visit->end_request; i++) {
+        const Request *request = request_at(cut->program->run, i);
+        if (request->stack == cut->failure->stack &&
+            is_allocated_at(request, cut->failure->moment) &&
+            request_has(cut->program, i, CUE_TORCH_OPTIMIZER)) {
+            count++;
+            made += block_of(cut->program->run, i).size;
+        }
+    }
+    return (Projection){PROJECTED_FROM_TEMPORARIES,
+                        count > MOST_FOR_ONE_PARAMETER
+                            ? cut->allocated - made + cut->bytes[CATEGORY_GRADIENT]
+                            : UNKNOWN};
 }
 
 Projection project_first_step(Arena *scratch, const Account *account, size_t failure) {
@@ -177,7 +196,8 @@ Projection project_first_step(Arena *scratch, const Account *account, size_t fai
     case PHASE_BACKWARD:
         return project_gradients(&cut);
     case PHASE_OPTIMIZER:
-        return project_state(&cut);
+        return stack_has(program->cues, cut.failure->stack, CUE_STATE) ? project_state(&cut)
+                                                                       : project_temporaries(&cut);
     default:
         return (Projection){.needed = UNKNOWN};
     }

@@ -88,13 +88,15 @@ bool falls_short(const Incident *incident, const Trial *trial) {
            oom->needed - at_request > trial->rooms[incident->failure].at_request;
 }
 
-/* The cause leads, then whatever is free and covers the whole step. */
+/* The cause leads, then whatever is free and covers the whole step. A graph that nothing needs is
+ * better not made than deleted sooner. */
 static void choose_advice(Incident *incident) {
     int best = -1;
     for (size_t i = 0; i < incident->remedies.count; i++) {
         const Trial *trial = incident->remedies.items[i];
-        int merit = 4 * is_cause(trial, incident->oom->size) + 2 * !falls_short(incident, trial) +
-                    is_free(trial);
+        bool drops_graph = !trial->is_setting && trial->advice.change.kind == CHANGE_NO_GRAD;
+        int merit = 8 * is_cause(trial, incident->oom->size) + 4 * !falls_short(incident, trial) +
+                    2 * is_free(trial) + drops_graph;
         if (merit > best) {
             best = merit;
             incident->advised = trial;

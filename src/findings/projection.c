@@ -117,6 +117,17 @@ static bool was_visited_within(const Program *program, uint32_t place, Window ro
     return false;
 }
 
+/* A cache of keys and values grows with the reply, which another prompt says nothing of. */
+static bool fills_cache(const Account *account, const Pass *pass) {
+    RequestRange range = pass_requests(account->program, pass);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        if (account->categories[i] == CATEGORY_KV_CACHE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int64_t project_from_round(Arena *arena, const Account *account, Moment oom, Window earlier,
                                   Window current) {
     const Program *program = account->program;
@@ -127,6 +138,9 @@ static int64_t project_from_round(Arena *arena, const Account *account, Moment o
     if (old_pass && new_pass) {
         overlay.scale = batch_ratio(&overlay, old_pass, new_pass);
         overlay.pass_start = pass_moments(program, new_pass).first;
+    }
+    if (old_pass && overlay.scale != 1 && fills_cache(account, old_pass)) {
+        return UNKNOWN;
     }
     if (old_pass && old_pass->backward != NO_INDEX) {
         overlay.earlier_backward = visit_at(program, old_pass->backward)->moments.first;
@@ -173,9 +187,9 @@ Projection project_step(Arena *arena, const Account *account, size_t index) {
         was_visited_within(program, visit->place, loop->rounds.items[round - 1])) {
         Window current = {loop->rounds.items[round].first, failure->moment};
         projection.basis = PROJECTED_FROM_EARLIER_STEP;
-        projection.needed = max_i64(project_from_round(scratch, account, failure->moment,
-                                                       loop->rounds.items[round - 1], current),
-                                    at_least);
+        int64_t needed = project_from_round(scratch, account, failure->moment,
+                                            loop->rounds.items[round - 1], current);
+        projection.needed = needed == UNKNOWN ? UNKNOWN : max_i64(needed, at_least);
     } else {
         projection = project_first_step(scratch, account, index);
     }

@@ -7,9 +7,10 @@
 typedef enum {
     PROJECTED_NOT,
     PROJECTED_FROM_EARLIER_STEP,
-    PROJECTED_FROM_LAYERS,    /* those that the first forward pass had yet to run */
-    PROJECTED_FROM_GRADIENTS, /* those that the first backward pass had yet to make */
-    PROJECTED_FROM_STATE,     /* what the optimizer's first step had yet to make */
+    PROJECTED_FROM_LAYERS,      /* those that the first forward pass had yet to run */
+    PROJECTED_FROM_GRADIENTS,   /* those that the first backward pass had yet to make */
+    PROJECTED_FROM_STATE,       /* what the optimizer's first step had yet to make */
+    PROJECTED_FROM_TEMPORARIES, /* likewise, once its state is whole */
 } ProjectionBasis;
 
 typedef struct {

@@ -81,6 +81,21 @@ static bool is_one_layer(const Program *program, RequestRange part) {
     return kept > 1;
 }
 
+/* A call that an OOM cut short gets no further than the whole ones before it. */
+static bool ends_with_new_lines(Arena *arena, const Program *program, const Visit *visit,
+                                const IndexVec *starts, size_t period) {
+    uint32_t last_part = starts->items[(starts->count - 1) / period * period];
+    KeyIds lines = {.arena = arena};
+    for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
+        if (i < last_part) {
+            key_id(&lines, line_of_request(program, i));
+        } else if (is_routine(program, i) && !key_is_known(&lines, line_of_request(program, i))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void part_visit(Arena *arena, const Program *program, size_t index, VisitVec *visits) {
     Arena *scratch = arena_new(arena);
     const Visit *visit = visit_at(program, index);
@@ -89,8 +104,9 @@ static void part_visit(Arena *arena, const Program *program, size_t index, Visit
     if (visit->phase == PHASE_FORWARD) {
         starts = cut_at_first_line(scratch, program, requests_of(visit), ends_with_result);
         period = period_of_parts(scratch, program, &starts, visit->end_request, visit->is_cut);
-        if (period == 1 &&
-            is_one_layer(program, (RequestRange){starts.items[0], starts.items[1]})) {
+        if (period > 0 &&
+            (is_one_layer(program, (RequestRange){starts.items[0], starts.items[period]}) ||
+             (visit->is_cut && ends_with_new_lines(scratch, program, visit, &starts, period)))) {
             period = 0;
         }
     } else {

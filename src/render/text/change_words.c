@@ -184,7 +184,7 @@ const char *advice_assumption(const Advice *advice) {
     switch (advice->change.kind) {
     case CHANGE_RELEASE_OUTPUTS:
         return advice->clues.takes_as_unsaved
-                   ? "the backward pass does not need it, which a trace cannot always show"
+                   ? "the backward pass does not need it (a trace cannot always tell)"
                    : NULL;
     case CHANGE_NO_GRAD:
         return "no backward pass was meant to follow";

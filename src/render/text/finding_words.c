@@ -42,9 +42,8 @@ static const char *peak_before_crash(Arena *arena, const DeviceStudy *device,
                             within(arena, device->summary), peak.text);
     }
     const char *stage = stage_phrase(arena, device, finding->moment);
-    return arena_printf(arena, "The peak%s, %s, came before that request%s%s.",
-                        within(arena, device->summary), peak.text, stage ? ", in " : "",
-                        stage ? stage : "");
+    return arena_printf(arena, "The peak%s, %s, came earlier%s%s.", within(arena, device->summary),
+                        peak.text, stage ? ", in " : "", stage ? stage : "");
 }
 
 static Statement peak_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {

@@ -126,6 +126,9 @@ static const char *projection_phrase(const Writer *writer) {
                             "If every parameter gets a gradient, the step needs at least %s before "
                             "any optimizer state",
                             needed);
+    case PROJECTED_FROM_TEMPORARIES:
+        return arena_printf(
+            arena, "With a temporary for each gradient, the update needs at least %s", needed);
     default:
         return arena_printf(
             arena, "With the rest of the optimizer's state, the step needs at least %s", needed);

@@ -46,7 +46,7 @@ static const char *outlook(const Incident *incident) {
                "saved.";
     }
     return incident->oom->survived == ANSWER_YES ? ""
-                                                 : "The recording cannot show that the rest fits.";
+                                                 : "Whether the rest of the run fits is unknown.";
 }
 
 static const char *with_no_remedy(const DeviceStudy *device, const Incident *incident) {
