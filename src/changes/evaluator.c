@@ -103,7 +103,8 @@ Level evaluate(Evaluator *evaluator, const Edit *edit) {
                    peak};
 }
 
-void evaluate_stretches(const Evaluator *evaluator, const Edit *edit, Sampler moments, int64_t *room, int64_t *highest) {
+void evaluate_stretches(const Evaluator *evaluator, const Edit *edit, Sampler moments,
+                        int64_t *room, int64_t *highest) {
     /* The edit's own steps are kept apart, which spares taking them back one by one. */
     Evaluator edited = {evaluator->run, evaluator->window, room, evaluator->first_born};
     apply(&edited, edit, 1);

@@ -18,7 +18,8 @@ Evaluator evaluator_new(Arena *arena, const Run *run, Window window);
 Level evaluate(Evaluator *evaluator, const Edit *edit);
 /* From each of some moments up to the next: the most at a birth, or 0. The first is the window's.
  * `room` has a zero for each request and one more, and is left so. */
-void evaluate_stretches(const Evaluator *evaluator, const Edit *edit, Sampler moments, int64_t *room, int64_t *highest);
+void evaluate_stretches(const Evaluator *evaluator, const Edit *edit, Sampler moments,
+                        int64_t *room, int64_t *highest);
 /* The first moment from this one on whose total the evaluator looks at, or NEVER. */
 Moment evaluator_next_look(const Evaluator *evaluator, Moment moment);
 

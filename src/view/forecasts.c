@@ -44,7 +44,8 @@ static inline void revise(Forecaster *forecaster, uint32_t index) {
     if (is_seen(&forecaster->moments, request->born, request->freed)) {
         Revision revision = edited_request(forecaster->edit, index);
         add_lifetime(forecaster, request->born, request->freed, -block_of(run, index).size);
-        add_lifetime(forecaster, request->born, revision.freed, edited_block_size(forecaster->edit, revision));
+        add_lifetime(forecaster, request->born, revision.freed,
+                     edited_block_size(forecaster->edit, revision));
     }
 }
 
@@ -56,7 +57,8 @@ static void remake(Forecaster *forecaster, Remake remade) {
     const Edit *edit = forecaster->edit;
     Moment born = evaluator_next_look(&forecaster->evaluator, remade.born);
     if (born < remade.freed) {
-        add_lifetime(forecaster, born, remade.freed, edited_block_size(edit, edited_request(edit, remade.request)));
+        add_lifetime(forecaster, born, remade.freed,
+                     edited_block_size(edit, edited_request(edit, remade.request)));
     }
 }
 
@@ -68,7 +70,8 @@ static void add_forecast(Forecaster *forecaster, const Advice *advice, Basis bas
     Forecast forecast = {advice, basis, NEW_ARRAY(forecaster->arena, int64_t, count + 1)};
     if ((int64_t)count <= (int64_t)window.last - window.first) {
         forecast.highest = NEW_ARRAY(forecaster->arena, int64_t, count);
-        evaluate_stretches(&forecaster->evaluator, edit, forecaster->moments, forecaster->room, forecast.highest);
+        evaluate_stretches(&forecaster->evaluator, edit, forecaster->moments, forecaster->room,
+                           forecast.highest);
     }
     VEC_PUSH(forecaster->arena, &forecaster->forecasts.each, forecast);
     for (size_t i = 0; i < edit->revisions.count; i++) {
@@ -129,7 +132,7 @@ Forecasts forecasts_new(Arena *arena, const DeviceStudy *device, const MomentVec
         device,
         account_of(device),
         evaluator_new(scratch, device->run, device->window),
-NEW_ARRAY(scratch, int64_t, request_count(device->run) + 1),
+        NEW_ARRAY(scratch, int64_t, request_count(device->run) + 1),
         edit_new(scratch, device->recording),
         {moments->items, moments->count, 0},
         {.of_request = NEW_ARRAY(arena, ForecastSet, request_count(device->run))}};

@@ -28,7 +28,8 @@ static Window events_studied(const DeviceStudy *device, Window moments) {
                     (Moment)min_i64(moments.last, study_last_event(device))};
 }
 
-static void add_rounds(Arena *arena, const DeviceStudy *device, const Loop *loop, PeriodVec *steps) {
+static void add_rounds(Arena *arena, const DeviceStudy *device, const Loop *loop,
+                       PeriodVec *steps) {
     PeriodKind kind = loop == device->program->main_loop ? PERIOD_STEP : PERIOD_ROUND;
     for (uint32_t round = 0; round < loop->rounds.count; round++) {
         Window moments = events_studied(device, loop->rounds.items[round]);
