@@ -84,13 +84,11 @@ static void run_trial(void *context, size_t index, Arena *arena) {
 /* A trace does not log when a private pool's scope opens, nor the flush before a capture, so there
  * a remedy has to pass without the last pages, which a driver might refuse. */
 static void leave_margin_for_private_pools(Replayer *replayer) {
-    const Workload *workload = &replayer->recording->run.workload;
-    bool has_private_pool = false;
-    for (size_t i = 0; i < workload->routes.count; i++) {
-        has_private_pool |= pool_is_private(workload->routes.items[i].pool);
+    if (!has_private_pool(&replayer->recording->run.workload)) {
+        return;
     }
     Staircase *capacity = &replayer->recorded_limits.capacity;
-    for (size_t i = 0; i < capacity->count && has_private_pool; i++) {
+    for (size_t i = 0; i < capacity->count; i++) {
         capacity->items[i].bytes = max_i64(capacity->items[i].bytes - DRIVER_SLACK - 1, 0);
     }
 }

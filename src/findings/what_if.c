@@ -24,9 +24,7 @@ static unsigned caveats_of_recording(const DeviceStudy *device, const Replayer *
     for (size_t i = 0; i < workload->failures.count; i++) {
         caveats |= workload->failures.items[i].survived ? CAVEAT_CAUGHT_OOMS : CAVEAT_ENDS_AT_OOM;
     }
-    for (size_t i = 0; i < workload->routes.count; i++) {
-        caveats |= pool_is_private(workload->routes.items[i].pool) ? CAVEAT_PRIVATE_POOLS : 0;
-    }
+    caveats |= has_private_pool(workload) ? CAVEAT_PRIVATE_POOLS : 0;
     return caveats | (has_delayed_frees(workload) ? CAVEAT_DELAYED_FREES : 0);
 }
 

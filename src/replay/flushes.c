@@ -3,10 +3,6 @@
 #include "allocator/rules.h"
 #include "replay/stages.h"
 
-static bool is_release(Action action) {
-    return action == ACTION_SEGMENT_FREE || action == ACTION_SEGMENT_UNMAP;
-}
-
 /* The first event after a run of releases, or the end. */
 static Moment end_of_releases(const Recording *recording, Moment first) {
     StackId stack = recorded_event(recording, first).stack;

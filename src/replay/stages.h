@@ -16,6 +16,10 @@ typedef struct {
     MomentVec other_events;    /* those that are about no block: segments, OOMs and marks */
 } Replay;
 
+static inline bool is_release(Action action) {
+    return action == ACTION_SEGMENT_FREE || action == ACTION_SEGMENT_UNMAP;
+}
+
 Replay replay_begin(Arena *arena, Recording *recording);
 uint32_t replay_route(Replay *replay, Route route);
 uint32_t replay_route_of(Replay *replay, ContextId context);

@@ -86,6 +86,15 @@ static inline size_t failure_at(const Workload *workload, Moment moment) {
     return low;
 }
 
+static inline bool has_private_pool(const Workload *workload) {
+    for (size_t i = 0; i < workload->routes.count; i++) {
+        if (pool_is_private(workload->routes.items[i].pool)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static inline Window whole_window(const Workload *workload) {
     return (Window){START, workload->end};
 }
