@@ -136,3 +136,29 @@ test("buttons go from one step's peak to the next, and zoom to a step", () =>
     await name.click();
     assert.equal(await boxes.count(), steps);
   }));
+
+test("the what-if page leads with its advice, and its legend fits a narrow window", () => {
+  const check = async (page) => {
+    const advice = await page.locator(".sv-advice").allInnerTexts();
+    assert.match(advice.at(-1), /What to do: .* the peak falls from/);
+    const capacity = await page.locator("svg").getByText("capacity").boundingBox();
+    assert.ok(capacity.x >= 0 && capacity.x + capacity.width < 700);
+  };
+  const narrow = { viewport: { width: 700, height: 900 } };
+  return withPage(browser, render("what-if", training), check, narrow);
+});
+
+test("the lines of a replay that fails end at its failure", () =>
+  withPage(browser, render("what-if", training, "--capacity", "6GiB"), async (page) => {
+    assert.match(await page.locator(".sv-headline").innerText(), /does not fit in 6.00 GiB/);
+    const lines = await page
+      .locator('path[stroke-width="1.5"]')
+      .evaluateAll((paths) =>
+        paths.map((path) => path.getBBox()).map((box) => [box.x + box.width, box.height]),
+      );
+    // The capacity and the legend's keys are level.
+    const ends = lines.filter(([, height]) => height > 0).map(([end]) => end);
+    const [whole, reserved, allocated, failure] = ends;
+    assert.ok(failure < whole / 2, `${ends}`);
+    assert.ok(Math.abs(reserved - failure) < 2 && allocated === reserved, `${ends}`);
+  }));

@@ -36,7 +36,11 @@ static const char *name_of(Arena *arena, const Advice *advice) {
 }
 
 /* Free ones lead. A smaller batch has no finding, and is given only if nothing else helps. */
-static void write_best_saving(Out *out, const DeviceStudy *device) {
+void lead_best_saving(Out *out, const DeviceStudy *device) {
+    /* After a crash, a lower peak is no proof that a change gets past it. */
+    if (device_crash(device->summary)) {
+        return;
+    }
     const ChangeSaving *best = NULL;
     Statement statement = {0};
     for (size_t i = 0; i < device->findings.count; i++) {
@@ -61,9 +65,8 @@ static void write_advice(Out *out, const DeviceStudy *device) {
     if (statement_is_urgent(first) && first->remedy) {
         page_advice(out, NULL, first, name_of(out->arena, advice));
     }
-    /* After a crash, a lower peak is no proof that a change gets past it. */
-    if (!advice && !device_crash(device->summary)) {
-        write_best_saving(out, device);
+    if (!advice) {
+        lead_best_saving(out, device);
     }
 }
 

@@ -1,28 +1,32 @@
 #include "render/page/what_if_page.h"
 
 #include "base/text.h"
+#include "render/page/lead.h"
 #include "render/page/page.h"
 #include "render/picture/replay_picture.h"
 #include "render/text/what_if_text.h"
 #include "render/write/document.h"
 
-/* There is nothing for a script to redraw. */
-static ViewOptions open_page(Out *out, const Grounds *grounds, const Statement *statement,
-                             const ViewOptions *wanted) {
-    ViewOptions options = *wanted;
-    options.is_static = true;
+static void open_page(Out *out, const Grounds *grounds, const Statement *statement,
+                      const ViewOptions *options) {
     const DeviceStudy *device = grounds->device;
-    page_open(out, &options,
-              arena_printf(out->arena, "What if: %s, %s", path_tail(device->study->summary.path, 1),
-                           device_name(out->arena, device->summary->device)));
+    const char *subject =
+        arena_printf(out->arena, "%s, %s", path_tail(device->study->summary.path, 1),
+                     device_name(out->arena, device->summary->device));
+    page_open(out, options, arena_printf(out->arena, "What if: %s", subject));
+    out_format(out, "<article class=\"sv-panel\" data-subject=\"%s\">\n", subject);
     page_headline(out, &(Statement){statement->kind, statement->text});
     for (size_t i = 0; i < statement->evidence.count; i++) {
-        document_note(out, statement->evidence.items[i]);
+        out_format(out, "<p class=\"sv-evidence\">%s</p>\n", statement->evidence.items[i]);
     }
     if (statement->remedy) {
-        document_note(out, statement->remedy);
+        page_advice(out, NULL, statement, NULL);
     }
-    return options;
+}
+
+static void close_page(Out *out, const ViewOptions *options) {
+    out_raw(out, "</article>\n");
+    page_close(out, options);
 }
 
 static void write_picture(Out *out, const ReplayPicture *picture, const char *caption) {
@@ -31,10 +35,10 @@ static void write_picture(Out *out, const ReplayPicture *picture, const char *ca
     section_close(out);
 }
 
-void prediction_page(Out *out, const Prediction *prediction, const ViewOptions *wanted) {
+void prediction_page(Out *out, const Prediction *prediction, const ViewOptions *options) {
     const Grounds *grounds = &prediction->grounds;
     Statement statement = prediction_statement(out->arena, prediction);
-    ViewOptions options = open_page(out, grounds, &statement, wanted);
+    open_page(out, grounds, &statement, options);
     bool shows_capacity = !(grounds->caveats & CAVEAT_CAP_ASSUMED);
     write_picture(out,
                   &(ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
@@ -44,13 +48,14 @@ void prediction_page(Out *out, const Prediction *prediction, const ViewOptions *
     section_open(out, "fixed", "Peaks", NULL);
     prediction_details(out, prediction);
     section_close(out);
-    page_close(out, &options);
+    close_page(out, options);
 }
 
-void ranking_page(Out *out, const Ranking *ranking, const ViewOptions *wanted) {
+void ranking_page(Out *out, const Ranking *ranking, const ViewOptions *options) {
     const Grounds *grounds = &ranking->grounds;
     Statement statement = ranking_statement(out->arena, ranking);
-    ViewOptions options = open_page(out, grounds, &statement, wanted);
+    open_page(out, grounds, &statement, options);
+    lead_best_saving(out, grounds->device);
     const RankedSetting *best = ranking->helpful > 0 ? ranking->settings.items : NULL;
     write_picture(out,
                   &(ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
@@ -62,5 +67,5 @@ void ranking_page(Out *out, const Ranking *ranking, const ViewOptions *wanted) {
     out_raw(out, "<section>");
     ranking_details(out, ranking);
     out_raw(out, "</section>\n");
-    page_close(out, &options);
+    close_page(out, options);
 }

@@ -144,9 +144,9 @@ void plot_y_axis(Out *out, Scale scale) {
     }
 }
 
-void plot_series(Out *out, Scale scale, const Series *series) {
+void plot_series(Out *out, Scale scale, const Series *series, int columns) {
     double y = NAN;
-    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
+    for (int column = 0; column < columns; column++) {
         double next = round(scale_y(scale, series->bytes[column]) * 2) / 2;
         if (column == 0) {
             out_format(out, "M%d %g", PLOT_LEFT, next);
@@ -155,5 +155,5 @@ void plot_series(Out *out, Scale scale, const Series *series) {
         }
         y = next;
     }
-    out_format(out, "H%d", PLOT_RIGHT);
+    out_format(out, "H%d", PLOT_LEFT + columns);
 }

@@ -23,8 +23,8 @@ static inline double scale_y(Scale scale, int64_t bytes) {
 /* The first of 1, 2, 5, 10, 20 and so on that is at least this. */
 double plot_round_step(double least);
 void plot_y_axis(Out *out, Scale scale);
-/* The path data of a staircase along a series, from left to right. */
-void plot_series(Out *out, Scale scale, const Series *series);
+/* The path data of a staircase along a series' first columns, from left to right. */
+void plot_series(Out *out, Scale scale, const Series *series, int columns);
 
 /* It also marks the plot for src/web/widgets/fixed_plot.js, which fits the picture to the window.
  * That takes whatever lies to the right of the plot for its legend. */

@@ -12,6 +12,7 @@ enum { HEIGHT = 300 };
 typedef struct {
     Series allocated;
     Series reserved;
+    int columns; /* fewer than all if the run ends early */
     int64_t peak_allocated;
     int64_t peak_reserved;
 } Curves;
@@ -22,7 +23,7 @@ typedef struct {
     double legend_y;
 } Drawing;
 
-/* Each column shows the most within it. Those after `until` are empty. */
+/* Each column shows the most within it. */
 static Curves *curves_of(Arena *arena, const Run *run, Moment until) {
     Curves *curves = NEW(arena, Curves);
     int64_t end = run->workload.end;
@@ -36,6 +37,7 @@ static Curves *curves_of(Arena *arena, const Run *run, Moment until) {
         Measures peaks = run_peaks(run, window);
         curves->allocated.bytes[column] = peaks.bytes[MEASURE_ALLOCATED];
         curves->reserved.bytes[column] = peaks.bytes[MEASURE_RESERVED];
+        curves->columns++;
         curves->peak_allocated = max_i64(curves->peak_allocated, peaks.bytes[MEASURE_ALLOCATED]);
         curves->peak_reserved = max_i64(curves->peak_reserved, peaks.bytes[MEASURE_RESERVED]);
     }
@@ -58,9 +60,10 @@ static void draw_key(const Drawing *drawing, const char *color, bool is_dashed) 
     out_format(drawing->out, "M%d %gh18\"/>", SIDE_LEFT, drawing->legend_y - 4.5);
 }
 
-static void draw_line(Drawing *drawing, const Series *series, const char *color, bool is_dashed) {
+static void draw_line(Drawing *drawing, const Series *series, int columns, const char *color,
+                      bool is_dashed) {
     open_line(drawing, color, is_dashed);
-    plot_series(drawing->out, drawing->scale, series);
+    plot_series(drawing->out, drawing->scale, series, columns);
     out_raw(drawing->out, "\"/>");
     draw_key(drawing, color, is_dashed);
 }
@@ -72,11 +75,12 @@ static void draw_heading(Drawing *drawing, const char *text) {
 
 static void draw_recorded(Drawing *drawing, const Curves *curves) {
     draw_heading(drawing, "Recorded peaks");
-    draw_line(drawing, &curves->reserved, color_hex((Color)CATEGORY_UNKNOWN), true);
+    draw_line(drawing, &curves->reserved, curves->columns, color_hex((Color)CATEGORY_UNKNOWN),
+              true);
     legend_row(drawing, "reserved", curves->peak_reserved);
     out_format(drawing->out, "<path fill=\"%s\" opacity=\"0.45\" d=\"",
                color_hex((Color)CATEGORY_UNKNOWN));
-    plot_series(drawing->out, drawing->scale, &curves->allocated);
+    plot_series(drawing->out, drawing->scale, &curves->allocated, curves->columns);
     out_format(drawing->out, "V%dH%dz\"/>", PLOT_TOP + HEIGHT, PLOT_LEFT);
     out_raw(drawing->out, "<g opacity=\"0.45\">");
     svg_swatch(drawing->out, SIDE_LEFT, drawing->legend_y, (Color)CATEGORY_UNKNOWN);
@@ -87,14 +91,14 @@ static void draw_recorded(Drawing *drawing, const Curves *curves) {
 static void draw_replayed(Drawing *drawing, const Curves *curves, bool fails) {
     drawing->legend_y += LINE_HEIGHT / 2.0;
     draw_heading(drawing, fails ? "Replayed peaks, until it fails" : "Replayed peaks");
-    draw_line(drawing, &curves->reserved, color_hex(COLOR_FIRST_SERIES), true);
+    draw_line(drawing, &curves->reserved, curves->columns, color_hex(COLOR_FIRST_SERIES), true);
     legend_row(drawing, "reserved", curves->peak_reserved);
-    draw_line(drawing, &curves->allocated, color_hex(COLOR_FIRST_SERIES), false);
+    draw_line(drawing, &curves->allocated, curves->columns, color_hex(COLOR_FIRST_SERIES), false);
     legend_row(drawing, "allocated", curves->peak_allocated);
 }
 
+/* It lies behind the curves: in the smallest capacity, what is reserved runs along it. */
 static void draw_capacity(Drawing *drawing, int64_t capacity) {
-    drawing->legend_y += LINE_HEIGHT / 2.0;
     if (capacity <= drawing->scale.top) {
         open_line(drawing, FAILURE_COLOR, false);
         out_format(drawing->out, "M%d %gH%d\"/>", PLOT_LEFT, scale_y(drawing->scale, capacity),
@@ -103,6 +107,7 @@ static void draw_capacity(Drawing *drawing, int64_t capacity) {
     }
     legend_row(drawing, capacity <= drawing->scale.top ? "capacity" : "capacity (off the scale)",
                capacity);
+    drawing->legend_y += LINE_HEIGHT / 2.0;
 }
 
 void replay_picture(const Picture *picture, const ReplayPicture *replay) {
@@ -116,11 +121,11 @@ void replay_picture(const Picture *picture, const ReplayPicture *replay) {
     Drawing drawing = {picture->out, {HEIGHT, timeline_top(ceiling)}, PLOT_TOP + 4};
     svg_open(picture, PLOT_TOP + HEIGHT + AXIS_HEIGHT, "The recorded and the replayed run");
     plot_y_axis(picture->out, drawing.scale);
-    draw_recorded(&drawing, recorded);
-    draw_replayed(&drawing, replayed, replay->fails);
     if (replay->capacity != UNKNOWN) {
         draw_capacity(&drawing, replay->capacity);
     }
+    draw_recorded(&drawing, recorded);
+    draw_replayed(&drawing, replayed, replay->fails);
     Axis *axis = NEW(scratch, Axis);
     axis->from = START;
     axis->to = end;

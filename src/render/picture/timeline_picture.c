@@ -66,7 +66,7 @@ static void draw_bands(const Drawing *drawing, ImageKind image) {
     for (size_t band = bands->bands.count; band-- > 0;) {
         out_format(drawing->out, "<path fill=\"%s\" d=\"",
                    color_hex(bands->bands.items[band].color));
-        plot_series(drawing->out, drawing->scale, &tops[band]);
+        plot_series(drawing->out, drawing->scale, &tops[band], TIMELINE_COLUMNS);
         out_format(drawing->out, "V%gH%dz\"/>", drawing->bottom, PLOT_LEFT);
     }
 }
@@ -102,7 +102,7 @@ static void draw_reserved(const Drawing *drawing) {
                           "stroke-dasharray=\"5 3\" "
                           "opacity=\"0.8\" d=\"");
     plot_series(drawing->out, drawing->scale,
-                timeline_reserved(drawing->arena, drawing->timeline->axis));
+                timeline_reserved(drawing->arena, drawing->timeline->axis), TIMELINE_COLUMNS);
     out_raw(drawing->out, "\"/>");
 }
 
