@@ -30,6 +30,19 @@ static bool ends_with_result(const Program *program, RequestRange before) {
     return false;
 }
 
+/* An operator may make scratch blocks after its result, which belong to the call before them. */
+static void drop_part_without_result(const Program *program, const Visit *visit, IndexVec *starts) {
+    if (starts->count < 2 || visit->is_cut || !program->has_free_stacks) {
+        return;
+    }
+    for (uint32_t i = VEC_LAST(starts); i < visit->end_request; i++) {
+        if (is_routine(program, i) && program->lives[i].freed_in != PHASE_FORWARD) {
+            return;
+        }
+    }
+    starts->count--;
+}
+
 static void add_parts(Arena *arena, const Program *program, Visit whole, const IndexVec *starts,
                       size_t period, VisitVec *visits) {
     Visit part = whole;
@@ -103,6 +116,7 @@ static void part_visit(Arena *arena, const Program *program, size_t index, Visit
     size_t period = 0;
     if (visit->phase == PHASE_FORWARD) {
         starts = cut_at_first_line(scratch, program, requests_of(visit), ends_with_result);
+        drop_part_without_result(program, visit, &starts);
         period = period_of_parts(scratch, program, &starts, visit->end_request, visit->is_cut);
         if (period > 0 &&
             (is_one_layer(program, (RequestRange){starts.items[0], starts.items[period]}) ||
@@ -174,6 +188,17 @@ static Trend compare_calls(const Program *program, const Visit *earlier, const V
                                                                       : TREND_STEADY;
 }
 
+/* Layers that a plain loop calls make the same blocks as each other, whatever the trend. */
+static bool is_repeated_at_once(const Program *program, const Visit *call, const Visit *later) {
+    uint32_t count = call->end_request - call->first_request;
+    bool is_same = later == call + 1 && later->end_request - later->first_request == count;
+    for (uint32_t i = 0; i < count && is_same; i++) {
+        is_same = request_at(program->run, call->first_request + i)->size ==
+                  request_at(program->run, later->first_request + i)->size;
+    }
+    return is_same;
+}
+
 typedef struct {
     const Visit *later;
     uint8_t pairs;
@@ -188,7 +213,7 @@ static void find_trends(Arena *arena, Program *program) {
         const Visit *visit = visit_at(program, i);
         Poll *poll = &polls[visit->place];
         if (visit->phase == PHASE_FORWARD && !visit->is_cut && poll->pairs < MOST_CALLS_COMPARED) {
-            if (poll->later) {
+            if (poll->later && !is_repeated_at_once(program, visit, poll->later)) {
                 poll->pairs++;
                 poll->votes[compare_calls(program, visit, poll->later)]++;
             }

@@ -35,7 +35,7 @@ static const CueRule rules[] = {
     {"deepspeed/runtime/", "step", {PHASE_OPTIMIZER, CUE_OPTIMIZER}},
 
     {"", "backward", {PHASE_BACKWARD}},
-    {"torch/autograd/", "_engine_run_backward", {PHASE_BACKWARD}},
+    {"torch/autograd/", "grad", {PHASE_BACKWARD}},
     {"torch/utils/checkpoint.py", "unpack_hook", {PHASE_BACKWARD, CUE_RECOMPUTE}},
     {"torch/nn/modules/linear.py", "forward", {PHASE_FORWARD, CUE_LINEAR}},
     {"torch/nn/modules/conv.py", "forward", {PHASE_FORWARD, CUE_LINEAR}},
@@ -65,6 +65,8 @@ static const CueRule rules[] = {
     {"torch/nn/parameter.py", "*", {PHASE_SETUP, CUE_MODULE_SETUP}},
     {"torch/nn/modules/", "__init__", {PHASE_SETUP, CUE_MODULE_SETUP}},
     {"", "from_pretrained", {PHASE_SETUP, CUE_MODULE_SETUP}},
+    /* Since version 5 the weights are loaded on other threads, which show no from_pretrained. */
+    {"transformers/core_model_loading.py", "*", {PHASE_SETUP, CUE_MODULE_SETUP}},
     {"torch/serialization.py", "load", {PHASE_SETUP, CUE_LOAD}},
     {"", "__init__", {.cues = CUE_CONSTRUCTOR}},
 

@@ -1,5 +1,6 @@
 /* Loops that are no steps, though their lines recur and their memory grows. */
 #include "program/roles.h"
+#include "program/size_counts.h"
 #include "program/stages.h"
 
 /* Weights are made, and layers first run, near the start of a program. */
@@ -63,6 +64,61 @@ static int64_t count_weights(const Program *program, const Loop *loop, VisitRang
     return count;
 }
 
+static int64_t count_uses(const Program *program, RequestRange range) {
+    int64_t uses = 0;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uses += applies_weight(program, i);
+    }
+    return uses;
+}
+
+/* Large blocks from set-up or before the recording, of sizes that divide evenly among the rounds.
+ * Those of a size that the call makes may be inputs or results instead. */
+static int64_t count_weights_of_rounds(Arena *arena, const Program *program, const Loop *loop,
+                                       RequestRange call) {
+    SizeCounts sizes = {.ids = {.arena = arena}};
+    for (uint32_t i = 0; i < min_size(request_count(program->run), MOST_REQUESTS_OF_SETUP); i++) {
+        const Request *request = request_at(program->run, i);
+        if ((request->older || program->lives[i].made_in == PHASE_SETUP) &&
+            request->size >= LARGE_PARAMETER && request->freed > VEC_LAST(&loop->rounds).first) {
+            ++*size_count_of(&sizes, request->size);
+        }
+    }
+    for (uint32_t i = call.first; i < call.end; i++) {
+        if (is_traced(request_at(program->run, i))) {
+            *size_count_of(&sizes, request_at(program->run, i)->size) = 0;
+        }
+    }
+    int64_t count = 0;
+    for (size_t id = 0; id < sizes.counts.count; id++) {
+        count +=
+            sizes.counts.items[id] % (int64_t)loop->rounds.count == 0 ? sizes.counts.items[id] : 0;
+    }
+    return count;
+}
+
+/* There are just enough weights for each round to have its own, and no round could use them all.
+ * With fewer rounds the copies might be gradients and an optimizer's state. */
+static bool has_weights_for_each_round(Arena *arena, const Program *program, const Loop *loop,
+                                       VisitRange visits) {
+    enum { FEWEST_LAYERS = 5, FEWEST_WEIGHTS_OF_A_LAYER = 2 };
+    int64_t rounds = (int64_t)loop->rounds.count;
+    uint32_t end = visits.end;
+    while (end > visits.first && visit_at(program, end - 1)->phase != PHASE_FORWARD) {
+        end--;
+    }
+    if (rounds < FEWEST_LAYERS || end == visits.first) {
+        return false;
+    }
+    RequestRange call = requests_of(program, (VisitRange){end - 1, end});
+    int64_t uses = count_uses(program, call);
+    Arena *scratch = arena_new(arena);
+    int64_t weights = count_weights_of_rounds(scratch, program, loop, call);
+    arena_free(scratch);
+    return uses >= FEWEST_WEIGHTS_OF_A_LAYER && weights == uses * rounds &&
+           count_uses(program, requests_of(program, visits)) / rounds % weights != 0;
+}
+
 /* Steps use the same weights again and again, whereas a loop over layers uses each once. */
 static bool goes_through_layers(const Program *program, const Loop *loop, VisitRange visits,
                                 uint32_t most_visits) {
@@ -82,7 +138,7 @@ static bool goes_through_layers(const Program *program, const Loop *loop, VisitR
     return uses <= weights;
 }
 
-bool is_false_loop(const Program *program, const Loop *loop, VisitRange visits,
+bool is_false_loop(Arena *arena, const Program *program, const Loop *loop, VisitRange visits,
                    uint32_t most_visits) {
     if (loop->kind == LOOP_TRAINING || loop->rounds.count == 0) {
         return false;
@@ -92,5 +148,6 @@ bool is_false_loop(const Program *program, const Loop *loop, VisitRange visits,
     }
     return is_within_one_pass(program, loop, visits) ||
            (!loop->lengthens && program->loops.count < MOST_LOOPS_BEFORE_LAYERS &&
-            goes_through_layers(program, loop, visits, most_visits));
+            (goes_through_layers(program, loop, visits, most_visits) ||
+             has_weights_for_each_round(arena, program, loop, visits)));
 }

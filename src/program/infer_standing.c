@@ -9,7 +9,6 @@ typedef struct {
     Inference *inference;
     const Program *program;
     IndexVec standing; /* made before the first pass and still there at the last; the older first */
-    int states;        /* how many tensors for each parameter may be among them */
     bool has_older_gradients;
 } Matching;
 
@@ -144,6 +143,53 @@ static void guess_gradient_sizes(Matching *matching, const Pass *pass) {
     matching->has_older_gradients = copies > 0;
 }
 
+static int64_t bytes_of(const SizeCounts *counts) {
+    int64_t bytes = 0;
+    for (size_t id = 0; id < counts->counts.count; id++) {
+        bytes += (int64_t)counts->ids.keys.items[id] * counts->counts.items[id];
+    }
+    return bytes;
+}
+
+/* Whether this many sets of such blocks stand, or nearly so. */
+static bool has_copies(const Matching *matching, const SizeCounts *sizes, int copies) {
+    SizeCounts wanted = size_counts_copy(matching->inference->scratch, sizes);
+    for (size_t id = 0; id < wanted.counts.count; id++) {
+        wanted.counts.items[id] *= copies;
+    }
+    for (size_t i = 0; i < matching->standing.count; i++) {
+        size_count_take(&wanted, size_of(matching, matching->standing.items[i]));
+    }
+    return bytes_of(&wanted) * 10 < bytes_of(sizes);
+}
+
+/* Gradients may lie in buckets or shards of other sizes. But most of PyTorch's optimizers make one
+ * temporary for each parameter, and those serve as the key instead. */
+static void take_sizes_from_optimizer(Matching *matching, int states) {
+    const Program *program = matching->program;
+    Inference *inference = matching->inference;
+    size_t index = 0;
+    while (index < program->visits.count && visit_at(program, index)->phase != PHASE_OPTIMIZER) {
+        index++;
+    }
+    if (index == program->visits.count || states == 0 ||
+        has_copies(matching, &inference->gradients, 1 + states)) {
+        return;
+    }
+    SizeCounts sizes = {.ids = {.arena = inference->scratch}};
+    const Visit *visit = visit_at(program, index);
+    for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
+        *size_count_of(&sizes, size_of(matching, i)) +=
+            inference->categories[i] == CATEGORY_TEMPORARY &&
+            request_has(program, i, CUE_TORCH_OPTIMIZER);
+    }
+    if (has_copies(matching, &sizes, 1 + states)) {
+        matching->has_older_gradients =
+            inference->gradients.counts.count == 0 && has_copies(matching, &sizes, 2 + states);
+        inference->gradients = sizes;
+    }
+}
+
 static bool may_be(const Matching *matching, uint32_t request, Category category) {
     const Program *program = matching->program;
     if (request_at(program->run, request)->stack == 0) {
@@ -229,14 +275,6 @@ static Leftovers measure_older_leftovers(const Matching *matching) {
     return leftovers;
 }
 
-static int64_t bytes_of(const SizeCounts *counts) {
-    int64_t bytes = 0;
-    for (size_t id = 0; id < counts->counts.count; id++) {
-        bytes += (int64_t)counts->ids.keys.items[id] * counts->counts.items[id];
-    }
-    return bytes;
-}
-
 /* DDP's buckets add up to the gradients in other sizes. Frozen weights come in several repeated
  * sizes, and a data set in one. Where nothing is trained, older blocks could as well be anything.
  */
@@ -296,6 +334,26 @@ static void assign_state_made_by_hand(Matching *matching) {
     }
 }
 
+/* Beside cuBLAS's workspace, a lone block of the size of cuBLASLt's is no weight. */
+static void assign_older_workspace(Matching *matching) {
+    Inference *inference = matching->inference;
+    bool has_cublas = false;
+    size_t count = 0;
+    uint32_t found = NO_INDEX;
+    for (size_t i = 0; i < inference->older.count; i++) {
+        uint32_t request = inference->older.items[i];
+        has_cublas |= inference->categories[request] == CATEGORY_WORKSPACE;
+        if (is_unknown(inference, request) && size_of(matching, request) == CUBLASLT_WORKSPACE &&
+            request_at(matching->program->run, request)->freed == NEVER) {
+            found = request;
+            count++;
+        }
+    }
+    if (has_cublas && count == 1) {
+        inference->categories[found] = CATEGORY_WORKSPACE;
+    }
+}
+
 static void assign_leftovers(Matching *matching) {
     Inference *inference = matching->inference;
     const Program *program = matching->program;
@@ -326,17 +384,19 @@ void infer_standing_memory(Inference *inference) {
     Matching matching = {inference, program};
     find_gradient_sizes(&matching);
     find_standing_blocks(&matching);
+    int states = count_states(&matching);
+    take_sizes_from_optimizer(&matching, states);
     for (size_t i = 0; i < program->passes.count && inference->gradients.counts.count == 0; i++) {
         if (program->passes.items[i].backward != NO_INDEX) {
             guess_gradient_sizes(&matching, &program->passes.items[i]);
             break;
         }
     }
-    int states = count_states(&matching);
     assign_copies(&matching, CATEGORY_PARAMETER, 1);
     assign_copies(&matching, CATEGORY_GRADIENT, matching.has_older_gradients);
     extend_parameter_lines(&matching);
     assign_copies(&matching, CATEGORY_OPTIMIZER_STATE, states);
+    assign_older_workspace(&matching);
     assign_leftovers(&matching);
     assign_state_made_by_hand(&matching);
     infer_older_weights(inference, &matching.standing);

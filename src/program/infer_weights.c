@@ -7,8 +7,6 @@
 
 enum { MOST_SIZES = 24, MOST_PASSES_TRIED = 8, MOST_REQUESTS_OF_A_PASS = 20000 };
 
-#define CUBLASLT_WORKSPACE MIB
-
 /* The bytes in one number of a weight, as in float32 and the half precisions. */
 static const int64_t number_sizes[] = {4, 2};
 
@@ -90,9 +88,8 @@ static void infer_from_pass(Inference *inference, const IndexVec *standing, cons
     for (size_t id = 0; id < blocks.counts.count; id++) {
         int64_t size = (int64_t)blocks.ids.keys.items[id];
         /* Those of a size that the pass makes may be left from an earlier one. */
-        bool has_other_use = (size == CUBLASLT_WORKSPACE && blocks.counts.items[id] == 1) ||
-                             size_count(&shapes.inputs, size) > 0 ||
-                             size_count(&inference->gradients, size) > 0;
+        bool has_other_use =
+            size_count(&shapes.inputs, size) > 0 || size_count(&inference->gradients, size) > 0;
         int64_t uses = has_other_use ? 0 : count_uses(&shapes, size);
         blocks.counts.items[id] *= uses > 0 && blocks.counts.items[id] <= uses + 1;
     }

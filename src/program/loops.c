@@ -240,7 +240,7 @@ static void add_loop(Finder *finder) {
         recur_by_rounds(finder, &loop);
     }
     uint32_t busiest = most_frequent_place(finder, false);
-    if (is_false_loop(program, &loop, visits, finder->places[busiest].count)) {
+    if (is_false_loop(finder->arena, program, &loop, visits, finder->places[busiest].count)) {
         loop.rounds.count = 0;
     }
     VEC_PUSH(finder->arena, &program->loops, loop);

@@ -3,9 +3,22 @@
 /* What PyTorch gives each cuBLAS handle and stream before Hopper. No tensor is likely to be so. */
 #define CUBLAS_WORKSPACE (4096 * KIB * 2 + 16 * KIB * 8)
 
+/* Many tensors have the size of cuBLASLt's, but a first addmm asks for it straight after cuBLAS's.
+ */
+static bool is_second_workspace(const Run *run, uint32_t index) {
+    const Request *request = request_at(run, index);
+    if (request->size != CUBLASLT_WORKSPACE || index == 0 || request->older) {
+        return false;
+    }
+    const Request *before = request_at(run, index - 1);
+    return before->size == CUBLAS_WORKSPACE && before->stack == request->stack &&
+           request->freed >= before->freed;
+}
+
 bool is_workspace(const Program *program, uint32_t request) {
     return request_has(program, request, CUE_WORKSPACE) ||
-           request_at(program->run, request)->size == CUBLAS_WORKSPACE;
+           request_at(program->run, request)->size == CUBLAS_WORKSPACE ||
+           is_second_workspace(program->run, request);
 }
 
 bool applies_weight(const Program *program, uint32_t request) {

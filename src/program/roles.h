@@ -7,6 +7,8 @@
 /* Smaller ones, such as biases, match other sizes by chance. */
 #define LARGE_PARAMETER (64 * KIB)
 
+#define CUBLASLT_WORKSPACE MIB
+
 /* A math library's scratch space, or a buffer for autotuning. */
 bool is_workspace(const Program *program, uint32_t request);
 /* Whether a block is the product of a weight with something. */

@@ -22,7 +22,7 @@ typedef struct {
 bool visits_have(const Program *program, VisitRange visits, uint32_t cues);
 /* Whether the loop that is about to be added only fills a list or goes through a model's layers.
  * `most_visits` are those of its busiest place. */
-bool is_false_loop(const Program *program, const Loop *loop, VisitRange visits,
+bool is_false_loop(Arena *arena, const Program *program, const Loop *loop, VisitRange visits,
                    uint32_t most_visits);
 
 /* A call of Optimizer.step(), going by the annotations. */
