@@ -9,11 +9,13 @@ enum { MOST_REQUESTS_LEARNED_FROM = 200000 };
 typedef struct {
     SizeCounts weights; /* and autocast's copies, whose gradients have their size */
     SizeCounts activations;
+    SizeCounts standing; /* of unknown purpose, and there from before the recording to its end */
 } Sizes;
 
 static Sizes learn_sizes(Arena *arena, const Account *account) {
     const Run *run = account->program->run;
-    Sizes sizes = {{.ids = {.arena = arena}}, {.ids = {.arena = arena}}};
+    SizeCounts none = {.ids = {.arena = arena}};
+    Sizes sizes = {none, none, none};
     for (size_t i = 0; i < min_size(request_count(run), MOST_REQUESTS_LEARNED_FROM); i++) {
         Category category = account->categories[i];
         int64_t size = request_at(run, i)->size;
@@ -22,6 +24,9 @@ static Sizes learn_sizes(Arena *arena, const Account *account) {
             ++*size_count_of(&sizes.weights, size);
         } else if (category == CATEGORY_ACTIVATION) {
             ++*size_count_of(&sizes.activations, size);
+        } else if (category == CATEGORY_UNKNOWN && request_at(run, i)->older &&
+                   request_at(run, i)->freed == NEVER) {
+            ++*size_count_of(&sizes.standing, size);
         }
     }
     return sizes;
@@ -40,7 +45,17 @@ static bool is_for_one_sample(const Program *program, uint32_t request) {
                      CUE_PER_SAMPLE);
 }
 
+/* Weights that are older than the recording may go unrecognised, and autocast's copies with them.
+ */
+static bool is_cast_of_standing(const Program *program, const Sizes *sizes, uint32_t request) {
+    return request_has(program, request, CUE_CAST) &&
+           size_count(&sizes->standing, request_at(program->run, request)->size * 2) > 0;
+}
+
 static bool follows_batch(const Account *account, const Sizes *sizes, uint32_t request) {
+    if (is_cast_of_standing(account->program, sizes, request)) {
+        return false;
+    }
     Phase phase = account->program->lives[request].made_in;
     switch (account->categories[request]) {
     case CATEGORY_INPUT:

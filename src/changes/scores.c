@@ -96,12 +96,21 @@ static uint32_t first_of_run(const Search *search, uint32_t before, int64_t size
     return is_plausible ? first : NO_INDEX;
 }
 
-/* The values or the result have the size of the block just before the run. A mask may have it too.
- */
+/* Queries or keys are among the last blocks before a run, though a mask may be built after them. */
+static bool has_size_of_queries(const Search *search, uint32_t first, int64_t size) {
+    enum { MOST_REQUESTS_BACK = 4 };
+    for (uint32_t i = first; i-- > search->pass.first && first - i <= MOST_REQUESTS_BACK;) {
+        if (request_of(search, i)->size == size && size > BLOCK_ALIGNMENT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The values or the result have the size of the queries. A mask may have it too. */
 static bool is_past_run(const Search *search, uint32_t first, uint32_t request, int64_t size) {
     int64_t own = request_of(search, request)->size;
-    bool is_like_queries = first > search->pass.first && own != size &&
-                           own == request_of(search, first - 1)->size &&
+    bool is_like_queries = own != size && has_size_of_queries(search, first, own) &&
                            !has_cue(search, request, CUE_SOFTMAX | CUE_MASK);
     return has_operators(search) ? is_product(search, request, CUE_MATMUL) ||
                                        (is_like_queries && !is_small(search, request, size))

@@ -203,7 +203,11 @@ static void describe_reach(Writer *writer) {
                      "The limit is a per-process cap (torch.cuda.set_per_process_memory_fraction), "
                      "or another process that was using the device at that instant.");
     } else if (oom->reachable != UNKNOWN && summary->has_facts &&
-               summary->facts.total_memory >= oom->reachable) {
+               summary->facts.total_memory == oom->reachable) {
+        ADD_EVIDENCE(arena, &writer->statement, "PyTorch could reach all of the device's %s.",
+                     size_text(oom->reachable).text);
+    } else if (oom->reachable != UNKNOWN && summary->has_facts &&
+               summary->facts.total_memory > oom->reachable) {
         ADD_EVIDENCE(arena, &writer->statement,
                      "PyTorch could reach %s of the device's %s. The CUDA context, NCCL or other "
                      "processes held the other %s.",
