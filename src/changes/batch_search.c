@@ -35,7 +35,8 @@ static bool gets_through_at(const Search *search, double factor) {
  * tried. */
 static double plain_factor(double factor) {
     double unit = factor < 1 ? 100 : factor < 10 ? 20 : 2;
-    return floor(factor * unit) / unit;
+    /* In binary, 0.58 times 100 falls just short of 58. */
+    return floor(factor * unit + 1e-6) / unit;
 }
 
 double largest_batch_factor(Arena *arena, const Account *account, const Replayer *replayer,

@@ -1,7 +1,5 @@
 #include "changes/editors.h"
 
-#include "base/text.h"
-
 Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest) {
     enum { CONSUMERS = 2, MOST_REQUESTS_AHEAD = 32 };
     int64_t size = request_at(editor->run, request)->size;
@@ -15,20 +13,6 @@ Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, 
         }
     }
     return end == end_request ? latest : request_at(editor->run, end)->born;
-}
-
-bool runs_through(const Editor *editor, StackId id, const char *path, const char *function) {
-    const Symbols *symbols = &editor->program->recording->snapshot->symbols;
-    Stack stack = stack_of(symbols, id);
-    for (size_t i = 0; i < stack.depth; i++) {
-        const FrameInfo *frame = &editor->account->attribution->frames[stack.frames[i]];
-        const char *name = string_of(symbols, frame_of(symbols, stack.frames[i])->function);
-        if (is_python_role(frame->role) && starts_with(frame->package_path, path) &&
-            starts_with(name, function)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 FrameId innermost_line(const Editor *editor, StackId id) {

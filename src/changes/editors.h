@@ -32,8 +32,6 @@ void empty_cache_before_capture(Editor *editor);
 /* When a block would go if no backward pass were to need it: once the next few are made from it. */
 Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest);
 
-/* Whether a stack has a Python frame whose path in its package and whose function begin so. */
-bool runs_through(const Editor *editor, StackId id, const char *path, const char *function);
 /* The user's, or 0. */
 FrameId innermost_line(const Editor *editor, StackId id);
 /* The last that began before a moment, or NULL. */
@@ -54,6 +52,11 @@ static inline bool is_older_activation(const Editor *editor, uint32_t index) {
 /* Its backward pass, if it has one. */
 static inline const Visit *last_visit_of(const Program *program, const Pass *pass) {
     return visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
+}
+
+static inline bool runs_through(const Editor *editor, StackId id, const char *path,
+                                const char *function) {
+    return stack_runs_through(editor->account->attribution, id, path, function);
 }
 
 static inline const StackCues *cues_of_stack(const Editor *editor, StackId stack) {

@@ -85,12 +85,27 @@ static bool may_be_output(const Editor *editor, uint32_t index, RequestRange pas
            !request_has(editor->program, index, CUE_DROPS_INPUT | CUE_SAVES_RESULT);
 }
 
+/* These losses are reduced in place, so the scalar has storage for every element. It cannot go
+ * before the backward pass that is called on it. */
+static bool is_loss_itself(const Editor *editor, uint32_t index, RequestRange pass) {
+    static const char *const losses[] = {"mse_loss", "smooth_l1_loss", "binary_cross_entropy",
+                                         "soft_margin_loss"};
+    StackId stack = request_at(editor->run, index)->stack;
+    for (size_t i = 0; i < COUNT_OF(losses) && pass.end - index <= LAST_REQUESTS; i++) {
+        if (runs_through(editor, stack, "torch/nn/functional.py", losses[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The backward pass is past a block once it frees one that was saved before it. */
 static void release_around_backward(Releasing *releasing) {
     Editor *editor = releasing->editor;
     RequestRange range = pass_requests(editor->program, releasing->pass);
     const Visit *backward = visit_at(editor->program, releasing->pass->backward);
-    Moment passed = backward->is_cut ? NEVER : backward->moments.last;
+    Moment finished = backward->is_cut ? NEVER : backward->moments.last;
+    Moment passed = finished;
     uint32_t consumed = 0;
     uint32_t held = 0;
     for (uint32_t i = range.first; i < range.end; i++) {
@@ -101,10 +116,11 @@ static void release_around_backward(Releasing *releasing) {
         } else if (request->freed > backward->moments.last && is_held_by_variable(releasing, i) &&
                    (!backward->is_cut || may_be_output(editor, i, range))) {
             held++;
-            bool goes_early = !may_be_saved(editor, i, range.end);
-            Moment moment = goes_early ? backward->moments.first - 1 : passed;
+            bool is_loss = is_loss_itself(editor, i, range);
+            bool goes_early = !is_loss && !may_be_saved(editor, i, range.end);
+            Moment moment = is_loss ? finished : goes_early ? backward->moments.first - 1 : passed;
             if (moment != NEVER && release(releasing, i, moment)) {
-                releasing->tally.before_backward = true;
+                releasing->tally.before_backward = !is_loss;
                 releasing->tally.unsaved = goes_early;
             }
         }

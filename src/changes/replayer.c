@@ -116,27 +116,64 @@ static double share_to_try(const Workload *workload, Moment failure) {
     return fmin(fmax(2.0 * failure / workload->end, 1.0 / 16), 1.0 / 2);
 }
 
+typedef struct {
+    int64_t low;  /* fails */
+    int64_t high; /* gets through */
+    int64_t step;
+    Moment failure; /* at `low` */
+} Bracket;
+
+static int64_t narrow(Arena *arena, Scenario scenario, Bracket bracket) {
+    while (bracket.high - bracket.low > bracket.step) {
+        double range = (double)(bracket.high - bracket.low);
+        int64_t stride = (int64_t)(range * share_to_try(scenario.workload, bracket.failure));
+        int64_t capacity =
+            (bracket.low + max_i64(stride, bracket.step)) / CAPACITY_STEP * CAPACITY_STEP;
+        Simulation simulation = try_capacity(arena, scenario, capacity);
+        if (gets_through(&simulation)) {
+            bracket.high = capacity;
+        } else {
+            bracket.low = capacity;
+            bracket.failure = simulation.moment;
+        }
+    }
+    return bracket.high;
+}
+
+/* A run may fit by luck, since less room empties the cache at other moments. This moves the
+ * bracket's low end to a slightly larger capacity that fails, if it finds one. */
+static bool fails_with_more(Arena *arena, Scenario scenario, int64_t capacity, Bracket *bracket) {
+    static const int64_t parts_more[] = {50, 200};
+    for (size_t i = 0; i < COUNT_OF(parts_more); i++) {
+        int64_t larger = round_up(capacity + capacity / parts_more[i], CAPACITY_STEP);
+        if (larger >= bracket->high) {
+            continue;
+        }
+        Simulation simulation = try_capacity(arena, scenario, larger);
+        if (!gets_through(&simulation)) {
+            bracket->low = larger;
+            bracket->failure = simulation.moment;
+            return true;
+        }
+    }
+    return false;
+}
+
 int64_t smallest_capacity(Arena *arena, Scenario scenario) {
+    enum { MOST_EVENTS_TO_CONFIRM = 500000, MOST_CONFIRMATIONS = 4 };
     Simulation roomy = try_capacity(arena, scenario, NO_LIMIT);
     double fraction = scenario.settings.memory_fraction > 0 ? scenario.settings.memory_fraction : 1;
     int64_t high =
         round_up((int64_t)min_double((double)roomy.peak_reserved / fraction, (double)MAX_SIZE),
                  CAPACITY_STEP);
-    int64_t step = round_up(max_i64(high / CAPACITY_STEPS_PER_WHOLE, 1), CAPACITY_STEP);
     /* Blocks that wait for another stream are waited for when memory runs short. */
-    int64_t low = roomy.peak_allocated - 1;
-    Moment failure = run_highest(scenario.recorded, whole_window(scenario.workload)).moment;
-    while (high - low > step) {
-        double range = (double)(high - low);
-        int64_t stride = max_i64((int64_t)(range * share_to_try(scenario.workload, failure)), step);
-        int64_t capacity = (low + stride) / CAPACITY_STEP * CAPACITY_STEP;
-        Simulation simulation = try_capacity(arena, scenario, capacity);
-        if (gets_through(&simulation)) {
-            high = capacity;
-        } else {
-            low = capacity;
-            failure = simulation.moment;
-        }
+    Bracket bracket = {roomy.peak_allocated - 1, high,
+                       round_up(max_i64(high / CAPACITY_STEPS_PER_WHOLE, 1), CAPACITY_STEP),
+                       run_highest(scenario.recorded, whole_window(scenario.workload)).moment};
+    int64_t capacity = narrow(arena, scenario, bracket);
+    int confirmations = scenario.workload->end <= MOST_EVENTS_TO_CONFIRM ? MOST_CONFIRMATIONS : 0;
+    while (confirmations-- > 0 && fails_with_more(arena, scenario, capacity, &bracket)) {
+        capacity = narrow(arena, scenario, bracket);
     }
-    return high;
+    return capacity;
 }

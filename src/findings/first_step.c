@@ -168,6 +168,8 @@ static Projection project_state(const Cut *cut) {
 /* An optimizer that works on all the parameters at once makes a temporary for each gradient. */
 static Projection project_temporaries(const Cut *cut) {
     enum { MOST_FOR_ONE_PARAMETER = 2 };
+    bool is_foreach = stack_runs_through(cut->account->attribution, cut->failure->stack,
+                                         "torch/optim/", "_multi_tensor");
     int64_t count = 0;
     int64_t made = 0;
     for (uint32_t i = cut->visit->first_request; i < cut->visit->end_request; i++) {
@@ -180,7 +182,7 @@ static Projection project_temporaries(const Cut *cut) {
         }
     }
     return (Projection){PROJECTED_FROM_TEMPORARIES,
-                        count > MOST_FOR_ONE_PARAMETER
+                        is_foreach || count > MOST_FOR_ONE_PARAMETER
                             ? cut->allocated - made + cut->bytes[CATEGORY_GRADIENT]
                             : UNKNOWN};
 }

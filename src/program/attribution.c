@@ -314,3 +314,18 @@ StackDetails stack_details(const Attribution *attribution, StackId id) {
     }
     return details;
 }
+
+bool stack_runs_through(const Attribution *attribution, StackId id, const char *path,
+                        const char *function) {
+    const Symbols *symbols = &attribution->snapshot->symbols;
+    Stack stack = stack_of(symbols, id);
+    for (size_t i = 0; i < stack.depth; i++) {
+        const FrameInfo *frame = &attribution->frames[stack.frames[i]];
+        const char *name = string_of(symbols, frame_of(symbols, stack.frames[i])->function);
+        if (is_python_role(frame->role) && starts_with(frame->package_path, path) &&
+            starts_with(name, function)) {
+            return true;
+        }
+    }
+    return false;
+}

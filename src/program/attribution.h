@@ -70,6 +70,10 @@ void stack_path(Arena *arena, const Attribution *attribution, StackId stack, Sit
 /* What the stack's site calls, which helps to recognise that line in another run; or "". */
 const char *stack_callee(const Attribution *attribution, StackId stack);
 
+/* Whether a stack has a Python frame whose path in its package and whose function begin so. */
+bool stack_runs_through(const Attribution *attribution, StackId id, const char *path,
+                        const char *function);
+
 /* Either may be NO_INDEX. */
 typedef struct {
     LabelId operator_name; /* or the autograd node's */

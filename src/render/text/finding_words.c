@@ -153,6 +153,10 @@ static Statement cache_statement(Arena *arena, const DeviceStudy *device, const 
         statement.remedy = "Graphs that never run at once share memory only if they are captured "
                            "in one pool and on one stream.";
     }
+    if (!statement.remedy && can_be_replayed(device->recording)) {
+        statement.remedy = "`snapviz what-if` finds the smallest device that the run fits in, and "
+                           "the settings that lower that.";
+    }
     if (idle->on_other_streams >= finding->bytes / 4) {
         ADD_EVIDENCE(arena, &statement,
                      "Each of %s has a cache of its own, and %s is free outside the largest.",
