@@ -160,7 +160,11 @@ class RealPyTorch(unittest.TestCase):
         self.assertEqual(self.added(1)["reason"], "sigterm")
 
     def test_ctrl_c_keeps_its_status(self):
-        program = "import signal, torch; torch.ones(1, device='cuda'); signal.raise_signal(2)"
+        program = (
+            # A shell starts a background job with Ctrl-C ignored.
+            "import signal, torch; signal.signal(2, signal.default_int_handler)\n"
+            "torch.ones(1, device='cuda'); signal.raise_signal(2)"
+        )
         self.record("-c", program, status=-signal.SIGINT)
         self.assertEqual(self.added()["reason"], "exit")
 
