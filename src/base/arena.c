@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
 #include "base/error.h"
-#include "base/huge_pages.h"
+#include "base/large_blocks.h"
 
 #include <stdalign.h>
 #include <stdarg.h>

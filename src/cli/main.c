@@ -1,3 +1,4 @@
+#include "base/large_blocks.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/help.h"
@@ -37,6 +38,7 @@ static void run(void *context) {
 }
 
 int main(int argc, char **argv) {
+    unmap_large_blocks_when_freed();
     output_handle_signals();
     Process process = {.word_count = argc > 0 ? argc - 1 : 0, .words = argv + 1};
     Error error;
