@@ -1,9 +1,5 @@
 #include "changes/edit.h"
 
-#include "allocator/rules.h"
-
-#include <math.h>
-
 static const Workload *workload_of(const Edit *edit) {
     return &edit->recording->run.workload;
 }
@@ -69,29 +65,6 @@ void edit_remake(Edit *edit, uint32_t request, Moment born, Moment freed) {
     }
 }
 
-static int64_t scaled(int64_t size, double factor) {
-    return factor == 1 ? size : (int64_t)min_double(ceil((double)size * factor), (double)MAX_SIZE);
-}
-
-Revision edited_request(const Edit *edit, uint32_t index) {
-    const Request *request = &workload_of(edit)->requests.items[index];
-    Revision revision = edit->revision_of[index] != 0
-                            ? edit->revisions.items[edit->revision_of[index] - 1]
-                            : (Revision){index, request->freed, request->size};
-    if (edit->follows_batch && edit->follows_batch[index]) {
-        revision.size = scaled(revision.size, edit->batch_factor);
-    }
-    return revision;
-}
-
-int64_t edited_block_size(const Edit *edit, Revision revision) {
-    const Run *run = &edit->recording->run;
-    if (revision.size == request_at(run, revision.request)->size) {
-        return block_of(run, revision.request).size;
-    }
-    return revision.size == 0 ? 0 : rounded_size(&edit->recording->settings, revision.size);
-}
-
 static Request revised(Request request, Revision revision) {
     if (revision.size == 0 && request.size != 0) {
         request.freed = request.released = request.born;
@@ -134,7 +107,7 @@ Workload edited_workload(Arena *arena, const Edit *edit) {
     for (size_t i = 0; i < recorded->failures.count; i++) {
         VEC_PUSH(arena, &workload.failures, recorded->failures.items[i]);
         VEC_LAST(&workload.failures).size =
-            scaled(recorded->failures.items[i].size, edit->failure_factors[i]);
+            scaled_size(recorded->failures.items[i].size, edit->failure_factors[i]);
     }
     return workload;
 }

@@ -1,5 +1,6 @@
 #include "changes/savings.h"
 
+#include "base/parallel.h"
 #include "changes/evaluator.h"
 #include "program/site_totals.h"
 
@@ -53,42 +54,62 @@ static int saving_order(const void *left, const void *right) {
 
 /* A change that saves nothing alone may do so once another has moved the peak, but only those that
  * are listed are counted, since the user is told of no others. */
-static int64_t peak_with_free_changes(Evaluator *evaluator, Edit *edit, const Account *account,
-                                      const Savings *savings) {
+static int64_t peak_with_free_changes(Arena *arena, const Evaluator *evaluator,
+                                      const Account *account, const Savings *savings) {
     ChangeVec free = {0};
     for (size_t i = 0; i < savings->each.count; i++) {
         if (change_price(savings->each.items[i].advice.change.kind) == PRICE_FREE) {
-            VEC_PUSH(edit->arena, &free, savings->each.items[i].advice.change);
+            VEC_PUSH(arena, &free, savings->each.items[i].advice.change);
         }
     }
     if (free.count < 2) {
         return UNKNOWN;
     }
+    Edit *edit = edit_new(arena, account->program->recording);
     for (size_t i = 0; i < free.count; i++) {
         change_apply(edit, account, free.items[i]);
     }
-    return evaluate(evaluator, edit).bytes;
+    return evaluate(evaluator, edit);
 }
 
-Savings savings_find(Arena *arena, const Account *account, Window window) {
+typedef struct {
+    const Account *account;
+    Level peak;
+    Evaluator evaluator;
+    ChangeSaving by_kind[CHANGE_BATCH + 1];
+} Weighing;
+
+/* The last kinds take longest, so they are begun first. */
+static void weigh_change(void *context, size_t index, Arena *arena) {
+    Weighing *weighing = context;
+    Level peak = weighing->peak;
+    Change change = {(ChangeKind)(CHANGE_BATCH - index), HALF_BATCH};
     Arena *scratch = arena_new(arena);
-    const Program *program = account->program;
-    Level peak = run_highest(program->run, window);
-    Evaluator evaluator = evaluator_new(scratch, program->run, window);
-    Edit *edit = edit_new(scratch, program->recording);
+    Edit *edit = edit_new(scratch, weighing->account->program->recording);
+    Advice advice = advice_from(edit, weighing->account, change, peak.moment);
+    /* What leaves the recorded peak as it is cannot lower it. */
+    bool may_save = advice.bytes * 100 >= peak.bytes;
+    weighing->by_kind[change.kind] =
+        (ChangeSaving){advice, may_save ? evaluate(&weighing->evaluator, edit) : peak.bytes};
+    arena_free(scratch);
+}
+
+Savings savings_find(Arena *arena, const Account *account, Window window, int jobs) {
+    Arena *scratch = arena_new(arena);
+    const Run *run = account->program->run;
+    Weighing weighing = {account, run_highest(run, window), evaluator_new(scratch, run, window)};
+    parallel_with_arenas(scratch, COUNT_OF(weighing.by_kind), jobs_for_edits(jobs), weigh_change,
+                         &weighing);
+    int64_t least_saving = max_i64(weighing.peak.bytes / 100, 1);
     Savings savings = {0};
-    for (ChangeKind kind = 0; kind <= CHANGE_BATCH; kind++) {
-        Advice advice = advice_from(edit, account, (Change){kind, HALF_BATCH}, peak.moment);
-        /* What leaves the recorded peak as it is cannot lower it. */
-        int64_t after =
-            advice.bytes * 100 >= peak.bytes ? evaluate(&evaluator, edit).bytes : peak.bytes;
-        if (after < peak.bytes && peak.bytes - after >= peak.bytes / 100) {
-            VEC_PUSH(arena, &savings.each, (ChangeSaving){advice, after});
+    for (size_t kind = 0; kind < COUNT_OF(weighing.by_kind); kind++) {
+        if (weighing.peak.bytes - weighing.by_kind[kind].peak_after >= least_saving) {
+            VEC_PUSH(arena, &savings.each, weighing.by_kind[kind]);
         }
-        edit_clear(edit);
     }
     VEC_SORT(&savings.each, saving_order);
-    savings.peak_after_free = peak_with_free_changes(&evaluator, edit, account, &savings);
+    savings.peak_after_free =
+        peak_with_free_changes(scratch, &weighing.evaluator, account, &savings);
     arena_free(scratch);
     return savings;
 }

@@ -26,6 +26,6 @@ typedef struct {
 
 /* Applies a change to an empty edit, and describes it by what it takes away at `moment`. */
 Advice advice_from(Edit *edit, const Account *account, Change change, Moment moment);
-Savings savings_find(Arena *arena, const Account *account, Window window);
+Savings savings_find(Arena *arena, const Account *account, Window window, int jobs);
 
 #endif

@@ -83,7 +83,7 @@ static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
     summary->savings_known = can_be_replayed(device->recording);
     if (summary->savings_known) {
         Account account = account_of(device);
-        device->savings = savings_find(arena, &account, device->window);
+        device->savings = savings_find(arena, &account, device->window, device->study->jobs);
         summary->peak_after_free_savings = device->savings.peak_after_free;
     }
     for (size_t i = 0; i < device->savings.each.count; i++) {

@@ -133,7 +133,7 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     /* With the allocator as it was, blocks keep their recorded sizes, as they do in the savings. */
     if (!question->conf && !question->expands && question->capacity == UNKNOWN) {
         Evaluator evaluator = evaluator_new(arena, device->run, device->window);
-        prediction->allocated = evaluate(&evaluator, edit).bytes;
+        prediction->allocated = evaluate(&evaluator, edit);
     } else {
         doubt_late_start(&prediction->grounds);
     }

@@ -1,19 +1,26 @@
 #include "view/forecasts.h"
 
+#include "base/parallel.h"
 #include "changes/evaluator.h"
 #include "workload/sampler.h"
 
 _Static_assert(CHANGE_KIND_COUNT + 2 <= 8 * sizeof(ForecastSet), "each forecast needs a bit");
 
+/* What the threads share. Each fills in one forecast, and its flags. */
 typedef struct {
-    Arena *arena;
     const DeviceStudy *device;
-    Account account;
     Evaluator evaluator;
-    int64_t *room; /* for the evaluator */
-    Edit *edit;
     Sampler moments;
     Forecasts forecasts;
+    bool *revises[8 * sizeof(ForecastSet)]; /* by forecast, then by request */
+} Forecasting;
+
+typedef struct {
+    const Evaluator *evaluator;
+    const Edit *edit;
+    Sampler moments;
+    int64_t *shifts;
+    bool *revises;
 } Forecaster;
 
 const Advice *advice_against_oom(const DeviceStudy *device) {
@@ -31,16 +38,14 @@ static inline bool is_seen(Sampler *moments, Moment born, Moment freed) {
 
 static void add_lifetime(Forecaster *forecaster, Moment born, Moment freed, int64_t bytes) {
     SampleRange seen = sampler_range(&forecaster->moments, born, freed);
-    int64_t *shifts = VEC_LAST(&forecaster->forecasts.each).shifts;
-    shifts[seen.first] += bytes;
-    shifts[seen.end] -= bytes;
+    forecaster->shifts[seen.first] += bytes;
+    forecaster->shifts[seen.end] -= bytes;
 }
 
 static inline void revise(Forecaster *forecaster, uint32_t index) {
-    const Run *run = forecaster->device->run;
+    const Run *run = forecaster->evaluator->run;
     const Request *request = request_at(run, index);
-    Forecasts *forecasts = &forecaster->forecasts;
-    forecasts->of_request[index] |= (ForecastSet)(1U << (forecasts->each.count - 1));
+    forecaster->revises[index] = true;
     if (is_seen(&forecaster->moments, request->born, request->freed)) {
         Revision revision = edited_request(forecaster->edit, index);
         add_lifetime(forecaster, request->born, request->freed, -block_of(run, index).size);
@@ -55,29 +60,19 @@ static void remake(Forecaster *forecaster, Remake remade) {
         return;
     }
     const Edit *edit = forecaster->edit;
-    Moment born = evaluator_next_look(&forecaster->evaluator, remade.born);
+    Moment born = evaluator_next_look(forecaster->evaluator, remade.born);
     if (born < remade.freed) {
         add_lifetime(forecaster, born, remade.freed,
                      edited_block_size(edit, edited_request(edit, remade.request)));
     }
 }
 
-/* Of what the edit holds, which it then clears. */
-static void add_forecast(Forecaster *forecaster, const Advice *advice, Basis basis) {
-    Edit *edit = forecaster->edit;
-    Window window = forecaster->device->window;
-    size_t count = forecaster->moments.count;
-    Forecast forecast = {advice, basis, NEW_ARRAY(forecaster->arena, int64_t, count + 1)};
-    if ((int64_t)count <= (int64_t)window.last - window.first) {
-        forecast.highest = NEW_ARRAY(forecaster->arena, int64_t, count);
-        evaluate_stretches(&forecaster->evaluator, edit, forecaster->moments, forecaster->room,
-                           forecast.highest);
-    }
-    VEC_PUSH(forecaster->arena, &forecaster->forecasts.each, forecast);
+static void find_shifts(Forecaster *forecaster) {
+    const Edit *edit = forecaster->edit;
     for (size_t i = 0; i < edit->revisions.count; i++) {
         revise(forecaster, edit->revisions.items[i].request);
     }
-    for (uint32_t i = 0; edit->follows_batch && i < request_count(forecaster->device->run); i++) {
+    for (uint32_t i = 0; edit->follows_batch && i < request_count(&edit->recording->run); i++) {
         if (edit->follows_batch[i] && edit->revision_of[i] == 0) {
             revise(forecaster, i);
         }
@@ -85,25 +80,40 @@ static void add_forecast(Forecaster *forecaster, const Advice *advice, Basis bas
     for (size_t i = 0; i < edit->remakes.count; i++) {
         remake(forecaster, edit->remakes.items[i]);
     }
-    edit_clear(edit);
 }
 
-static void add_advice(Forecaster *forecaster, const Advice *advice) {
-    change_apply(forecaster->edit, &forecaster->account, advice->change);
-    add_forecast(forecaster, advice, change_basis(advice->change.kind));
-}
-
-static void add_free_changes(Forecaster *forecaster) {
-    const Savings *savings = &forecaster->device->savings;
+/* Returns the basis of them all together. */
+static Basis apply_free_changes(Edit *edit, const Account *account, const Savings *savings) {
     Basis basis = BASIS_REPLAY;
     for (size_t i = 0; i < savings->each.count; i++) {
         Change change = savings->each.items[i].advice.change;
         if (change_price(change.kind) == PRICE_FREE) {
-            change_apply(forecaster->edit, &forecaster->account, change);
+            change_apply(edit, account, change);
             basis = change_basis(change.kind) == BASIS_REPLAY ? basis : BASIS_ESTIMATE;
         }
     }
-    add_forecast(forecaster, NULL, basis);
+    return basis;
+}
+
+static void fill_forecast(void *context, size_t index, Arena *arena) {
+    Forecasting *forecasting = context;
+    Forecast *forecast = &forecasting->forecasts.each.items[index];
+    Account account = account_of(forecasting->device);
+    Arena *scratch = arena_new(arena);
+    Edit *edit = edit_new(scratch, forecasting->device->recording);
+    if (forecast->advice) {
+        change_apply(edit, &account, forecast->advice->change);
+        forecast->basis = change_basis(forecast->advice->change.kind);
+    } else {
+        forecast->basis = apply_free_changes(edit, &account, &forecasting->device->savings);
+    }
+    if (forecast->highest) {
+        evaluate_stretches(&forecasting->evaluator, edit, forecasting->moments, forecast->highest);
+    }
+    forecasting->revises[index] = NEW_ARRAY(arena, bool, request_count(forecasting->device->run));
+    find_shifts(&(Forecaster){&forecasting->evaluator, edit, forecasting->moments, forecast->shifts,
+                              forecasting->revises[index]});
+    arena_free(scratch);
 }
 
 static bool is_listed(const Savings *savings, Change change) {
@@ -117,34 +127,57 @@ static bool is_listed(const Savings *savings, Change change) {
     return false;
 }
 
-Forecasts forecasts_new(Arena *arena, const DeviceStudy *device, const MomentVec *moments) {
+/* With only their advice. */
+static Forecasts list_forecasts(Arena *arena, const DeviceStudy *device) {
     const Savings *savings = &device->savings;
-    const Advice *remedy = advice_against_oom(device);
-    /* Emptying the cache changes only what is reserved. */
-    bool adds_remedy =
-        remedy && remedy->change.kind != CHANGE_EMPTY_CACHE && !is_listed(savings, remedy->change);
-    if (savings->each.count == 0 && !adds_remedy) {
-        return (Forecasts){0};
-    }
-    Arena *scratch = arena_new(arena);
-    Forecaster forecaster = {
-        arena,
-        device,
-        account_of(device),
-        evaluator_new(scratch, device->run, device->window),
-        NEW_ARRAY(scratch, int64_t, request_count(device->run) + 1),
-        edit_new(scratch, device->recording),
-        {moments->items, moments->count, 0},
-        {.of_request = NEW_ARRAY(arena, ForecastSet, request_count(device->run))}};
+    Forecasts forecasts = {0};
     for (size_t i = 0; i < savings->each.count; i++) {
-        add_advice(&forecaster, &savings->each.items[i].advice);
+        VEC_PUSH(arena, &forecasts.each, (Forecast){&savings->each.items[i].advice});
     }
     if (savings->each.count > 0 && savings->peak_after_free != UNKNOWN) {
-        add_free_changes(&forecaster);
+        VEC_PUSH(arena, &forecasts.each, (Forecast){NULL});
     }
-    if (adds_remedy) {
-        add_advice(&forecaster, remedy);
+    const Advice *remedy = advice_against_oom(device);
+    /* Emptying the cache changes only what is reserved. */
+    if (remedy && remedy->change.kind != CHANGE_EMPTY_CACHE &&
+        !is_listed(savings, remedy->change)) {
+        VEC_PUSH(arena, &forecasts.each, (Forecast){remedy});
     }
+    return forecasts;
+}
+
+static ForecastSet *gather_flags(Arena *arena, const Forecasting *forecasting) {
+    size_t count = request_count(forecasting->device->run);
+    ForecastSet *sets = NEW_ARRAY(arena, ForecastSet, count);
+    for (size_t forecast = 0; forecast < forecasting->forecasts.each.count; forecast++) {
+        const bool *revises = forecasting->revises[forecast];
+        for (size_t i = 0; i < count; i++) {
+            sets[i] |= (ForecastSet)(revises[i] << forecast);
+        }
+    }
+    return sets;
+}
+
+Forecasts forecasts_new(Arena *arena, const DeviceStudy *device, const MomentVec *moments) {
+    Forecasts forecasts = list_forecasts(arena, device);
+    if (forecasts.each.count == 0) {
+        return forecasts;
+    }
+    Window window = device->window;
+    bool skips_moments = (int64_t)moments->count <= (int64_t)window.last - window.first;
+    for (size_t i = 0; i < forecasts.each.count; i++) {
+        Forecast *forecast = &forecasts.each.items[i];
+        forecast->shifts = NEW_ARRAY(arena, int64_t, moments->count + 1);
+        forecast->highest = skips_moments ? NEW_ARRAY(arena, int64_t, moments->count) : NULL;
+    }
+    Arena *scratch = arena_new(arena);
+    Forecasting forecasting = {device,
+                               evaluator_new(scratch, device->run, window),
+                               {moments->items, moments->count, 0},
+                               forecasts};
+    parallel_with_arenas(scratch, forecasts.each.count, jobs_for_edits(device->study->jobs),
+                         fill_forecast, &forecasting);
+    forecasts.of_request = gather_flags(arena, &forecasting);
     arena_free(scratch);
-    return forecaster.forecasts;
+    return forecasts;
 }
