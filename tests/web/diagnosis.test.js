@@ -45,6 +45,8 @@ async function checkEachSaving(path, { savings, peak }) {
       const share = await highestShare(page, ".sv-forecast");
       assert.ok(Math.abs(share - peak_after / peak.allocated) < 0.005, change);
       assert.ok(await timeline(page).locator('.sv-layers [opacity="1"]').count());
+      const note = await page.locator(".sv-forecast-note").innerText();
+      assert.match(note, basis === "estimate" ? /\. The figure assumes that .+\.$/ : /\.$/);
       const box = await timeline(page).boundingBox();
       assert.ok(box.y > 0 && box.y + box.height <= 768);
     }

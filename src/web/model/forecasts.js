@@ -6,7 +6,7 @@
  * @typedef {object} ForecastEntry
  * @property {string} name the change's
  * @property {string} action what to do, with no full stop
- * @property {string} assumption
+ * @property {string} assumption a clause, or empty
  * @property {boolean} isEstimate
  * @property {number} shiftCount how many of the model's shifts are its own
  */

@@ -51,7 +51,7 @@ function forecastNote(session) {
       `${forecast.action}.`,
       "The bold line is what would then be allocated.",
       isHighlighted ? "The blocks that it frees sooner or makes smaller are highlighted." : "",
-      forecast.assumption,
+      forecast.assumption && `The figure assumes that ${forecast.assumption}.`,
     ];
     note.replaceChildren(
       element("b", {}, `${forecast.name}: `),
