@@ -83,6 +83,7 @@ static bool keeps_growing(const Pile *pile, Circumstances circumstances, int64_t
                       !circumstances.sizes_may_grow && pile->longest_pause == 1 &&
                       (!pile->is_uneven || pile->rises >= FEWEST_UNEVEN_RISES_IN_SIZE);
     return (gains_blocks || gains_size) && circumstances.finale != FINALE_EVICTS &&
+           circumstances.finale != FINALE_STOPS &&
            is_still_rising(pile, circumstances.rounds - 1) &&
            !(circumstances.must_rise_evenly && pile->is_uneven);
 }

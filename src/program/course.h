@@ -58,6 +58,7 @@ typedef enum {
     FINALE_SAYS_NOTHING, /* all went at once, or an OOM came first */
     FINALE_RISES,
     FINALE_EVICTS, /* the oldest went and the rest stayed, as in a cache that is full */
+    FINALE_STOPS,  /* the loop went on without the line, as when a cache no longer misses */
 } Finale;
 
 typedef struct {

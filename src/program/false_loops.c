@@ -1,6 +1,6 @@
 /* Loops that are no steps, though their lines recur and their memory grows. */
 #include "program/roles.h"
-#include "program/size_counts.h"
+#include "program/shapes.h"
 #include "program/stages.h"
 
 /* Weights are made, and layers first run, near the start of a program. */
@@ -72,8 +72,9 @@ static int64_t count_uses(const Program *program, RequestRange range) {
     return uses;
 }
 
-/* Large blocks from set-up or before the recording, of sizes that divide evenly among the rounds.
- * Those of a size that the call makes may be inputs or results instead. */
+/* Large blocks from set-up or before the recording, that divide evenly among the rounds and have a
+ * shape that the call could use. Those of a size that the call makes may be inputs or results
+ * instead. */
 static int64_t count_weights_of_rounds(Arena *arena, const Program *program, const Loop *loop,
                                        RequestRange call) {
     SizeCounts sizes = {.ids = {.arena = arena}};
@@ -84,15 +85,14 @@ static int64_t count_weights_of_rounds(Arena *arena, const Program *program, con
             ++*size_count_of(&sizes, request->size);
         }
     }
-    for (uint32_t i = call.first; i < call.end; i++) {
-        if (is_traced(request_at(program->run, i))) {
-            *size_count_of(&sizes, request_at(program->run, i)->size) = 0;
-        }
-    }
+    Shapes shapes = shapes_of(arena, program, call);
     int64_t count = 0;
     for (size_t id = 0; id < sizes.counts.count; id++) {
-        count +=
-            sizes.counts.items[id] % (int64_t)loop->rounds.count == 0 ? sizes.counts.items[id] : 0;
+        int64_t size = (int64_t)sizes.ids.keys.items[id];
+        if (sizes.counts.items[id] % (int64_t)loop->rounds.count == 0 &&
+            size_count(&shapes.inputs, size) == 0 && possible_uses(&shapes, size) > 0) {
+            count += sizes.counts.items[id];
+        }
     }
     return count;
 }

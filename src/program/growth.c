@@ -32,6 +32,7 @@ typedef struct {
     /* By place. After the program's places comes one for each loop, for its key-value caches. */
     MomentVec *samples;
     bool *ends_in_oom;      /* by place */
+    bool *has_stopped;      /* by place */
     uint32_t *visit_counts; /* by place */
     KeyIds series_ids;
     VEC(Series) series;
@@ -48,9 +49,24 @@ static bool is_sampled(const Finder *finder, const Visit *visit) {
            visit->moments.first <= finder->window.last;
 }
 
+/* Whether a place was visited in several rounds, and then stayed away for longer than ever before.
+ */
+static bool has_stopped(const Loop *loop, const MomentVec *samples) {
+    int64_t longest_gap = 0;
+    int64_t previous = 0;
+    for (size_t i = 0; i + 1 < samples->count; i++) {
+        int64_t round = (uint32_t)(round_of_moment(loop, samples->items[i] + 1) + 1);
+        longest_gap = i > 0 ? max_i64(longest_gap, round - previous) : 0;
+        previous = round;
+    }
+    int64_t last_round = (uint32_t)(round_of_moment(loop, VEC_LAST(samples)) + 1);
+    return longest_gap > 0 && last_round - previous > longest_gap;
+}
+
 static void find_samples(Finder *finder) {
     const Program *program = finder->program;
     Moment *ends = NEW_ARRAY(finder->scratch, Moment, program->place_count);
+    uint32_t *loops = NEW_ARRAY(finder->scratch, uint32_t, program->place_count);
     Moment next_oom = NEVER;
     for (size_t i = program->visits.count; i-- > 0;) {
         const Visit *visit = visit_at(program, i);
@@ -65,12 +81,15 @@ static void find_samples(Finder *finder) {
         const Visit *visit = visit_at(program, i);
         finder->visit_counts[visit->place] += is_sampled(finder, visit);
         if (is_sampled(finder, visit) && visit->recurs) {
+            loops[visit->place] = visit->loop;
             VEC_PUSH(finder->scratch, &finder->samples[visit->place], visit->moments.first - 1);
         }
     }
     for (uint32_t place = 0; place < program->place_count; place++) {
         if (finder->samples[place].count > 0) {
             VEC_PUSH(finder->scratch, &finder->samples[place], ends[place]);
+            finder->has_stopped[place] =
+                has_stopped(&program->loops.items[loops[place]], &finder->samples[place]);
         }
     }
 }
@@ -275,24 +294,30 @@ static int64_t count_long_lived(const Series *series) {
     return count;
 }
 
+static Finale finale_of(const Finder *finder, const Series *series, Step last) {
+    if (finder->has_stopped[series->place]) {
+        return FINALE_STOPS;
+    }
+    if (last.blocks > 0 && !finder->ends_in_oom[series->place]) {
+        return FINALE_RISES;
+    }
+    return evicts_at_last(finder, series) ? FINALE_EVICTS : FINALE_SAYS_NOTHING;
+}
+
 static Judgement judge_series(const Finder *finder, const Series *series) {
     Arena *scratch = arena_new(finder->scratch);
     const Loop *loop = &finder->program->loops.items[series->loop];
     Course course = {0};
     Step last = follow_series(scratch, finder, series, &course);
     arena_free(scratch);
-    bool rises = last.blocks > 0 && !finder->ends_in_oom[series->place];
-    return course_judge(&course,
-                        (Circumstances){
-                            .rounds = (int64_t)finder->samples[series->place].count - 1,
-                            .long_lived = count_long_lived(series),
-                            .finale = rises                            ? FINALE_RISES
-                                      : evicts_at_last(finder, series) ? FINALE_EVICTS
-                                                                       : FINALE_SAYS_NOTHING,
-                            .final_gain = last.bytes,
-                            .sizes_may_grow = series->sizes_may_grow,
-                            .must_rise_evenly = loop->kind == LOOP_PLAIN,
-                        });
+    return course_judge(&course, (Circumstances){
+                                     .rounds = (int64_t)finder->samples[series->place].count - 1,
+                                     .long_lived = count_long_lived(series),
+                                     .finale = finale_of(finder, series, last),
+                                     .final_gain = last.bytes,
+                                     .sizes_may_grow = series->sizes_may_grow,
+                                     .must_rise_evenly = loop->kind == LOOP_PLAIN,
+                                 });
 }
 
 static Moment end_of_round(const Finder *finder, const Series *series, const Survivor *survivor) {
@@ -386,6 +411,7 @@ Growths growths_find(Arena *arena, const Program *program, const Attribution *at
                      attribution,
                      window,
                      NEW_ARRAY(scratch, MomentVec, places),
+                     NEW_ARRAY(scratch, bool, places),
                      NEW_ARRAY(scratch, bool, places),
                      NEW_ARRAY(scratch, uint32_t, places),
                      .series_ids = {.arena = scratch},

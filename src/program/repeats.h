@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_PROGRAM_REPEATS_H
 #define SNAPVIZ_PROGRAM_REPEATS_H
 
-#include "program/program.h"
+#include "program/roles.h"
 
 /* Cuts a range wherever its first line comes up anew, and returns where each part starts. A cut is
  * made only if `may_cut`, when given, allows it. */
@@ -21,7 +21,8 @@ static inline uint32_t line_of_request(const Program *program, size_t request) {
 /* Whether a request is one of the program's own, and would be made again in another round. */
 static inline bool is_routine(const Program *program, size_t request) {
     return is_traced(request_at(program->run, request)) &&
-           !request_has(program, request, CUE_WORKSPACE | CUE_COMPILING | CUE_BUCKET);
+           !is_workspace(program, (uint32_t)request) &&
+           !request_has(program, request, CUE_COMPILING | CUE_BUCKET);
 }
 
 #endif
