@@ -47,12 +47,69 @@ static Sizes drop_in_forward(Arena *arena, Editor *editor, RequestRange pass,
     return sizes;
 }
 
+static bool may_be_score(const Editor *editor, uint32_t request) {
+    Category category = editor->categories[request];
+    return category == CATEGORY_AUTOGRAD_DETAIL || category == CATEGORY_ACTIVATION ||
+           category == CATEGORY_TEMPORARY;
+}
+
 static void drop_by_size(Editor *editor, const Sizes *sizes, const Visit *visit) {
     for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
-        Category category = editor->categories[i];
-        bool may_be_score = category == CATEGORY_AUTOGRAD_DETAIL ||
-                            category == CATEGORY_ACTIVATION || category == CATEGORY_TEMPORARY;
-        if (may_be_score && has_size_of_scores(sizes, request_at(editor->run, i)->size)) {
+        if (may_be_score(editor, i) &&
+            has_size_of_scores(sizes, request_at(editor->run, i)->size)) {
+            edit_resize(editor->edit, i, 0);
+        }
+    }
+}
+
+static bool is_shared_size(const Sizes *sizes, int64_t size) {
+    return size_count(&sizes->scores, size) > 0 && size_count(&sizes->others, size) > 0;
+}
+
+/* The size of a score that was saved for the backward pass, and that other activations have too;
+ * or 0. */
+static int64_t shared_size_of_saved(const Editor *editor, const Sizes *sizes, const Pass *pass,
+                                    const bool *is_score) {
+    RequestRange range = pass_requests(editor->program, pass);
+    Window backward = visit_at(editor->program, pass->backward)->moments;
+    int64_t size = 0;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const Request *request = request_at(editor->run, i);
+        if (is_score[i - range.first] && window_holds(backward, request->freed) &&
+            is_shared_size(sizes, request->size)) {
+            size = max_i64(size, request->size);
+        }
+    }
+    return size;
+}
+
+/* Where size does not tell, the backward pass is within attention while the saved block that it
+ * freed last, or frees next, is a score. */
+static void drop_in_backward(Arena *arena, Editor *editor, const Sizes *sizes, const Pass *pass,
+                             const bool *is_score) {
+    enum { NEGLIGIBLE_FRACTION = 16 };
+    const Visit *backward = visit_at(editor->program, pass->backward);
+    int64_t shared = shared_size_of_saved(editor, sizes, pass, is_score);
+    RequestRange range = pass_requests(editor->program, pass);
+    KeyedVec frees = {0};
+    for (uint32_t i = range.first; i < range.end && shared > 0; i++) {
+        const Request *request = request_at(editor->run, i);
+        if (window_holds(backward->moments, request->freed) &&
+            request->size >= shared / NEGLIGIBLE_FRACTION) {
+            VEC_PUSH(arena, &frees, (Keyed){(uint64_t)request->freed, i - range.first});
+        }
+    }
+    keyed_sort(arena, &frees);
+    size_t next = 0;
+    for (uint32_t i = backward->first_request; i < backward->end_request; i++) {
+        const Request *request = request_at(editor->run, i);
+        while (next < frees.count && (Moment)frees.items[next].key < request->born) {
+            next++;
+        }
+        bool is_within = (next > 0 && is_score[frees.items[next - 1].index]) ||
+                         (next < frees.count && is_score[frees.items[next].index]);
+        bool goes = request->size == shared ? is_within : has_size_of_scores(sizes, request->size);
+        if (goes && may_be_score(editor, i)) {
             edit_resize(editor->edit, i, 0);
         }
     }
@@ -106,7 +163,7 @@ void drop_attention_scores(Editor *editor) {
             sizes = drop_in_forward(scratch, editor, pass_requests(program, pass), is_score);
         }
         if (is_score && pass->backward != NO_INDEX) {
-            drop_by_size(editor, &sizes, visit_at(program, pass->backward));
+            drop_in_backward(scratch, editor, &sizes, pass, is_score);
         }
         if (is_score && !has_example && can_be_example(program, pass)) {
             drop_before(editor, &sizes, pass);

@@ -58,8 +58,17 @@ class Simulator(ProgramTest):
 
     def test_the_self_check_is_exact_on_the_fixtures(self):
         for path in sorted(ADVICE.glob("*.pickle.gz")):
-            with self.subTest(path.name):
-                self.assert_follows_its_recording(path, 0)
+            if self.device(path)["history"] == "whole":
+                with self.subTest(path.name):
+                    self.assert_follows_its_recording(path, 0)
+
+    def test_a_late_recording_starts_from_its_first_state(self):
+        (run,) = runs("recording", program="embedder")
+        answer = self.json("what-if", recording("embedder"), "--capacity=16GiB")
+        self.assertEqual(answer["predicted"]["reserved"], run["reserved"])
+        self.assertEqual(answer["basis"], "estimate")
+        (caveat,) = answer["caveats"]
+        self.assertIn("when the recording began", caveat)
 
     @unittest.skipUnless(SHARED.is_dir(), "../shared is absent")
     def test_the_self_check_is_exact_on_every_whole_shared_trace(self):
