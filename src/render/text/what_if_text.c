@@ -33,7 +33,8 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
             count_text(grounds->differs_at).text,
             grounds->caveats & CAVEAT_BEGAN_LATE
                 ? "a start that is partly unknown, or something else that the file does not show"
-                : "something that the file does not show, such as a cap, a change of settings or "
+                : "something that the file does not show, such as a cap, the size of the device, a "
+                  "change of settings or "
                   "a private pool that has been deleted");
     case CAVEAT_OTHER_BACKEND:
         return "This is an estimate: the recording is of another backend, whose allocator differs "
