@@ -1,6 +1,7 @@
 #include "support/harness.h"
 
 #include "base/index_set.h"
+#include "base/ordered_set.h"
 #include "base/parallel.h"
 #include "base/ranking.h"
 #include "base/text.h"
@@ -67,6 +68,37 @@ static void an_index_set_finds_the_nearest_members(void **state) {
         }
         assert_int_equal(index_set_after(&set, probe), above < BOUND ? above : NO_INDEX);
         assert_int_equal(index_set_up_to(&set, probe), below);
+    }
+}
+
+/* Entries are in the order of their numbers, and each of the three parts decides some ties. */
+static Ordered numbered(uint32_t number) {
+    return (Ordered){number / 16, number / 4 % 4, number};
+}
+
+static uint32_t number_of(const Ordered *entry) {
+    return entry ? entry->value : NO_INDEX;
+}
+
+static void an_ordered_set_finds_the_nearest_entries_as_it_fills_and_empties(void **state) {
+    enum { BOUND = 600, ROUNDS = 8000 };
+    OrderedSet set = {.arena = *state};
+    IndexSet members = index_set_new(*state, BOUND);
+    uint64_t seed = 7;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint32_t number = (uint32_t)random_below(&seed, BOUND);
+        bool is_filling = round < ROUNDS / 8 || round >= ROUNDS * 7 / 8;
+        ordered_remove(&set, numbered(number));
+        index_set_remove(&members, number);
+        if (is_filling) {
+            ordered_add(&set, numbered(number));
+            index_set_add(&members, number);
+        }
+        uint32_t probe = (uint32_t)random_below(&seed, BOUND - 1);
+        assert_int_equal(number_of(ordered_after(&set, numbered(probe))),
+                         index_set_after(&members, probe));
+        assert_int_equal(number_of(ordered_before(&set, numbered(probe + 1))),
+                         index_set_up_to(&members, probe));
     }
 }
 
@@ -139,6 +171,7 @@ int main(void) {
         TEST(sizes_are_read_exactly),
         TEST(names_sort_naturally_and_shorten_between_characters),
         TEST(an_index_set_finds_the_nearest_members),
+        TEST(an_ordered_set_finds_the_nearest_entries_as_it_fills_and_empties),
         TEST(ranking_picks_the_largest_in_order),
         TEST(a_failure_leaves_everything_to_the_arena),
         TEST(parallel_work_reports_its_first_failure),
