@@ -302,6 +302,18 @@ static const char *autograd_node(Arena *arena, const char *plain) {
     return is_node ? arena_printf(arena, "%.*s", length, name) : NULL;
 }
 
+/* Most overloads are named in capitals, but not these. */
+static const char *without_overload(Arena *arena, const char *name) {
+    static const char *const overloads[] = {"_out", "_dtype_layout", "_dtype", "_device",
+                                            "_dim", "_int",          "_start", "_memory_format"};
+    for (size_t i = 0; i < COUNT_OF(overloads); i++) {
+        if (ends_with(name, overloads[i])) {
+            return arena_printf(arena, "%.*s", (int)(strlen(name) - strlen(overloads[i])), name);
+        }
+    }
+    return name;
+}
+
 /* "at::_ops::add_Tensor::call" gives "aten::add". NULL unless the frame is an operator's entry. */
 static const char *operator_name(Arena *arena, const char *plain) {
     if (starts_with(plain, "aten::")) {
@@ -316,7 +328,7 @@ static const char *operator_name(Arena *arena, const char *plain) {
            !(name[length] == '_' && name[length + 1] >= 'A' && name[length + 1] <= 'Z')) {
         length++;
     }
-    return arena_printf(arena, "aten::%.*s", length, name);
+    return without_overload(arena, arena_printf(arena, "aten::%.*s", length, name));
 }
 
 NativeName native_name(Arena *arena, const char *normalised_file, const char *function) {

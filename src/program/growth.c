@@ -329,20 +329,47 @@ static Moment end_of_round(const Finder *finder, const Series *series, const Sur
                : next_visit;
 }
 
+typedef struct {
+    KeyIds stacks;
+    KeyIds sizes;
+} LaterBlocks;
+
+static LaterBlocks later_blocks(Arena *arena, const Finder *finder, const Series *series) {
+    LaterBlocks later = {{.arena = arena}, {.arena = arena}};
+    for (size_t i = 0; i < series->survivors.count; i++) {
+        const Survivor *survivor = &series->survivors.items[i];
+        if (survivor->first_sample != series->survivors.items[0].first_sample) {
+            key_id(&later.stacks, request_of(finder, survivor)->stack);
+            key_id(&later.sizes, (uint64_t)request_of(finder, survivor)->size);
+        }
+    }
+    return later;
+}
+
+/* A first round also makes things that no later one does, such as a table that it caches. */
+static bool is_made_once(const LaterBlocks *later, const Request *request) {
+    return !key_is_known(&later->stacks, request->stack) &&
+           !key_is_known(&later->sizes, (uint64_t)request->size);
+}
+
 /* A variable holds last round's result until it is bound again, and that is no leak. */
 static void note_kept_blocks(Finder *finder, const Series *series, Judgement judgement) {
     size_t samples = finder->samples[series->place].count;
+    Arena *scratch = arena_new(finder->scratch);
+    LaterBlocks later = later_blocks(scratch, finder, series);
     for (size_t i = 0; i < series->survivors.count; i++) {
         const Survivor *survivor = &series->survivors.items[i];
         bool outstays = is_long_lived(survivor) ||
                         (judgement.kind == GROWTH_GARBAGE && survivor->first_sample + 1 < samples);
-        if (judgement.is_one_block || outstays) {
+        if ((judgement.is_one_block || outstays) &&
+            !is_made_once(&later, request_of(finder, survivor))) {
             int64_t first_size = judgement.is_one_block ? judgement.bytes_per_rise : 0;
             VEC_PUSH(finder->arena, &finder->growths.kept,
                      (KeptBlock){survivor->request, end_of_round(finder, series, survivor),
                                  first_size, judgement.kind});
         }
     }
+    arena_free(scratch);
 }
 
 /* A line that runs in every step but keeps its block only in some is averaged over the steps. */

@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 
 from fixtures.recorded.cases import CASES
+from forms import MIB, frames
 from harness import FIXTURES, ProgramTest
+from simulate.allocator import Allocator, snapshot
 
 RECORDED = FIXTURES / "recorded"
 # Biases and counters match other blocks' sizes by chance.
@@ -46,3 +48,67 @@ class Recorded(ProgramTest):
             if truth.exists():
                 with self.subTest(name, of="categories"):
                     self.check_categories(path, json.loads(truth.read_text()))
+
+    def test_autocasts_copies_are_named(self):
+        path = RECORDED / "epochs.pickle.gz"
+        halves = [512 * 1280 * 2, 1280 * 384 * 2]
+        events = self.json("events", path)
+        last_cast = next(event["event"] for event in events if event["size"] == halves[1])
+        found = self.device(path, "--at", last_cast)["at"]["categories"]
+        self.assertEqual(found["autocast_copy"], sum(halves))
+
+    def test_what_a_leaking_line_makes_once_is_not_leaked(self):
+        found = self.device(RECORDED / "compiled.pickle.gz", "--at", "end")["at"]["categories"]
+        self.assertEqual(found["leak"] % CASES["compiled"].leaks["outputs = fast"], 0)
+        self.assertGreater(found["leak"], 0)
+
+    def test_generated_code_names_no_site(self):
+        sites = {event["site"] for event in self.json("events", RECORDED / "compiled.pickle.gz")}
+        self.assertLessEqual({"compiled.py:13:<module>", "compiled code"}, sites)
+        self.assertEqual([site for site in sites if site.endswith(":call")], [])
+
+    def test_a_librarys_site_shows_its_package_and_the_calling_line(self):
+        self.assertRegex(
+            self.text("summary", RECORDED / "pretrained.pickle.gz"),
+            r"2 × 500 KiB +modeling_llama.py:\d+:forward +transformers, from pretrained.py:18:",
+        )
+
+    def test_a_request_of_the_backward_pass_is_placed_in_its_step(self):
+        text = self.device(RECORDED / "backward_oom.pickle.gz")["findings"][0]["text"]
+        self.assertIn("the backward pass of step 5 asked for", text)
+
+    def test_a_headline_does_not_skip_what_is_unknown(self):
+        findings = self.device(RECORDED / "staging.pickle.gz")["findings"]
+        self.assertIn("unknown purpose (1.97 MiB, mostly from staging.py:11:", findings[0]["text"])
+        self.assertNotIn("steps", [finding["kind"] for finding in findings])
+
+
+class Sites(ProgramTest):
+    PACKAGES = "/venv/lib/python3.12/site-packages"
+
+    def holding(self, *places):
+        allocator = Allocator()
+        allocator.malloc(MIB, frames(*places))
+        return self.save(snapshot(allocator))
+
+    def site(self, *places):
+        return self.device(self.holding(*places))["sites"][0]["site"]
+
+    def test_cells_have_readable_names(self):
+        self.assertEqual(self.site("<ipython-input-3-9f2a>:4:<module>"), "<cell 3>:4:<module>")
+        self.assertEqual(self.site("/tmp/ipykernel_7/1844674407.py:2:f"), "<cell #184467>:2:f")
+
+    def test_autotuning_is_named_as_such(self):
+        tuner = f"{self.PACKAGES}/torch/_inductor/runtime/benchmarking.py:9:benchmark_gpu"
+        self.assertEqual(self.site(tuner, "/job/a.py:1:main"), "autotuning buffers")
+
+    def test_launchers_are_folded_away(self):
+        path = self.holding(
+            "/job/a.py:9:training_step",
+            f"{self.PACKAGES}/lightning/pytorch/loops/fit_loop.py:5:advance",
+            f"{self.PACKAGES}/hydra/main.py:3:decorated_main",
+            f"{self.PACKAGES}/ipykernel/kernelbase.py:2:dispatch",
+            "/job/a.py:1:<module>",
+        )
+        folded = self.text("flamegraph", path, "--format", "folded", "--frames", "user", "-o", "-")
+        self.assertIn("a.py:1:<module>;a.py:9:training_step ", folded)

@@ -46,6 +46,7 @@ static void native_frames_get_telling_names(void **state) {
         const char *brief;
     } cases[] = {
         {"at::_ops::add_Tensor::call(at::Tensor const&)", ROLE_OPERATOR, "aten::add"},
+        {"at::_ops::to_dtype_layout::call(at::Tensor const&)", ROLE_OPERATOR, "aten::to"},
         {"torch::autograd::generated::MmBackward0::apply(std::vector<at::Tensor>&&)",
          ROLE_AUTOGRAD_NODE, "MmBackward0"},
         {"autograd::engine::evaluate_function: AddBackward1", ROLE_AUTOGRAD_NODE, "AddBackward1"},
