@@ -112,6 +112,7 @@ class Command(ProgramTest):
         text = " ".join(text.split())
         self.assertIn(f"does not fit in {crash['mib']} MiB", text)
         self.assertIn(f"{oom['site']} asks for 48.8 MiB", text)
+        self.assertIn("Peak Recorded Until it fails allocated", text)
 
     def test_every_format_gives_the_answer(self):
         words = "what-if", recording("graphs"), "--conf=expandable_segments:True"

@@ -213,17 +213,27 @@ static void write_caveats(Out *out, TextVec caveats) {
     }
 }
 
+/* The peak of a run that stops early is no saving, so it gets no difference. */
+static void add_peak(Table *table, const Prediction *prediction, Measure measure, int64_t peak) {
+    int64_t recorded = prediction->grounds.device->summary->peak.bytes[measure];
+    table_text(table, measure_name(measure));
+    if (prediction->simulation.ending == ENDING_FAILS) {
+        table_bytes(table, recorded);
+        table_bytes(table, peak);
+    } else {
+        table_change(table, recorded, peak);
+    }
+}
+
 void prediction_details(Out *out, const Prediction *prediction) {
-    const char *predicted = prediction->simulation.ending == ENDING_FAILS ? ">Until it fails"
-                            : prediction->grounds.basis == BASIS_ESTIMATE ? ">Estimated"
-                                                                          : ">Replayed";
+    const char *predicted =
+        prediction->grounds.basis == BASIS_ESTIMATE ? ">Estimated" : ">Replayed";
     const char *const titles[] = {"Peak", ">Recorded", predicted, ">Change"};
-    const int64_t *recorded = prediction->grounds.device->summary->peak.bytes;
-    Table table = TABLE(out, titles);
-    table_text(&table, "allocated");
-    table_change(&table, recorded[MEASURE_ALLOCATED], prediction->allocated);
-    table_text(&table, "reserved");
-    table_change(&table, recorded[MEASURE_RESERVED], prediction->simulation.peak_reserved);
+    const char *const titles_of_failure[] = {"Peak", ">Recorded", ">Until it fails"};
+    Table table = prediction->simulation.ending == ENDING_FAILS ? TABLE(out, titles_of_failure)
+                                                                : TABLE(out, titles);
+    add_peak(&table, prediction, MEASURE_ALLOCATED, prediction->allocated);
+    add_peak(&table, prediction, MEASURE_RESERVED, prediction->simulation.peak_reserved);
     table_write(&table);
     write_caveats(out, prediction_caveats(out->arena, prediction));
 }
