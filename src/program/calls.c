@@ -94,6 +94,29 @@ static bool is_one_layer(const Program *program, RequestRange part) {
     return kept > 1;
 }
 
+/* No fewer than there are weights. */
+static int64_t count_early_blocks(const Program *program) {
+    int64_t count = 0;
+    bool model_has_run = false;
+    for (size_t i = 0; i < request_count(program->run); i++) {
+        const Request *request = request_at(program->run, i);
+        model_has_run |= is_traced(request) && program->lives[i].made_in == PHASE_FORWARD;
+        count += request->older || !model_has_run || program->lives[i].made_in == PHASE_SETUP;
+    }
+    return count;
+}
+
+/* A Sequential's calls look like layers, but one call cannot use more weights than there are. */
+static bool outnumbers_weights(const Program *program, const Visit *visit, int64_t most_weights) {
+    const Request *first = request_at(program->run, visit->first_request);
+    int64_t uses = 0;
+    for (uint32_t i = visit->first_request + 1; i < visit->end_request; i++) {
+        uses += applies_weight(program, i) &&
+                line_of_request(program, i) != line_of_request(program, i - 1);
+    }
+    return program->cues->of_stack[first->stack].is_sequential && uses > most_weights;
+}
+
 /* A call that an OOM cut short gets no further than the whole ones before it. */
 static bool ends_with_new_lines(Arena *arena, const Program *program, const Visit *visit,
                                 const IndexVec *starts, size_t period) {
@@ -109,7 +132,8 @@ static bool ends_with_new_lines(Arena *arena, const Program *program, const Visi
     return false;
 }
 
-static void part_visit(Arena *arena, const Program *program, size_t index, VisitVec *visits) {
+static void part_visit(Arena *arena, const Program *program, size_t index, int64_t most_weights,
+                       VisitVec *visits) {
     Arena *scratch = arena_new(arena);
     const Visit *visit = visit_at(program, index);
     IndexVec starts = {0};
@@ -118,9 +142,12 @@ static void part_visit(Arena *arena, const Program *program, size_t index, Visit
         starts = cut_at_first_line(scratch, program, requests_of(visit), ends_with_result);
         drop_part_without_result(program, visit, &starts);
         period = period_of_parts(scratch, program, &starts, visit->end_request, visit->is_cut);
-        if (period > 0 &&
-            (is_one_layer(program, (RequestRange){starts.items[0], starts.items[period]}) ||
-             (visit->is_cut && ends_with_new_lines(scratch, program, visit, &starts, period)))) {
+        bool are_layers =
+            period > 0 &&
+            is_one_layer(program, (RequestRange){starts.items[0], starts.items[period]}) &&
+            !outnumbers_weights(program, visit, most_weights);
+        if (are_layers || (period > 0 && visit->is_cut &&
+                           ends_with_new_lines(scratch, program, visit, &starts, period))) {
             period = 0;
         }
     } else {
@@ -146,6 +173,7 @@ static bool precedes_backward(const Program *program, size_t index) {
 
 static void part_visits(Arena *arena, Program *program) {
     VisitVec visits = {0};
+    int64_t most_weights = count_early_blocks(program);
     for (size_t i = 0; i < program->visits.count; i++) {
         Visit *visit = &program->visits.items[i];
         if (visit->phase <= PHASE_FORWARD) {
@@ -156,7 +184,7 @@ static void part_visits(Arena *arena, Program *program) {
         bool is_last_line = i + 1 == program->visits.count &&
                             (visit->phase == PHASE_OTHER || visit->phase == PHASE_DATA);
         if (is_open_call || is_last_line) {
-            part_visit(arena, program, i, &visits);
+            part_visit(arena, program, i, most_weights, &visits);
         } else {
             VEC_PUSH(arena, &visits, *visit);
         }

@@ -39,6 +39,7 @@ static const CueRule rules[] = {
     {"torch/utils/checkpoint.py", "unpack_hook", {PHASE_BACKWARD, CUE_RECOMPUTE}},
     {"torch/nn/modules/linear.py", "forward", {PHASE_FORWARD, CUE_LINEAR}},
     {"torch/nn/modules/conv.py", "forward", {PHASE_FORWARD, CUE_LINEAR}},
+    {"torch/nn/modules/container.py", "forward", {PHASE_FORWARD, .is_sequential = true}},
     {"", "forward", {PHASE_FORWARD}},
     {"torch/nn/modules/module.py", "_call_impl", {PHASE_FORWARD, .is_wrapper = true}},
     {"torch/_dynamo/convert_frame.py", "*", {.cues = CUE_COMPILING}},

@@ -7,8 +7,9 @@
 typedef struct {
     Phase phase;
     uint32_t cues;
-    bool is_closure; /* the user's code, called back by an optimizer */
-    bool is_wrapper; /* the same line for every call */
+    bool is_closure;    /* the user's code, called back by an optimizer */
+    bool is_wrapper;    /* the same line for every call */
+    bool is_sequential; /* nn.Sequential, which calls each of its modules once */
 } FrameCues;
 
 FrameCues frame_cues(const FrameInfo *frame, const char *function, const char *brief);

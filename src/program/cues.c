@@ -72,6 +72,7 @@ static void climb_frame(const Reading *reading, Climb *climb, FrameId id, size_t
     climb->cues.constructor = cues & CUE_CONSTRUCTOR ? id : climb->cues.constructor;
     if (says.phase == PHASE_FORWARD && !says.is_wrapper) {
         climb->cues.forward = id;
+        climb->cues.is_sequential = says.is_sequential;
     }
     climb->cues.cues |= frame->is_autotuning ? CUE_WORKSPACE | CUE_COMPILING : 0;
     climb->has_user_frame |= frame->role == ROLE_USER;

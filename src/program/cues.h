@@ -55,8 +55,9 @@ typedef struct {
     uint32_t line;       /* all of the user's and PyTorch's Python frames */
     uint32_t thread;     /* the outermost Python function; 0 for none */
     FrameId constructor; /* with CUE_CONSTRUCTOR: the innermost __init__ of the user's */
-    FrameId forward;     /* the outermost forward(), or 0 */
     FrameId caller;      /* the innermost frame of the place, or 0 */
+    FrameId forward;     /* the outermost forward(), or 0 */
+    bool is_sequential;  /* that forward() is nn.Sequential's */
 } StackCues;
 
 typedef struct {
