@@ -115,7 +115,7 @@ static bool has_weights_for_each_round(Arena *arena, const Program *program, con
     Arena *scratch = arena_new(arena);
     int64_t weights = count_weights_of_rounds(scratch, program, loop, call);
     arena_free(scratch);
-    return uses >= FEWEST_WEIGHTS_OF_A_LAYER && weights == uses * rounds &&
+    return weights > 0 && uses >= FEWEST_WEIGHTS_OF_A_LAYER && weights == uses * rounds &&
            count_uses(program, requests_of(program, visits)) / rounds % weights != 0;
 }
 
