@@ -54,15 +54,18 @@ static bool is_layer_of_weights(const Search *search, uint32_t request) {
                         "");
 }
 
-/* To multiply heads that were transposed, the line of the product first copies queries and keys. */
+/* To multiply heads that were transposed, the line of the product first copies queries and keys.
+ * It needs both at once, whereas a normalisation makes one small block from another. */
 static bool follows_two_copies(const Search *search, uint32_t end, StackId product, int64_t size) {
     const Program *program = search->editor->program;
     if (end < search->pass.first + 2) {
         return false;
     }
+    Moment multiplied = end < search->pass.end ? request_of(search, end)->born : search->pass_end;
     for (uint32_t i = end - 2; i < end; i++) {
         if (line_of_request(program, i) != program->cues->of_stack[product].line ||
-            request_of(search, i)->size * 2 > size || !is_routine(program, i)) {
+            request_of(search, i)->freed < multiplied || request_of(search, i)->size * 2 > size ||
+            !is_routine(program, i)) {
             return false;
         }
     }
