@@ -43,6 +43,8 @@ static const CueRule rules[] = {
     {"", "forward", {PHASE_FORWARD}},
     {"torch/nn/modules/module.py", "_call_impl", {PHASE_FORWARD, .is_wrapper = true}},
     {"torch/_dynamo/convert_frame.py", "*", {.cues = CUE_COMPILING}},
+    {"torch/_inductor/output_code.py", "__call__", {.cues = CUE_COMPILED}},
+    {"torch/amp/autocast_mode.py", "__exit__", {.cues = CUE_LEAVES_AUTOCAST}},
     {"torch/nn/functional.py",
      "softmax",
      {.cues = CUE_FUNCTIONAL | CUE_SOFTMAX | CUE_SAVES_RESULT | CUE_DROPS_INPUT}},

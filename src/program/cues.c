@@ -22,6 +22,7 @@ typedef struct {
     bool has_user_frame;
     bool has_autograd_node;
     bool is_called_back;
+    bool calls_forward;
 } Climb;
 
 static bool is_working_phase(Phase phase) {
@@ -32,9 +33,10 @@ static bool is_working_phase(Phase phase) {
  * backward pass calls is part of it. */
 static void enter_phase(Climb *climb, Phase phase, size_t position) {
     Phase inner = climb->cues.phase;
-    if (phase == PHASE_BACKWARD && inner == PHASE_FORWARD) {
+    if (phase == PHASE_BACKWARD && inner == PHASE_FORWARD && climb->calls_forward) {
         climb->cues.cues |= CUE_RECOMPUTE;
     }
+    climb->calls_forward |= phase == PHASE_FORWARD;
     bool takes_over = phase == PHASE_BACKWARD || phase == inner || inner == PHASE_OTHER ||
                       (is_working_phase(phase) && !is_working_phase(inner));
     if (takes_over) {
@@ -67,6 +69,8 @@ static void climb_frame(const Reading *reading, Climb *climb, FrameId id, size_t
     if (says.phase != PHASE_OTHER) {
         enter_phase(climb, says.phase, position);
     }
+    /* The frames within a compiled graph may be no calls, but the lines that it was made from. */
+    climb->calls_forward &= !(says.cues & CUE_COMPILED);
     uint32_t cues = cues_in_context(reading, climb, id);
     climb->cues.cues |= cues;
     climb->cues.constructor = cues & CUE_CONSTRUCTOR ? id : climb->cues.constructor;

@@ -44,6 +44,8 @@ typedef enum {
     CUE_MASK = 1 << 25,
     CUE_SHARDING = 1 << 26,
     CUE_LINEAR = 1 << 27, /* nn.Linear or a convolution, for stacks that do not show the operator */
+    CUE_COMPILED = 1 << 28, /* a graph that Inductor compiled */
+    CUE_LEAVES_AUTOCAST = 1 << 29,
     CUE_PER_SAMPLE = 1 << 30, /* a convolution that goes through the batch sample by sample */
 } Cue;
 

@@ -157,6 +157,7 @@ static bool replaces_retired_block(Finder *finder, const Request *request, Windo
 static bool may_be_growth(const Program *program, const Visit *visit, uint32_t request) {
     return is_traced(request_at(program->run, request)) &&
            program->lives[request].freed_in != PHASE_BACKWARD && !is_workspace(program, request) &&
+           !program->lives[request].is_cached_cast &&
            (program->loops.items[visit->loop].builds_models ||
             !request_has(program, request, CUE_STATE));
 }

@@ -11,9 +11,10 @@ typedef struct {
     uint8_t *latest; /* by stack: what it last made in a visit that was not cut short */
 } Surroundings;
 
-/* CATEGORY_UNKNOWN if the stack alone does not say. */
+/* CATEGORY_UNKNOWN if its stacks alone do not say. */
 static Category category_by_cues(const Program *program, uint32_t request) {
     return is_workspace(program, request)              ? CATEGORY_WORKSPACE
+           : program->lives[request].is_cached_cast    ? CATEGORY_AUTOCAST_COPY
            : request_has(program, request, CUE_GATHER) ? CATEGORY_PARAMETER
            : request_has(program, request, CUE_STATE)  ? CATEGORY_OPTIMIZER_STATE
                                                        : CATEGORY_UNKNOWN;

@@ -155,6 +155,9 @@ static void find_unfinished_gradients(Inference *inference, const Visit *backwar
 }
 
 static bool may_be_cast(const Inference *inference, uint32_t request) {
+    if (inference->program->lives[request].is_cached_cast) {
+        return true;
+    }
     return inference->categories[request] == CATEGORY_ACTIVATION &&
            (request_has(inference->program, request, CUE_CAST) ||
             !inference->program->cues->has_native_frames);

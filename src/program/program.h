@@ -58,6 +58,7 @@ typedef enum {
 typedef struct {
     uint8_t made_in; /* a Phase, like the next */
     uint8_t freed_in;
+    bool is_cached_cast; /* of a weight: autocast frees those when it is left */
 } Life;
 
 typedef struct {

@@ -21,7 +21,7 @@ static inline uint32_t line_of_request(const Program *program, size_t request) {
 /* Whether a request is one of the program's own, and would be made again in another round. */
 static inline bool is_routine(const Program *program, size_t request) {
     return is_traced(request_at(program->run, request)) &&
-           !is_workspace(program, (uint32_t)request) &&
+           !is_workspace(program, (uint32_t)request) && !program->lives[request].is_cached_cast &&
            !request_has(program, request, CUE_COMPILING | CUE_BUCKET);
 }
 

@@ -119,9 +119,8 @@ static Phase note_stackless_free(Walk *walk, Moment moment) {
 }
 
 /* Returns the phase that frees it. */
-static Phase note_free(Walk *walk, const Request *request) {
+static Phase note_free(Walk *walk, const Request *request, StackId stack) {
     Visit *visit = walk->current;
-    StackId stack = freeing_stack(walk->program->recording, request);
     if (stack == 0 || !walk->program->has_free_stacks) {
         return note_stackless_free(walk, request->freed);
     }
@@ -236,7 +235,10 @@ void find_visits(Arena *arena, Program *program) {
         if (edge_kind(edge) == EDGE_BIRTH) {
             note_birth(&walk, edge_request(edge));
         } else if (request->freed != START && request->freed < run->workload.end) {
-            program->lives[edge_request(edge)].freed_in = note_free(&walk, request);
+            Life *life = &program->lives[edge_request(edge)];
+            StackId stack = freeing_stack(program->recording, request);
+            life->freed_in = note_free(&walk, request, stack);
+            life->is_cached_cast = stack_has(program->cues, stack, CUE_LEAVES_AUTOCAST);
         }
     }
     note_failures(&walk, &next_failure, NEVER);

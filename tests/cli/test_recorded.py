@@ -55,7 +55,18 @@ class Recorded(ProgramTest):
         events = self.json("events", path)
         last_cast = next(event["event"] for event in events if event["size"] == halves[1])
         found = self.device(path, "--at", last_cast)["at"]["categories"]
-        self.assertEqual(found["autocast_copy"], sum(halves))
+        biases = (1280 * 2) + 1024  # the second is rounded up
+        self.assertEqual(found["autocast_copy"], sum(halves) + biases)
+
+    def test_autocasts_cache_is_no_pile_up(self):
+        device = self.device(FIXTURES / "advice" / "embedder.pickle.gz")
+        self.assertEqual(device["categories"]["autocast_copy"], 8 * (2048 * 2048 + 2048) * 2)
+        self.assertEqual(device["steps"], 2)
+        self.assertFalse(device["garbage"])
+
+    def test_a_normalisation_is_not_attention(self):
+        savings = self.device(RECORDED / "pretrained.pickle.gz")["savings"]
+        self.assertEqual([saving["change"] for saving in savings], ["batch=0.5"])
 
     def test_what_a_leaking_line_makes_once_is_not_leaked(self):
         found = self.device(RECORDED / "compiled.pickle.gz", "--at", "end")["at"]["categories"]
@@ -101,6 +112,13 @@ class Sites(ProgramTest):
     def test_autotuning_is_named_as_such(self):
         tuner = f"{self.PACKAGES}/torch/_inductor/runtime/benchmarking.py:9:benchmark_gpu"
         self.assertEqual(self.site(tuner, "/job/a.py:1:main"), "autotuning buffers")
+
+    def test_a_compiled_backward_pass_recomputes_nothing_though_it_names_forward(self):
+        backward = f"{self.PACKAGES}/torch/_functorch/_aot_autograd/runtime_wrappers.py:9:backward"
+        graph = f"{self.PACKAGES}/torch/_inductor/output_code.py:6:__call__"
+        for between, category in ([graph], "gradient"), ([], "activation"):
+            path = self.holding("/job/a.py:4:forward", *between, backward)
+            self.assertEqual(self.device(path)["categories"][category], MIB)
 
     def test_launchers_are_folded_away(self):
         path = self.holding(
