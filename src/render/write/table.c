@@ -99,10 +99,9 @@ static void write_html(const Table *table) {
         out_format(out, "%s</th>", title_of(table, column));
     }
     out_raw(out, "</tr></thead><tbody>\n");
-    for (size_t i = 0; i < table->cells.count; i += table->column_count) {
+    for (size_t row = 0, i = 0; i < table->cells.count; row++, i += table->column_count) {
         bool is_remainder =
             table->ends_with_remainder && i + table->column_count == table->cells.count;
-        size_t row = i / table->column_count;
         if (row < table->members.count) {
             out_format(out, "<tr data-member=\"%u\">", table->members.items[row]);
         } else {
