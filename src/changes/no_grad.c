@@ -1,7 +1,7 @@
 /* A call that builds a graph keeps most of its blocks. One under no_grad keeps next to none. */
 #include "changes/editors.h"
 
-enum { FEWEST_KEPT_BLOCKS = 4 };
+enum { FEWEST_KEPT_BLOCKS = 4, FEWEST_KEPT_WITH_INPUT = 2, MOST_BLOCKS_OF_A_BATCH = 4 };
 
 static bool is_kept(const Editor *editor, const Visit *visit, uint32_t request) {
     Category category = editor->categories[request];
@@ -9,6 +9,30 @@ static bool is_kept(const Editor *editor, const Visit *visit, uint32_t request) 
            outlives(editor->program, visit, request) &&
            (category == CATEGORY_ACTIVATION || category == CATEGORY_LEAK ||
             category == CATEGORY_AUTOCAST_COPY);
+}
+
+/* A graph holds on to the call's input too, whereas a variable lets go of it in the next round. */
+static bool input_piles_up(const Editor *editor, const Visit *call) {
+    const Program *program = editor->program;
+    const Visit *end = program->visits.items + program->visits.count;
+    const Visit *next = call + 1;
+    while (next < end && next->loop == call->loop && next->place != call->place) {
+        next++;
+    }
+    if (call == program->visits.items || call->loop == NO_INDEX || call[-1].loop != call->loop ||
+        next == end || next->place != call->place) {
+        return false;
+    }
+    uint32_t first =
+        call->first_request - (uint32_t)min_i64(call->first_request, MOST_BLOCKS_OF_A_BATCH);
+    for (uint32_t i = first; i < call->first_request; i++) {
+        const Request *request = request_at(editor->run, i);
+        if (is_routine(program, i) && program->lives[i].made_in <= PHASE_DATA &&
+            program->lives[i].made_in != PHASE_SETUP && request->freed > next->moments.last) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Where C++ stacks show the blocks being freed, they say for certain whether a graph held them. */
@@ -39,7 +63,9 @@ static Answer keeps_graph(const Editor *editor, const Visit *call) {
         return ANSWER_NO;
     }
     bool keeps_much = kept.count * 3 >= made.count && kept.bytes * 4 >= made.bytes;
-    return keeps_much && kept.count >= FEWEST_KEPT_BLOCKS ? ANSWER_YES : ANSWER_UNKNOWN;
+    bool keeps_many = kept.count >= FEWEST_KEPT_BLOCKS ||
+                      (kept.count >= FEWEST_KEPT_WITH_INPUT && input_piles_up(editor, call));
+    return keeps_much && keeps_many ? ANSWER_YES : ANSWER_UNKNOWN;
 }
 
 static void drop_graph(Editor *editor, const Visit *visit) {

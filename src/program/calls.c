@@ -9,6 +9,10 @@ static RequestRange requests_of(const Visit *visit) {
     return (RequestRange){visit->first_request, visit->end_request};
 }
 
+static uint32_t length_of(const Visit *visit) {
+    return visit->end_request - visit->first_request;
+}
+
 static bool feeds_a_backward_pass(const Program *program, const Visit *visit) {
     for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
         if (program->lives[i].freed_in == PHASE_BACKWARD &&
@@ -173,6 +177,9 @@ static bool precedes_backward(const Program *program, size_t index) {
 
 static void part_visits(Arena *arena, Program *program) {
     VisitVec visits = {0};
+    Arena *scratch = arena_new(arena);
+    uint32_t *call_lengths =
+        NEW_ARRAY(scratch, uint32_t, program->place_count); /* the last whole */
     int64_t most_weights = count_early_blocks(program);
     for (size_t i = 0; i < program->visits.count; i++) {
         Visit *visit = &program->visits.items[i];
@@ -183,20 +190,25 @@ static void part_visits(Arena *arena, Program *program) {
             visit->phase == PHASE_FORWARD && !visit->trains && !precedes_backward(program, i);
         bool is_last_line = i + 1 == program->visits.count &&
                             (visit->phase == PHASE_OTHER || visit->phase == PHASE_DATA);
-        if (is_open_call || is_last_line) {
+        bool is_one_cut_call = visit->is_cut && length_of(visit) <= call_lengths[visit->place];
+        if ((is_open_call && !is_one_cut_call) || is_last_line) {
             part_visit(arena, program, i, most_weights, &visits);
         } else {
             VEC_PUSH(arena, &visits, *visit);
         }
+        if (!visit->is_cut) {
+            call_lengths[visit->place] = length_of(&VEC_LAST(&visits));
+        }
     }
+    arena_free(scratch);
     program->visits.items = visits.items;
     program->visits.count = visits.count;
     program->visits.capacity = visits.capacity;
 }
 
 static Trend compare_calls(const Program *program, const Visit *earlier, const Visit *later) {
-    uint32_t count = later->end_request - later->first_request;
-    if (count != earlier->end_request - earlier->first_request) {
+    uint32_t count = length_of(later);
+    if (count != length_of(earlier)) {
         return TREND_STEADY;
     }
     uint32_t grown = 0;
@@ -218,8 +230,8 @@ static Trend compare_calls(const Program *program, const Visit *earlier, const V
 
 /* Layers that a plain loop calls make the same blocks as each other, whatever the trend. */
 static bool is_repeated_at_once(const Program *program, const Visit *call, const Visit *later) {
-    uint32_t count = call->end_request - call->first_request;
-    bool is_same = later == call + 1 && later->end_request - later->first_request == count;
+    uint32_t count = length_of(call);
+    bool is_same = later == call + 1 && length_of(later) == count;
     for (uint32_t i = 0; i < count && is_same; i++) {
         is_same = request_at(program->run, call->first_request + i)->size ==
                   request_at(program->run, later->first_request + i)->size;
