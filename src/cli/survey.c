@@ -1,6 +1,7 @@
 #include "cli/survey.h"
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/loading.h"
 #include "cli/output.h"
@@ -177,6 +178,9 @@ static void gather_error(Arena *arena, const Invocation *invocation, const Input
     /* The shell has made the file that output is redirected to, and it is still empty. */
     bool is_new_output =
         file->depth > 0 && file->size == 0 && output_is(invocation->output, file->path);
+    if (is_bystander(file, error) && ends_with(file->path, "report.html")) {
+        return; /* our own, beside its inputs */
+    }
     if (is_new_output || is_bystander(file, error)) {
         note(invocation, file,
              error->refusal == REFUSAL_PACKED
