@@ -74,7 +74,21 @@ void fuse_optimizer(Editor *editor) {
     }
 }
 
+/* A library's line only makes the block. The user's call of the library is where it is kept. */
+static FrameId line_that_keeps(const Editor *editor) {
+    const Attribution *attribution = editor->account->attribution;
+    const Growths *growths = editor->account->growths;
+    const Request *largest = NULL;
+    for (size_t i = 0; i < growths->kept.count; i++) {
+        const Request *request = request_at(editor->run, growths->kept.items[i].request);
+        largest = !largest || request->size > largest->size ? request : largest;
+    }
+    bool is_librarys = largest && attribution->sites.items[site_of(attribution, largest)].package;
+    return is_librarys ? cues_of_stack(editor, largest->stack)->caller : 0;
+}
+
 void fix_leaks(Editor *editor) {
+    editor->clues.line = line_that_keeps(editor);
     const Growths *growths = editor->account->growths;
     KeyIds growing_stacks = {.arena = editor->scratch};
     NumberVec first_sizes = {0};

@@ -88,6 +88,19 @@ class Recorded(ProgramTest):
         text = self.device(RECORDED / "backward_oom.pickle.gz")["findings"][0]["text"]
         self.assertIn("the backward pass of step 5 asked for", text)
 
+    def test_a_leak_leads_its_oom_and_no_grad_is_a_remedy(self):
+        path = RECORDED / "validation_oom.pickle.gz"
+        device = self.device(path)
+        self.assertIn("Out of memory from a leak", device["findings"][0]["text"])
+        self.assertEqual(device["ooms"][0]["remedies"][0], "fix_leak")
+        self.assertIn("no_grad", device["ooms"][0]["remedies"])
+        self.assertIn("> ", self.text("what-if", path).split("has piled up")[0])
+
+    def test_rates_of_different_loops_are_not_added(self):
+        leak = self.device(RECORDED / "sweep.pickle.gz")["findings"][0]
+        self.assertIn("keeps growing", leak["text"])
+        self.assertRegex(leak["evidence"][0], r"grows by 4\.\d\d MiB a round on average, over 4 ")
+
     def test_a_headline_does_not_skip_what_is_unknown(self):
         findings = self.device(RECORDED / "staging.pickle.gz")["findings"]
         self.assertIn("unknown purpose (1.97 MiB, mostly from staging.py:11:", findings[0]["text"])

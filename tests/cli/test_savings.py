@@ -86,10 +86,10 @@ class Savings(AdviceTest):
         self.assertRegex(prose, r"to an estimated \d+ MiB, if each block then keeps only its input")
 
     def test_nobody_is_told_to_delete_the_loss_before_its_backward_pass(self):
-        self.assertIn("before backward()", self.prose(recording("tagger")))
+        self.assertIn("before its backward()", self.prose(recording("tagger")))
         prose = self.prose(recording("autoencoder"))
         self.assertIn("once it has been used", prose)
-        self.assertNotIn("before backward()", prose)
+        self.assertNotIn("before its backward()", prose)
 
     def test_a_change_that_is_made_already_says_so(self):
         answer = self.json("what-if", recording("vision"), "--change=zero_grad_first")

@@ -105,7 +105,7 @@ static const char *release_action(Arena *arena, const Advice *advice) {
             where);
     }
     return advice->clues.frees_before_backward
-               ? arena_printf(arena, "Delete (del) the output of the call%s before backward()",
+               ? arena_printf(arena, "Delete (del) the output of the call%s before its backward()",
                               where)
                : arena_printf(arena, "Delete (del) the output of the call%s once it has been used",
                               where);

@@ -6,6 +6,10 @@
 
 enum { MOST_SITES = 3 };
 
+static const char graph_remedy[] =
+    "A loss or output that is kept holds its whole autograd graph. Keep .item() or .detach() "
+    "instead, or run under torch.no_grad().";
+
 static const char *sources_phrase(Arena *arena, const GrowthVec *sites) {
     const char *first = site_phrase(arena, sites->items[0].site);
     return sites->count == 1 ? first
@@ -26,6 +30,32 @@ static void list_sites(Arena *arena, const GrowthVec *sites, Statement *statemen
     }
 }
 
+/* Each site's rate is for a round of its own loop, so those of different loops do not add up. */
+static bool share_a_loop(const GrowthVec *sites) {
+    int64_t first = sites->items[0].steps;
+    for (size_t i = 1; i < min_size(sites->count, MOST_SITES); i++) {
+        if (sites->items[i].steps > 2 * first || first > 2 * sites->items[i].steps) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Statement leaks_of_several_loops(Arena *arena, const GrowthVec *sites) {
+    Statement statement = {
+        FINDING_LEAK,
+        arena_printf(arena, "Memory from %s keeps growing and is not freed while the loop runs.",
+                     sources_phrase(arena, sites))};
+    for (size_t i = 0; i < min_size(sites->count, MOST_SITES); i++) {
+        const Growth *growth = &sites->items[i];
+        ADD_EVIDENCE(arena, &statement, "That from %s grows by %s a round on average, over %s.",
+                     site_phrase(arena, growth->site), size_text(growth->bytes_per_step).text,
+                     counted(growth->steps, "round").text);
+        statement_name_site(arena, &statement, growth->site);
+    }
+    return statement;
+}
+
 static const char *with_saving(Arena *arena, const DeviceStudy *device, const Finding *finding,
                                const char *remedy) {
     if (finding->growth.peak_after == UNKNOWN) {
@@ -44,11 +74,17 @@ static const char *leak_remedy(const DeviceStudy *device, const Finding *finding
                "not, look for a list or dict that keeps this tensor.";
     }
     return finding->growth.holds_graph
-               ? "A loss or output that is kept holds its whole autograd graph. Keep .item() or "
-                 ".detach() instead, or run under torch.no_grad()."
+               ? graph_remedy
                : "Look for a list, dict or running total that keeps this tensor from step to step. "
-                 "Store .item() or .detach().cpu() "
-                 "instead, or bound the container.";
+                 "Store .item() or .detach().cpu() instead, or bound the container.";
+}
+
+static const char *garbage_remedy(const Finding *finding) {
+    return finding->growth.holds_graph
+               ? graph_remedy
+               : "Look for a list or running total that keeps it until then. If there is none, a "
+                 "reference cycle may hold it until Python's garbage collector runs; "
+                 "torch.utils.viz._cycles.warn_tensor_cycles() finds those.";
 }
 
 Statement growth_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
@@ -58,7 +94,10 @@ Statement growth_statement(Arena *arena, const DeviceStudy *device, const Findin
     int64_t steps = sites->items[0].steps;
     Statement statement = {finding->kind};
     list_sites(arena, sites, &statement);
-    if (finding->kind == FINDING_LEAK) {
+    if (finding->kind == FINDING_LEAK && !share_a_loop(sites)) {
+        statement = leaks_of_several_loops(arena, sites);
+        statement.remedy = with_saving(arena, device, finding, leak_remedy(device, finding));
+    } else if (finding->kind == FINDING_LEAK) {
         statement.text = arena_printf(
             arena, "Memory from %s grows by %s a step and is not freed while the loop runs.",
             sources, rate);
@@ -72,11 +111,7 @@ Statement growth_statement(Arena *arena, const DeviceStudy *device, const Findin
                                       "Memory from %s piles up by %s a round for up to %s and is "
                                       "then given back, so it is not a leak.",
                                       sources, rate, counted(steps, "round").text);
-        statement.remedy =
-            with_saving(arena, device, finding,
-                        "If no list keeps it on purpose, a reference cycle may hold it until "
-                        "Python's garbage collector "
-                        "runs; torch.utils.viz._cycles.warn_tensor_cycles() finds those.");
+        statement.remedy = with_saving(arena, device, finding, garbage_remedy(finding));
     } else if (steps >= FEWEST_ROUNDS_OF_A_LEAK) {
         statement.text = arena_printf(
             arena, "Memory from %s grows by %s a step, which is too little to call a leak.",

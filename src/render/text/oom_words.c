@@ -5,7 +5,7 @@
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 
-enum { FEW = 3, MOST_PINS = 2, MOST_CALLERS = 5 };
+enum { FEW = 3, MOST_PINS = 2, MOST_CALLERS = 5, LEAST_BLAMED_FRACTION = 20 };
 
 typedef struct {
     Arena *arena;
@@ -40,6 +40,21 @@ const char *requester_phrase(Arena *arena, const DeviceStudy *device, Site site,
     return site.function ? arena_printf(arena, "%s, in %s,", site.text, stage) : stage;
 }
 
+/* The bytes that earlier rounds left behind, if they are why it ran out; else 0. */
+static int64_t piled_up_bytes(const Incident *incident) {
+    const Trial *trial = incident->advised;
+    bool is_to_blame = trial && is_cause(trial, incident->oom->size) &&
+                       trial->advice.change.kind == CHANGE_FIX_LEAK &&
+                       trial->advice.bytes >= incident->allocated / LEAST_BLAMED_FRACTION &&
+                       incident->oom->verdict != VERDICT_LIMIT;
+    return is_to_blame ? trial->advice.bytes : 0;
+}
+
+/* The verdict describes one moment. The step may have been heading for too much in any case. */
+static const char *blame_for_fragmentation(const Oom *oom) {
+    return oom->reachable != UNKNOWN && oom->needed > oom->reachable ? "" : " from fragmentation";
+}
+
 static const char *headline(const Writer *writer) {
     Arena *arena = writer->arena;
     const Oom *oom = writer->oom;
@@ -51,15 +66,20 @@ static const char *headline(const Writer *writer) {
                               ? "The program went on after running out of memory"
                               : "Out of memory";
     ShortText free = size_text(max_i64(oom->cached_free, 0) + max_i64(oom->device_free, 0));
+    if (piled_up_bytes(writer->incident) > 0) {
+        return arena_printf(arena, "%s from %s: %s while earlier rounds of a loop still held %s.",
+                            opening,
+                            writer->device->summary->leaks.count > 0 ? "a leak" : "a pile-up",
+                            request, size_text(piled_up_bytes(writer->incident)).text);
+    }
     switch (oom->verdict) {
     case VERDICT_LIMIT:
         return arena_printf(
             arena, "%s at a limit: %s and was refused, though the device reported %s free.",
             opening, request, size_text(oom->device_free).text);
     case VERDICT_FRAGMENTATION:
-        return arena_printf(
-            arena, "%s from fragmentation: %s while %s was free, but not in one usable piece.",
-            opening, request, free.text);
+        return arena_printf(arena, "%s%s: %s while %s was free, but not in one usable piece.",
+                            opening, blame_for_fragmentation(oom), request, free.text);
     case VERDICT_CAPACITY:
         if (oom->cached_free + oom->device_free >= oom->size) {
             return arena_printf(arena,
@@ -284,6 +304,20 @@ static void describe_pins(Writer *writer) {
     }
 }
 
+/* With private pools a replay is stricter than the device, so its failure proves too little. */
+static void describe_futile_settings(Writer *writer) {
+    const Incident *incident = writer->incident;
+    bool has_setting = false;
+    for (size_t i = 0; i < incident->remedies.count; i++) {
+        has_setting |= incident->remedies.items[i]->is_setting;
+    }
+    if (writer->oom->verdict == VERDICT_FRAGMENTATION && incident->advised && !has_setting &&
+        incident->replay_fails_too && !has_private_pool(&writer->device->run->workload)) {
+        ADD_EVIDENCE(writer->arena, &writer->statement, "%s",
+                     "None of the allocator settings tried gets past this request in a replay.");
+    }
+}
+
 static Statement probe_statement(Arena *arena, const Incident *incident) {
     Statement statement = {
         FINDING_NOTE,
@@ -296,14 +330,22 @@ static Statement probe_statement(Arena *arena, const Incident *incident) {
     return statement;
 }
 
-static void describe_state(Writer *writer) {
-    describe_holders(writer);
-    describe_need(writer);
-    describe_reach(writer);
+static void describe_free_memory(Writer *writer) {
     if (writer->incident->layout.usage.free >= max_i64(writer->oom->size / 2, 1)) {
         describe_cache(writer);
     }
     describe_pins(writer);
+    describe_futile_settings(writer);
+}
+
+static void describe_state(Writer *writer) {
+    describe_holders(writer);
+    describe_need(writer);
+    describe_reach(writer);
+    /* Where a leak is the cause, holes and pins would only lead astray. */
+    if (piled_up_bytes(writer->incident) == 0) {
+        describe_free_memory(writer);
+    }
 }
 
 static bool comes_first(const DeviceStudy *device, const Incident *incident) {

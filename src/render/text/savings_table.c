@@ -4,7 +4,7 @@
 #include "render/write/table.h"
 
 const char *savings_title(const DeviceSummary *device) {
-    return device_crash(device) ? "What would lower the peak, as far as the run got"
+    return device_crash(device) ? "What would lower the peak before the request that failed"
                                 : "What would lower the peak";
 }
 

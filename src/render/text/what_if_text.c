@@ -5,6 +5,7 @@
 #include "render/text/change_words.h"
 #include "render/text/oom_words.h"
 #include "render/text/prose.h"
+#include "render/text/remedy_words.h"
 #include "render/text/savings_table.h"
 #include "render/write/document.h"
 #include "render/write/table.h"
@@ -187,6 +188,21 @@ Statement prediction_statement(Arena *arena, const Prediction *prediction) {
     return statement;
 }
 
+/* After a crash the advice is the summary's, which a setting may only put off. */
+static void put_change_first(Arena *arena, const DeviceStudy *device, Statement *statement) {
+    const Incident *crash =
+        device_crash(device->summary) && device->findings.items[0].kind == FINDING_OOM
+            ? device->findings.items[0].incident
+            : NULL;
+    if (!crash || !crash->advised || crash->advised->is_setting) {
+        return;
+    }
+    if (statement->remedy) {
+        VEC_PUSH(arena, &statement->evidence, statement->remedy);
+    }
+    add_remedies(arena, device, crash, statement);
+}
+
 Statement ranking_statement(Arena *arena, const Ranking *ranking) {
     const char *subject = ranking->grounds.caveats & CAVEAT_ENDS_AT_OOM
                               ? "getting past the request that ran out of memory takes"
@@ -204,6 +220,7 @@ Statement ranking_statement(Arena *arena, const Ranking *ranking) {
             arena_printf(arena, "%s: that falls to %s%s.", setting_action(arena, &best->option),
                          about, size_text(best->smallest_capacity).text);
     }
+    put_change_first(arena, ranking->grounds.device, &statement);
     return statement;
 }
 
