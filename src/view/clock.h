@@ -23,7 +23,11 @@ Clock clock_new(Arena *arena, const Recording *recording, Window window);
 /* Where a time lies on the axis. Up to the first pause that is the time itself. */
 double clock_position(const Clock *clock, int64_t time);
 
+/* 0 in a recording without times. */
 static inline int64_t time_of_event(const Recording *recording, Moment event) {
+    if (!recording->device->has_times) {
+        return 0;
+    }
     return recorded_event(recording, event).time_us - recorded_event(recording, 0).time_us;
 }
 

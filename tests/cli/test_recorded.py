@@ -1,6 +1,8 @@
 """Steps, growth and categories of real PyTorch programs, recorded over a stand-in driver."""
 
+import gzip
 import json
+import pickle
 from pathlib import Path
 
 from fixtures.recorded.cases import CASES
@@ -100,6 +102,14 @@ class Recorded(ProgramTest):
         leak = self.device(RECORDED / "sweep.pickle.gz")["findings"][0]
         self.assertIn("keeps growing", leak["text"])
         self.assertRegex(leak["evidence"][0], r"grows by 4\.\d\d MiB a round on average, over 4 ")
+
+    def test_steps_need_no_times(self):
+        content = pickle.loads(gzip.decompress((RECORDED / "critic.pickle.gz").read_bytes()))
+        for event in content["device_traces"][0][1:]:
+            del event["time_us"]
+        path = self.save(content)
+        self.assertEqual(self.device(path)["steps"], CASES["critic"].steps)
+        self.assertIn("sv-data", self.text(path, "-o", "-"))
 
     def test_a_headline_does_not_skip_what_is_unknown(self):
         findings = self.device(RECORDED / "staging.pickle.gz")["findings"]
