@@ -4,7 +4,7 @@
 #include "findings/findings.h"
 #include "program/site_totals.h"
 
-enum { MOST_INCIDENTS = 3 };
+enum { MOST_INCIDENTS = 3, LEAST_BLAMED_FRACTION = 20 };
 
 static bool is_alike(const Oom *oom, const Oom *other) {
     return oom_severity(oom) == oom_severity(other) &&
@@ -86,6 +86,15 @@ bool falls_short(const Incident *incident, const Trial *trial) {
     return oom->needed != UNKNOWN && (trial->is_setting || is_free(trial)) &&
            trial->advice.change.kind != CHANGE_NO_GRAD && !trial->advice.spares_request &&
            oom->needed - at_request > trial->rooms[incident->failure].at_request;
+}
+
+int64_t piled_up_bytes(const Incident *incident) {
+    const Trial *trial = incident->advised;
+    bool is_to_blame = trial && is_cause(trial, incident->oom->size) &&
+                       trial->advice.change.kind == CHANGE_FIX_LEAK &&
+                       trial->advice.bytes >= incident->allocated / LEAST_BLAMED_FRACTION &&
+                       incident->oom->verdict != VERDICT_LIMIT;
+    return is_to_blame ? trial->advice.bytes : 0;
 }
 
 /* The cause leads, then whatever is free and covers the whole step. A graph that nothing needs is

@@ -20,5 +20,7 @@ static inline Severity oom_severity(const Oom *oom) {
 bool falls_short(const Incident *incident, const Trial *trial);
 /* The last comes first. Also gives `ooms` their remedies and what their steps needed. */
 IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms);
+/* The bytes that earlier rounds left behind, if they are why it ran out; else 0. */
+int64_t piled_up_bytes(const Incident *incident);
 
 #endif

@@ -25,7 +25,7 @@ static void write_period(Encoder *encoder, const Period *period) {
     int64_t from = time_of_event(recording, moments.first);
     payload_put(payload, PERIOD_EVENT, moments.first);
     payload_put(payload, PERIOD_EVENTS, moments.last - moments.first + 1);
-    payload_put(payload, PERIOD_TIME, recording->device->has_times ? from : 0);
+    payload_put(payload, PERIOD_TIME, from);
     payload_put(payload, PERIOD_DURATION, time_of_event(recording, next) - from);
     payload_put(payload, PERIOD_KIND, period->kind);
     payload_put(payload, PERIOD_NUMBER, period->number);

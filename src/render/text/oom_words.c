@@ -1,19 +1,12 @@
 #include "render/text/oom_words.h"
 
 #include "base/units.h"
-#include "render/text/compare_phrases.h"
+#include "findings/incidents.h"
+#include "render/text/oom_state_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 
-enum { FEW = 3, MOST_PINS = 2, MOST_CALLERS = 5, LEAST_BLAMED_FRACTION = 20 };
-
-typedef struct {
-    Arena *arena;
-    const DeviceStudy *device;
-    const Incident *incident;
-    const Oom *oom;
-    Statement statement;
-} Writer;
+enum { MOST_CALLERS = 5 };
 
 const char *stage_phrase(Arena *arena, const DeviceStudy *device, Moment moment) {
     static const char *const phases[PHASE_NEVER] = {
@@ -40,22 +33,12 @@ const char *requester_phrase(Arena *arena, const DeviceStudy *device, Site site,
     return site.function ? arena_printf(arena, "%s, in %s,", site.text, stage) : stage;
 }
 
-/* The bytes that earlier rounds left behind, if they are why it ran out; else 0. */
-static int64_t piled_up_bytes(const Incident *incident) {
-    const Trial *trial = incident->advised;
-    bool is_to_blame = trial && is_cause(trial, incident->oom->size) &&
-                       trial->advice.change.kind == CHANGE_FIX_LEAK &&
-                       trial->advice.bytes >= incident->allocated / LEAST_BLAMED_FRACTION &&
-                       incident->oom->verdict != VERDICT_LIMIT;
-    return is_to_blame ? trial->advice.bytes : 0;
-}
-
 /* The verdict describes one moment. The step may have been heading for too much in any case. */
 static const char *blame_for_fragmentation(const Oom *oom) {
     return oom->reachable != UNKNOWN && oom->needed > oom->reachable ? "" : " from fragmentation";
 }
 
-static const char *headline(const Writer *writer) {
+static const char *headline(const OomWriter *writer) {
     Arena *arena = writer->arena;
     const Oom *oom = writer->oom;
     const char *request =
@@ -96,7 +79,7 @@ static const char *headline(const Writer *writer) {
     }
 }
 
-static const char *callers_phrase(Writer *writer) {
+static const char *callers_phrase(OomWriter *writer) {
     Arena *arena = writer->arena;
     const Attribution *attribution = writer->device->study->attribution;
     StackId stack = writer->device->run->workload.failures.items[writer->incident->failure].stack;
@@ -110,7 +93,7 @@ static const char *callers_phrase(Writer *writer) {
     return arena_printf(arena, "%s%s", callers, path.count > MOST_CALLERS ? " ← …" : "");
 }
 
-static void describe_request(Writer *writer) {
+static void describe_request(OomWriter *writer) {
     Arena *arena = writer->arena;
     const Incident *incident = writer->incident;
     if (incident->count > 1) {
@@ -127,197 +110,6 @@ static void describe_request(Writer *writer) {
     }
 }
 
-static const char *projection_phrase(const Writer *writer) {
-    Arena *arena = writer->arena;
-    const Projection *projection = &writer->incident->projection;
-    const char *needed = arena_copy_text(arena, size_text(projection->needed).text);
-    switch (projection->basis) {
-    case PROJECTED_FROM_EARLIER_STEP:
-        return arena_printf(arena, "Going by the step before, this one was heading for about %s",
-                            needed);
-    case PROJECTED_FROM_LAYERS:
-        return arena_printf(arena,
-                            "It had run %s of about %s repeated blocks, so the forward pass alone "
-                            "was heading for about %s",
-                            count_text(projection->layers_done).text,
-                            count_text(projection->layers).text, needed);
-    case PROJECTED_FROM_GRADIENTS:
-        return arena_printf(arena,
-                            "If every parameter gets a gradient, the step needs at least %s before "
-                            "any optimizer state",
-                            needed);
-    case PROJECTED_FROM_TEMPORARIES:
-        return arena_printf(
-            arena, "With a temporary for each gradient, the update needs at least %s", needed);
-    default:
-        return arena_printf(
-            arena, "With the rest of the optimizer's state, the step needs at least %s", needed);
-    }
-}
-
-static void describe_need(Writer *writer) {
-    Arena *arena = writer->arena;
-    const Oom *oom = writer->oom;
-    const Projection *projection = &writer->incident->projection;
-    if (projection->basis != PROJECTED_NOT) {
-        int64_t missing = oom->reachable == UNKNOWN || oom->verdict == VERDICT_LIMIT
-                              ? 0
-                              : projection->needed - oom->reachable;
-        ADD_EVIDENCE(arena, &writer->statement, "%s%s.", projection_phrase(writer),
-                     missing > 0
-                         ? arena_printf(arena, ", which is %s more than PyTorch could reach",
-                                        size_text(missing).text)
-                         : "");
-    } else if (stage_phrase(arena, writer->device, (Moment)oom->event)) {
-        ADD_EVIDENCE(
-            arena, &writer->statement,
-            "It got as far as %s%s; the recording cannot tell how much more the rest needed.",
-            stage_phrase(arena, writer->device, (Moment)oom->event),
-            projection->layers_done > 0
-                ? arena_printf(arena, ", past %s",
-                               counted(projection->layers_done, "repeated block").text)
-                : "");
-    }
-}
-
-static void describe_holders(Writer *writer) {
-    Arena *arena = writer->arena;
-    const Incident *incident = writer->incident;
-    if (incident->sites.count == 0) {
-        return;
-    }
-    if (categories_explain_most(&incident->categories)) {
-        ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, led by %s.",
-                     size_text(incident->allocated).text,
-                     top_categories_phrase(arena, &incident->categories, incident->allocated,
-                                           incident->unknown_holder));
-        VEC_PUSH(arena, &writer->statement.evidence,
-                 holders_sentence(arena, &incident->sites, true));
-        statement_name_site(arena, &writer->statement, incident->unknown_holder);
-    } else {
-        ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, most of all by %s.",
-                     size_text(incident->allocated).text,
-                     top_sites_phrase(arena, &incident->sites));
-    }
-    name_top_sites(arena, &writer->statement, &incident->sites);
-    if (incident->layout.usage.pending > incident->oom->size / 10) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "Another %s had been freed but was waiting for other streams (record_stream).",
-                     size_text(incident->layout.usage.pending).text);
-    }
-}
-
-static void describe_reach(Writer *writer) {
-    Arena *arena = writer->arena;
-    const Oom *oom = writer->oom;
-    const DeviceSummary *summary = writer->device->summary;
-    double fraction = writer->device->recording->settings.memory_fraction;
-    if (oom->verdict == VERDICT_LIMIT && fraction < 1) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "The settings cap PyTorch at %s%% of the device "
-                     "(per_process_memory_fraction), and it had reserved %s.",
-                     decimal_text(fraction * 100, 2).text,
-                     size_text(run_reserved(writer->device->run, (Moment)oom->event)).text);
-    } else if (oom->verdict == VERDICT_LIMIT) {
-        ADD_EVIDENCE(arena, &writer->statement, "%s",
-                     "The limit is a per-process cap (torch.cuda.set_per_process_memory_fraction), "
-                     "or another process that was using the device at that instant.");
-    } else if (oom->reachable != UNKNOWN && summary->has_facts &&
-               summary->facts.total_memory == oom->reachable) {
-        ADD_EVIDENCE(arena, &writer->statement, "PyTorch could reach all of the device's %s.",
-                     size_text(oom->reachable).text);
-    } else if (oom->reachable != UNKNOWN && summary->has_facts &&
-               summary->facts.total_memory > oom->reachable) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "PyTorch could reach %s of the device's %s. The CUDA context, NCCL or other "
-                     "processes held the other %s.",
-                     size_text(oom->reachable).text, size_text(summary->facts.total_memory).text,
-                     size_text(summary->facts.total_memory - oom->reachable).text);
-    } else if (oom->reachable != UNKNOWN) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "PyTorch could reach %s in all. If the card has much more, NCCL or another "
-                     "process holds the rest.",
-                     size_text(oom->reachable).text);
-    }
-}
-
-static const char *excuse_phrase(const Writer *writer) {
-    static const char *const excuses[] = {
-        [HOLE_IN_PRIVATE_POOL] = "belongs to the private pool of a CUDA graph or MemPool",
-        [HOLE_OUTSIDE_PRIVATE_POOL] =
-            "is outside the request's private pool, and the cache is not released during a capture",
-        [HOLE_ON_OTHER_STREAM] =
-            "belongs to another stream, and each stream has a cache of its own",
-        [HOLE_OF_OTHER_SIZE_CLASS] = "is in the pool for the other size of block",
-        [HOLE_KEPT_WHOLE] = "is kept whole by max_split_size_mb",
-        [HOLE_UNEXPLAINED] = "was passed over for a reason that the snapshot does not show",
-    };
-    return writer->incident->excuse == HOLE_TOO_SMALL ? "is too small"
-                                                      : excuses[writer->incident->excuse];
-}
-
-static void describe_cache(Writer *writer) {
-    Arena *arena = writer->arena;
-    const Layout *layout = &writer->incident->layout;
-    TextVec parts = {0};
-    int64_t unlisted = layout->usage.free;
-    for (size_t i = 0; i < layout->lanes.count && parts.count < FEW; i++) {
-        const Lane *lane = &layout->lanes.items[i];
-        if (lane->usage.free > 0 && lane->usage.free >= layout->usage.free / 20) {
-            VEC_PUSH(arena, &parts,
-                     arena_printf(arena, "%s (%s)", size_text(lane->usage.free).text,
-                                  lane_name(arena, &lane->segments->segment)));
-            unlisted -= lane->usage.free;
-        }
-    }
-    if (unlisted > 0) {
-        VEC_PUSH(arena, &parts, arena_printf(arena, "%s (other pools)", size_text(unlisted).text));
-    }
-    ADD_EVIDENCE(arena, &writer->statement,
-                 "Free in PyTorch's cache: %s. The largest free block, %s, %s.",
-                 prose_list(arena, &parts), size_text(layout->usage.largest_free).text,
-                 excuse_phrase(writer));
-    if (writer->incident->free_in_other_pools >= writer->oom->size / 2) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "The %s in private pools is kept for CUDA graphs or MemPools. No other "
-                     "request can use it until they are deleted.",
-                     size_text(writer->incident->free_in_other_pools).text);
-    }
-}
-
-static void describe_pins(Writer *writer) {
-    Arena *arena = writer->arena;
-    TextVec pins = {0};
-    for (size_t i = 0; i < min_size(writer->oom->pinned_by.count, MOST_PINS); i++) {
-        const Pin *pin = &writer->oom->pinned_by.items[i];
-        if (pin->stranded >= writer->oom->cached_free / 100) {
-            VEC_PUSH(arena, &pins,
-                     arena_printf(arena, "%s (holds %s, strands %s)", site_phrase(arena, pin->site),
-                                  size_text(pin->bytes).text, size_text(pin->stranded).text));
-            statement_name_site(arena, &writer->statement, pin->site);
-        }
-    }
-    if (pins.count > 0) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "Partly used segments cannot be given back. They are pinned by %s.",
-                     prose_list(arena, &pins));
-    }
-}
-
-/* With private pools a replay is stricter than the device, so its failure proves too little. */
-static void describe_futile_settings(Writer *writer) {
-    const Incident *incident = writer->incident;
-    bool has_setting = false;
-    for (size_t i = 0; i < incident->remedies.count; i++) {
-        has_setting |= incident->remedies.items[i]->is_setting;
-    }
-    if (writer->oom->verdict == VERDICT_FRAGMENTATION && incident->advised && !has_setting &&
-        incident->replay_fails_too && !has_private_pool(&writer->device->run->workload)) {
-        ADD_EVIDENCE(writer->arena, &writer->statement, "%s",
-                     "None of the allocator settings tried gets past this request in a replay.");
-    }
-}
-
 static Statement probe_statement(Arena *arena, const Incident *incident) {
     Statement statement = {
         FINDING_NOTE,
@@ -328,24 +120,6 @@ static Statement probe_statement(Arena *arena, const Incident *incident) {
                      incident->count == 1 ? "once" : counted(incident->count, "time").text,
                      size_text(incident->oom->size).text)};
     return statement;
-}
-
-static void describe_free_memory(Writer *writer) {
-    if (writer->incident->layout.usage.free >= max_i64(writer->oom->size / 2, 1)) {
-        describe_cache(writer);
-    }
-    describe_pins(writer);
-    describe_futile_settings(writer);
-}
-
-static void describe_state(Writer *writer) {
-    describe_holders(writer);
-    describe_need(writer);
-    describe_reach(writer);
-    /* Where a leak is the cause, holes and pins would only lead astray. */
-    if (piled_up_bytes(writer->incident) == 0) {
-        describe_free_memory(writer);
-    }
 }
 
 static bool comes_first(const DeviceStudy *device, const Incident *incident) {
@@ -361,13 +135,13 @@ Statement incident_statement(Arena *arena, const DeviceStudy *device, const Inci
     if (oom->is_probe) {
         return probe_statement(arena, incident);
     }
-    Writer writer = {arena, device, incident, oom, {FINDING_OOM}};
+    OomWriter writer = {arena, device, incident, oom, {FINDING_OOM}};
     writer.statement.text = headline(&writer);
     statement_name_site(arena, &writer.statement, oom->site);
     describe_request(&writer);
     /* One account in full is enough for a screen. */
     if (comes_first(device, incident)) {
-        describe_state(&writer);
+        describe_oom_state(&writer);
         add_remedies(arena, device, incident, &writer.statement);
     }
     if (incident->others > 0) {
