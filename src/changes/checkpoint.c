@@ -6,9 +6,10 @@
 typedef struct {
     Editor *editor;
     const Pass *pass;
-    Window backward;        /* empty if there is none */
-    Moment kept_past;       /* what an OOM leaves alive here was saved too; else NEVER */
-    const bool *is_wrapped; /* by stack, in the layer at hand; NULL where all of it is */
+    Window backward;             /* empty if there is none */
+    Moment kept_past;            /* what an OOM leaves alive here was saved too; else NEVER */
+    const bool *is_checkpointed; /* by stack, already */
+    const bool *is_wrapped;      /* by stack, in the layer at hand; NULL where all of it is */
 } Recomputing;
 
 static bool is_wrapped(const Recomputing *recomputing, uint32_t request) {
@@ -30,13 +31,23 @@ static bool is_saved(const Recomputing *recomputing, uint32_t request) {
             request_at(editor->run, request)->freed > recomputing->kept_past);
 }
 
-/* One that is checkpointed already saves nothing but its result. */
+static bool is_mostly_within(const Editor *editor, RequestRange layer, const bool *stacks) {
+    uint32_t count = 0;
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        count += stacks[request_at(editor->run, i)->stack];
+    }
+    return count * 2 > layer.end - layer.first;
+}
+
+/* One that is checkpointed already saves its result, and whatever its loop makes beside it. */
 static bool layer_saves_anything(const Recomputing *recomputing, RequestRange layer) {
     int saved = 0;
     for (uint32_t i = layer.first; i < layer.end && saved < 2; i++) {
         saved += is_saved(recomputing, i);
     }
-    return saved == 2;
+    return saved == 2 &&
+           !(recomputing->is_checkpointed &&
+             is_mostly_within(recomputing->editor, layer, recomputing->is_checkpointed));
 }
 
 static uint32_t result_of_layer(const Recomputing *recomputing, RequestRange layer, Moment end) {
@@ -177,15 +188,21 @@ static Recomputing recomputing_of(Editor *editor, const Pass *pass) {
     return recomputing;
 }
 
-/* What a loop does beside that line, such as pooling or joining, is left as it is. */
-static bool is_mostly_within(const Editor *editor, RequestRange layer, const bool *within_line) {
-    uint32_t count = 0;
-    for (uint32_t i = layer.first; i < layer.end; i++) {
-        count += within_line[request_at(editor->run, i)->stack];
+/* By stack; NULL if the program checkpoints nothing. */
+static const bool *checkpointed_stacks(const Editor *editor) {
+    size_t count = interner_count(&editor->program->recording->snapshot->symbols.stacks);
+    bool *flags = NEW_ARRAY(editor->scratch, bool, count);
+    bool has_any = false;
+    for (StackId id = 0; id < count; id++) {
+        flags[id] = cues_of_stack(editor, id)->phase == PHASE_FORWARD &&
+                    runs_through(editor, id, "torch/utils/checkpoint.py", "");
+        has_any |= flags[id];
     }
-    return count * 2 > layer.end - layer.first;
+    return has_any ? flags : NULL;
 }
 
+/* What a loop does beside the line that is wrapped, such as pooling or joining, is left as it is.
+ */
 static void checkpoint_pass(Recomputing *recomputing, const LayerVec *layers,
                             const bool *within_line) {
     Window later = {NEVER, START};
@@ -214,6 +231,7 @@ static bool any_layer_saves(const Recomputing *recomputing, const LayerVec *laye
 void checkpoint_layers(Editor *editor) {
     const Program *program = editor->program;
     LayerFinder finder = layer_finder_new(editor->scratch, program);
+    const bool *is_checkpointed = checkpointed_stacks(editor);
     const bool *within_line = NULL;
     bool has_example = false;
     for (size_t i = 0; i < program->passes.count; i++) {
@@ -222,6 +240,7 @@ void checkpoint_layers(Editor *editor) {
             continue;
         }
         Recomputing recomputing = recomputing_of(editor, pass);
+        recomputing.is_checkpointed = is_checkpointed;
         const LayerVec *layers = layers_of_pass(&finder, pass);
         if (!any_layer_saves(&recomputing, layers)) {
             continue;

@@ -49,9 +49,10 @@ static bool precedes_softmax(const Search *search, uint32_t request, int64_t siz
 
 static bool is_layer_of_weights(const Search *search, uint32_t request) {
     const Editor *editor = search->editor;
+    StackId stack = request_of(search, request)->stack;
     return editor->categories[request] == CATEGORY_AUTOCAST_COPY ||
-           runs_through(editor, request_of(search, request)->stack, "torch/nn/modules/linear.py",
-                        "");
+           runs_through(editor, stack, "torch/nn/modules/linear.py", "") ||
+           runs_through(editor, stack, "torch/nn/modules/rnn.py", "");
 }
 
 /* To multiply heads that were transposed, the line of the product first copies queries and keys.
