@@ -44,6 +44,8 @@ typedef enum {
     WAY_NO_FOREACH,      /* one of torch.optim's that has no fused form on a GPU */
     WAY_OTHER_OPTIMIZER, /* the same, and it goes parameter by parameter already */
     WAY_IN_PLACE,        /* an optimizer that is not one of torch.optim's */
+    WAY_AFTER_OOM,       /* the program caught one, and kept the pass that failed */
+    WAY_PILE_UP,         /* what grows is no leak, so it may be kept on purpose */
 } Way;
 
 /* What a change found to work on. */

@@ -11,7 +11,8 @@ typedef struct {
     int64_t bytes; /* at the moment of interest */
     int64_t largest;
     bool before_backward;
-    bool unsaved; /* is taken not to be needed by the backward pass */
+    int64_t of_failed_passes; /* among `bytes` */
+    bool unsaved;             /* is taken not to be needed by the backward pass */
 } Tally;
 
 typedef struct {
@@ -139,6 +140,23 @@ static void release_before_next(Releasing *releasing) {
     }
 }
 
+/* The program caught an OOM, and tries again while the loss or the exception holds the old graph.
+ */
+static void release_failed_pass(Releasing *releasing) {
+    Editor *editor = releasing->editor;
+    RequestRange range = pass_requests(editor->program, releasing->pass);
+    int64_t bytes_before = releasing->tally.bytes;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const Request *request = request_at(editor->run, i);
+        if (editor->categories[i] == CATEGORY_ACTIVATION && !request->older &&
+            request->freed > releasing->next_start &&
+            editor->program->lives[i].freed_in != PHASE_BACKWARD) {
+            release(releasing, i, releasing->next_start - 1);
+        }
+    }
+    releasing->tally.of_failed_passes += releasing->tally.bytes - bytes_before;
+}
+
 /* The results of a pass before the recording go when the next call returns, with their graph. */
 static void release_older(Editor *editor, Releasing *by_place) {
     const Program *program = editor->program;
@@ -172,6 +190,11 @@ static void describe(Editor *editor, const Releasing *by_place) {
         }
     }
     editor->clues.line = first.line;
+    if (first.of_failed_passes * 2 > first.bytes) {
+        editor->clues.way = WAY_AFTER_OOM;
+        editor->clues.keeps_graph = true;
+        return;
+    }
     editor->clues.frees_before_backward = first.before_backward;
     editor->clues.takes_as_unsaved = first.unsaved;
     if (second.line != 0 && second.line != first.line && second.largest * 10 >= first.largest) {
@@ -204,7 +227,9 @@ void release_outputs(Editor *editor) {
                                  next ? releasing->next_start : NEVER,
                                  next && !pass_is_cut(program, next),
                                  releasing->tally};
-        if (pass->backward != NO_INDEX) {
+        if (next && pass_is_cut(program, pass)) {
+            release_failed_pass(releasing);
+        } else if (pass->backward != NO_INDEX) {
             release_around_backward(releasing);
         } else if (next && pass->trains != ANSWER_YES) {
             release_before_next(releasing);

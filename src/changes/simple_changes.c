@@ -88,8 +88,9 @@ static FrameId line_that_keeps(const Editor *editor) {
 }
 
 void fix_leaks(Editor *editor) {
-    editor->clues.line = line_that_keeps(editor);
     const Growths *growths = editor->account->growths;
+    editor->clues.line = line_that_keeps(editor);
+    editor->clues.way = growths->leaks.count == 0 ? WAY_PILE_UP : WAY_USUAL;
     KeyIds growing_stacks = {.arena = editor->scratch};
     NumberVec first_sizes = {0};
     for (size_t i = 0; i < growths->kept.count; i++) {

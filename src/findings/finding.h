@@ -43,7 +43,8 @@ typedef VEC(Incident) IncidentVec;
 typedef struct {
     GrowthVec sites;
     int64_t peak_after; /* with each freed at the end of its round; or UNKNOWN */
-    bool holds_graph;
+    bool holds_graph;   /* of a pass with no backward pass */
+    bool retains_graph; /* past a backward pass */
 } GrowthEvidence;
 
 typedef struct {

@@ -46,6 +46,27 @@ static bool holds_graph(const DeviceStudy *device, const GrowthVec *sites) {
                        (loop && loop->kind != LOOP_TRAINING));
 }
 
+/* Whether the first backward pass frees nothing of its forward pass, whose blocks leak instead. */
+static bool retains_graph(const DeviceStudy *device) {
+    enum { FEWEST_BLOCKS_OF_A_GRAPH = 4 };
+    const Program *program = device->program;
+    for (size_t i = 0; i < program->passes.count; i++) {
+        const Pass *pass = &program->passes.items[i];
+        if (pass->backward == NO_INDEX || pass_is_cut(program, pass)) {
+            continue;
+        }
+        RequestRange range = pass_requests(program, pass);
+        int64_t leaked = 0;
+        bool frees_any = false;
+        for (uint32_t k = range.first; k < range.end; k++) {
+            leaked += device->inferred[k] == CATEGORY_LEAK;
+            frees_any |= program->lives[k].freed_in == PHASE_BACKWARD;
+        }
+        return leaked >= FEWEST_BLOCKS_OF_A_GRAPH && !frees_any;
+    }
+    return false;
+}
+
 /* The saving is that of all kinds of growth together, so only the first finding quotes it. */
 static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *sites,
                        bool that_matters) {
@@ -61,7 +82,7 @@ static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *site
     add(chooser,
         (Finding){kind, sites->items[0].site, total_rate(sites), chooser->device->peak_moment,
                   .growth = {*sites, is_quoted ? saving->peak_after : UNKNOWN,
-                             holds_graph(chooser->device, sites)}});
+                             holds_graph(chooser->device, sites), retains_graph(chooser->device)}});
 }
 
 static const char *innermost_range_at(const Ranges *ranges, Moment moment) {

@@ -66,9 +66,23 @@ class Recorded(ProgramTest):
         self.assertEqual(device["steps"], 2)
         self.assertFalse(device["garbage"])
 
-    def test_a_normalisation_is_not_attention(self):
-        savings = self.device(RECORDED / "pretrained.pickle.gz")["savings"]
-        self.assertEqual([saving["change"] for saving in savings], ["batch=0.5"])
+    def test_nothing_is_advised_that_is_absent_or_done_already(self):
+        for name, change in [
+            ("pretrained", "efficient_attention"),
+            ("lstm", "efficient_attention"),
+            ("checkpointed", "checkpoint"),
+        ]:
+            savings = self.device(RECORDED / f"{name}.pickle.gz")["savings"]
+            self.assertNotIn(change, [saving["change"] for saving in savings], name)
+
+    def test_a_retry_is_told_of_the_pass_that_failed(self):
+        remedy = self.device(RECORDED / "retried.pickle.gz")["findings"][0]["remedy"]
+        self.assertIn("ran out of memory earlier still holds", remedy)
+        self.assertIn("at retried.py:12:<module> to None", remedy)
+
+    def test_a_carried_state_is_to_be_detached(self):
+        remedy = self.device(RECORDED / "carried_state.pickle.gz")["findings"][0]["remedy"]
+        self.assertIn(".detach() on any state", remedy)
 
     def test_what_a_leaking_line_makes_once_is_not_leaked(self):
         found = self.device(RECORDED / "compiled.pickle.gz", "--at", "end")["at"]["categories"]

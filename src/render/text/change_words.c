@@ -21,6 +21,12 @@ static const char *at(Arena *arena, const Advice *advice) {
 }
 
 static const char *release_cause(Arena *arena, const Advice *advice, const char *size) {
+    if (advice->clues.way == WAY_AFTER_OOM) {
+        return arena_printf(arena,
+                            "A pass that ran out of memory earlier still holds %s: its graph lives "
+                            "as long as its loss or the exception does.",
+                            size);
+    }
     if (advice->clues.keeps_graph) {
         return arena_printf(arena,
                             "A whole pass's activations (%s) stay alive after its backward pass, "
@@ -99,10 +105,17 @@ static const char *zero_grad_action(Arena *arena, const Advice *advice) {
 
 static const char *release_action(Arena *arena, const Advice *advice) {
     const char *where = at(arena, advice);
+    if (advice->clues.way == WAY_AFTER_OOM) {
+        return arena_printf(arena,
+                            "Set the output and loss%s to None when you catch the error, and "
+                            "retry outside the except block",
+                            where);
+    }
     if (advice->clues.keeps_graph) {
-        return arena_printf(
-            arena, "Drop retain_graph, or del the output and loss%s at the end of each step",
-            where);
+        return arena_printf(arena,
+                            "Detach any state that goes on to the next step and drop retain_graph, "
+                            "or del the output and loss%s at the end of each step",
+                            where);
     }
     return advice->clues.frees_before_backward
                ? arena_printf(arena, "Delete (del) the output of the call%s before its backward()",
@@ -186,6 +199,8 @@ const char *advice_assumption(const Advice *advice) {
         return advice->clues.takes_as_unsaved
                    ? "the backward pass does not need it (a trace cannot always tell)"
                    : NULL;
+    case CHANGE_FIX_LEAK:
+        return advice->clues.way == WAY_PILE_UP ? "nothing needs that memory later" : NULL;
     case CHANGE_NO_GRAD:
         return "no backward pass was meant to follow";
     case CHANGE_EFFICIENT_ATTENTION:

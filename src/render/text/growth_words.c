@@ -61,9 +61,11 @@ static const char *with_saving(Arena *arena, const DeviceStudy *device, const Fi
     if (finding->growth.peak_after == UNKNOWN) {
         return remedy;
     }
-    return arena_printf(arena,
-                        "%s With that memory freed after each round, the peak falls from %s to %s.",
-                        remedy, size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
+    const char *premise = finding->kind == FINDING_LEAK
+                              ? "With that memory freed after each round"
+                              : "If that memory can be freed after each round";
+    return arena_printf(arena, "%s %s, the peak falls from %s to %s.", remedy, premise,
+                        size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
                         size_text(finding->growth.peak_after).text);
 }
 
@@ -72,6 +74,11 @@ static const char *leak_remedy(const DeviceStudy *device, const Finding *finding
     if (program->has_stacks && program->main_loop && program->main_loop->kind == LOOP_PLAIN) {
         return "No model is seen to run in this loop, so it may be filling a list on purpose. If "
                "not, look for a list or dict that keeps this tensor.";
+    }
+    if (finding->growth.retains_graph) {
+        return "Each step's graph outlives its backward pass. Call .detach() on any state or loss "
+               "that "
+               "goes on to the next step, and drop retain_graph.";
     }
     return finding->growth.holds_graph
                ? graph_remedy
