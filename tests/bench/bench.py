@@ -106,7 +106,10 @@ class Bench:
             return
         # Run as a copy of the file, so that neither torch nor its sibling modules are imported.
         script = shutil.copy(Path(torch).parent / "cuda" / "_memory_viz.py", self.folder)
-        self.row(label, path, "trace_plot", [python, script, "trace_plot", path, "-o", self.page])
+        their_page = (
+            self.folder / "trace_plot.html"
+        )  # it holds the recording, so we would not replace it
+        self.row(label, path, "trace_plot", [python, script, "trace_plot", path, "-o", their_page])
 
     def peers(self) -> None:
         print("\n| Input | snapviz | Memory | Page | Peer | Its time | Ratio |")
