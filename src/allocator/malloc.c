@@ -3,8 +3,8 @@
 #include "allocator/expandable.h"
 #include "allocator/reclaim.h"
 
-static uint32_t lane_for(Wish wish) {
-    return lane_of(wish.route, is_small_block(wish.rounded));
+static uint32_t lane_for(const Wish *wish) {
+    return lane_of(wish->route, is_small_block(wish->rounded));
 }
 
 static PieceId take_front(Cache *cache, PieceId id, int64_t rounded) {
@@ -38,11 +38,11 @@ static PieceId pass_over_growing_ends(const Cache *cache, PieceId id) {
     return id;
 }
 
-PieceId malloc_from_cache(Cache *cache, Wish wish) {
+PieceId malloc_from_cache(Cache *cache, const Wish *wish) {
     uint32_t lane = lane_for(wish);
     cache->searches += !lane_is_small(lane) && !pool_is_private(lane_pool(cache, lane));
     const Ordered *smallest =
-        ordered_from(&cache->lanes[lane].free, (Ordered){(uint64_t)wish.rounded});
+        ordered_from(&cache->lanes[lane].free, (Ordered){(uint64_t)wish->rounded});
     PieceId id = smallest ? smallest->value : 0;
     if (cache->settings.expandable_segments) {
         id = pass_over_growing_ends(cache, id);
@@ -50,18 +50,18 @@ PieceId malloc_from_cache(Cache *cache, Wish wish) {
     while (!cache->settings.expandable_segments && piece_at(cache, id)->expandable) {
         id = cache_next_free(cache, id);
     }
-    if (id == 0 || is_kept_from(&cache->settings, wish.rounded, piece_at(cache, id)->size)) {
+    if (id == 0 || is_kept_from(&cache->settings, wish->rounded, piece_at(cache, id)->size)) {
         return 0;
     }
-    return take_front(cache, id, wish.rounded);
+    return take_front(cache, id, wish->rounded);
 }
 
-static PieceId add_ordinary_segment(Cache *cache, Wish wish, int64_t size) {
+static PieceId add_ordinary_segment(Cache *cache, const Wish *wish, int64_t size) {
     if (!cache_has_room(cache, size)) {
         return 0;
     }
-    uint64_t address = wish.recorded_segment.address;
-    if (wish.recorded_segment.size == size) {
+    uint64_t address = wish->recorded_segment.address;
+    if (wish->recorded_segment.size == size) {
         address_claim(&cache->space, address, size);
     } else {
         address = address_take(&cache->space, size);
@@ -73,43 +73,43 @@ static PieceId add_ordinary_segment(Cache *cache, Wish wish, int64_t size) {
 }
 
 /* The cap is held against a whole segment, even where only pages would be mapped. */
-static PieceId grow(Cache *cache, Wish wish) {
-    int64_t size = segment_size_for(&cache->settings, wish.rounded);
+static PieceId grow(Cache *cache, const Wish *wish) {
+    int64_t size = segment_size_for(&cache->settings, wish->rounded);
     if (size > cache->cap - cache->reserved) {
         return 0;
     }
     PieceId id =
         cache->settings.expandable_segments
-            ? expandable_grow(cache, lane_for(wish), wish.rounded, wish.recorded_segment.address)
+            ? expandable_grow(cache, lane_for(wish), wish->rounded, wish->recorded_segment.address)
             : add_ordinary_segment(cache, wish, size);
-    return take_front(cache, id, wish.rounded);
+    return take_front(cache, id, wish->rounded);
 }
 
 /* throw_on_cudamalloc_oom refuses outright what passes the cap and would overfill the device. */
-static bool is_refused_outright(const Cache *cache, Wish wish) {
-    int64_t wanted = cache->reserved + segment_size_for(&cache->settings, wish.rounded);
+static bool is_refused_outright(const Cache *cache, const Wish *wish) {
+    int64_t wanted = cache->reserved + segment_size_for(&cache->settings, wish->rounded);
     return cache->settings.throws_without_retry && wanted <= cache->cap &&
            wanted > cache->device_total;
 }
 
-PieceId malloc_from_device(Cache *cache, Wish wish) {
+PieceId malloc_from_device(Cache *cache, const Wish *wish) {
     reclaim_garbage(cache);
     if (is_refused_outright(cache, wish)) {
         return 0;
     }
     PieceId id = grow(cache, wish);
-    if (id == 0 && reclaim_oversize(cache, lane_for(wish), wish.rounded)) {
+    if (id == 0 && reclaim_oversize(cache, lane_for(wish), wish->rounded)) {
         id = grow(cache, wish);
     }
     return id;
 }
 
 /* Nothing is released while a graph is captured or a MemPool is in use. */
-bool malloc_may_retry(const Cache *cache, Wish wish) {
-    return !pool_is_private(cache->routes[wish.route].pool) && !is_refused_outright(cache, wish);
+bool malloc_may_retry(const Cache *cache, const Wish *wish) {
+    return !pool_is_private(cache->routes[wish->route].pool) && !is_refused_outright(cache, wish);
 }
 
-PieceId malloc_after_emptying(Cache *cache, Wish wish) {
+PieceId malloc_after_emptying(Cache *cache, const Wish *wish) {
     reclaim_pool(cache, (PoolId){0});
     return grow(cache, wish);
 }

@@ -13,11 +13,11 @@ typedef struct {
 } Wish;
 
 /* These give a taken piece, or 0. The first uses only what is cached. */
-PieceId malloc_from_cache(Cache *cache, Wish wish);
+PieceId malloc_from_cache(Cache *cache, const Wish *wish);
 /* Asks the device, having released what the settings allow before a retry. */
-PieceId malloc_from_device(Cache *cache, Wish wish);
+PieceId malloc_from_device(Cache *cache, const Wish *wish);
 /* Whether a request that got nothing may empty the cache and ask once more. */
-bool malloc_may_retry(const Cache *cache, Wish wish);
-PieceId malloc_after_emptying(Cache *cache, Wish wish);
+bool malloc_may_retry(const Cache *cache, const Wish *wish);
+PieceId malloc_after_emptying(Cache *cache, const Wish *wish);
 
 #endif

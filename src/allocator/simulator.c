@@ -96,19 +96,20 @@ static Placed recorded_segment(const Simulator *simulator, uint32_t request) {
     return growth > 0 ? (Placed){block_of(recorded, request).address, growth} : (Placed){0};
 }
 
-static PieceId serve(Simulator *simulator, Wish wish, uint32_t request) {
+static PieceId serve(Simulator *simulator, uint32_t route, int64_t rounded, uint32_t request) {
     Cache *cache = &simulator->cache;
-    PieceId id = malloc_from_cache(cache, wish);
+    Wish wish = {route, rounded};
+    PieceId id = malloc_from_cache(cache, &wish);
     if (id != 0) {
         return id;
     }
     apply_limits(simulator);
     wish.recorded_segment = recorded_segment(simulator, request);
     int64_t released_before = cache->segments_released;
-    id = malloc_from_device(cache, wish);
-    if (id == 0 && malloc_may_retry(cache, wish)) {
+    id = malloc_from_device(cache, &wish);
+    if (id == 0 && malloc_may_retry(cache, &wish)) {
         complete_pending_frees(simulator);
-        id = malloc_after_emptying(cache, wish);
+        id = malloc_after_emptying(cache, &wish);
     } else if (cache->segments_released > released_before) {
         /* cudaFree waits for every stream, so the next request finds these frees complete. */
         complete_pending_frees(simulator);
@@ -159,10 +160,10 @@ static void give_birth(Simulator *simulator, uint32_t index) {
         return;
     }
     if (simulator->pieces[index] == 0) {
-        Wish wish = {request->route, rounded_size(&simulator->cache.settings, request->size)};
-        simulator->pieces[index] = serve(simulator, wish, index);
+        int64_t rounded = rounded_size(&simulator->cache.settings, request->size);
+        simulator->pieces[index] = serve(simulator, request->route, rounded, index);
         if (simulator->pieces[index] == 0) {
-            set_ending(simulator, ENDING_FAILS, wish.rounded, request->stack);
+            set_ending(simulator, ENDING_FAILS, rounded, request->stack);
             simulator->has_ended = true;
             return;
         }
@@ -198,7 +199,7 @@ static void request_free(Simulator *simulator, uint32_t index) {
 static void try_again(Simulator *simulator, const FailedRequest *failure, Room *room) {
     Cache *cache = &simulator->cache;
     int64_t size = rounded_size(&cache->settings, failure->size - cache->settings.padding);
-    PieceId id = failure->size > 0 ? serve(simulator, (Wish){failure->route, size}, NO_INDEX) : 0;
+    PieceId id = failure->size > 0 ? serve(simulator, failure->route, size, NO_INDEX) : 0;
     bool passes = id != 0 || failure->size == 0;
     if (passes) {
         note_peaks(simulator, piece_at(cache, id)->size);

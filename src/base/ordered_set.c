@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { CHUNK_CAPACITY = 64 };
+enum { CHUNK_CAPACITY = 64, STRIDE = 8 };
 
 /* None in a set is empty. */
 struct OrderedChunk {
@@ -24,6 +24,19 @@ static inline bool is_before(const Ordered *entry, Ordered other) {
     return entry->tie != other.tie ? entry->tie < other.tie : entry->value < other.value;
 }
 
+/* A scan beats halving here: a training loop repeats its searches, so the branches are foreseen. */
+static inline size_t count_before(const OrderedChunk *chunk, Ordered other) {
+    size_t count = 0;
+    while (count + STRIDE <= chunk->count &&
+           is_before(&chunk->entries[count + STRIDE - 1], other)) {
+        count += STRIDE;
+    }
+    while (count < chunk->count && is_before(&chunk->entries[count], other)) {
+        count++;
+    }
+    return count;
+}
+
 /* Where the first entry from `other` on is. The set must not be empty. */
 static inline Position find(const OrderedSet *set, Ordered other) {
     size_t low = 0;
@@ -36,12 +49,7 @@ static inline Position find(const OrderedSet *set, Ordered other) {
             high = middle;
         }
     }
-    const OrderedChunk *chunk = set->chunks.items[low];
-    size_t index = 0;
-    for (size_t left = chunk->count; left > 1; left -= left / 2) {
-        index += is_before(&chunk->entries[index + left / 2 - 1], other) ? left / 2 : 0;
-    }
-    return (Position){low, index + is_before(&chunk->entries[index], other)};
+    return (Position){low, count_before(set->chunks.items[low], other)};
 }
 
 static OrderedChunk *add_chunk(OrderedSet *set, size_t position) {
@@ -60,7 +68,8 @@ static void drop_chunk(OrderedSet *set, size_t position) {
     memmove(place, place + 1, (--set->chunks.count - position) * sizeof *place);
 }
 
-void ordered_add(OrderedSet *set, Ordered entry) {
+void ordered_add_parts(OrderedSet *set, uint64_t key, uint64_t tie, uint32_t value) {
+    Ordered entry = {key, tie, value};
     Position at = set->chunks.count > 0 ? find(set, entry) : (Position){0};
     OrderedChunk *chunk = set->chunks.count > 0 ? set->chunks.items[at.chunk] : add_chunk(set, 0);
     Ordered *place = &chunk->entries[at.index];
@@ -73,7 +82,8 @@ void ordered_add(OrderedSet *set, Ordered entry) {
     }
 }
 
-void ordered_remove(OrderedSet *set, Ordered other) {
+void ordered_remove_parts(OrderedSet *set, uint64_t key, uint64_t tie, uint32_t value) {
+    Ordered other = {key, tie, value};
     if (set->chunks.count == 0) {
         return;
     }

@@ -20,9 +20,18 @@ typedef struct {
     OrderedChunk *spare;
 } OrderedSet;
 
-void ordered_add(OrderedSet *set, Ordered entry);
+void ordered_add_parts(OrderedSet *set, uint64_t key, uint64_t tie, uint32_t value);
+void ordered_remove_parts(OrderedSet *set, uint64_t key, uint64_t tie, uint32_t value);
+
+/* The parts travel in registers. Copying a whole entry through the stack stalls the simulator. */
+static inline void ordered_add(OrderedSet *set, Ordered entry) {
+    ordered_add_parts(set, entry.key, entry.tie, entry.value);
+}
+
 /* Does nothing if there is no such entry. */
-void ordered_remove(OrderedSet *set, Ordered entry);
+static inline void ordered_remove(OrderedSet *set, Ordered entry) {
+    ordered_remove_parts(set, entry.key, entry.tie, entry.value);
+}
 
 /* These give NULL when there is none. A result lasts until the set changes. */
 const Ordered *ordered_from(const OrderedSet *set, Ordered least);

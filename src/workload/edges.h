@@ -33,8 +33,10 @@ static inline EdgeKind edge_kind(Edge edge) {
 
 static inline Moment edge_moment(const Workload *workload, Edge edge) {
     const Request *request = &workload->requests.items[edge_request(edge)];
-    const Moment moments[] = {request->freed, request->released, request->born};
-    return moments[edge_kind(edge)];
+    if (edge_kind(edge) == EDGE_BIRTH) {
+        return request->born;
+    }
+    return edge_kind(edge) == EDGE_FREE ? request->freed : request->released;
 }
 
 #endif
