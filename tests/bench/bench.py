@@ -106,9 +106,8 @@ class Bench:
             return
         # Run as a copy of the file, so that neither torch nor its sibling modules are imported.
         script = shutil.copy(Path(torch).parent / "cuda" / "_memory_viz.py", self.folder)
-        their_page = (
-            self.folder / "trace_plot.html"
-        )  # it holds the recording, so we would not replace it
+        # Their page holds the recording, so snapviz would refuse to write over it.
+        their_page = self.folder / "trace_plot.html"
         self.row(label, path, "trace_plot", [python, script, "trace_plot", path, "-o", their_page])
 
     def peers(self) -> None:
