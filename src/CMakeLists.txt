@@ -28,7 +28,7 @@ add_custom_command(OUTPUT recorder_files.c
   VERBATIM)
 
 # The program carries the core itself, so that it is one file.
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "manual_main\\.c$")
 add_executable(snapviz ${cli_sources} recorder_files.c)
 target_link_libraries(snapviz PRIVATE snapviz_core)
@@ -42,7 +42,7 @@ target_include_directories(snapviz_library INTERFACE
 set_target_properties(snapviz_library PROPERTIES OUTPUT_NAME snapviz EXPORT_NAME snapviz
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-add_executable(snapviz-manual cli/manual_main.c cli/reference.c)
+add_executable(snapviz-manual cli/options/manual_main.c cli/options/reference.c)
 target_include_directories(snapviz-manual PRIVATE .)
 add_custom_command(OUTPUT snapviz.1 snapviz.bash _snapviz snapviz.fish
   COMMAND snapviz-manual man snapviz.1

@@ -1,9 +1,9 @@
 #include "base/large_blocks.h"
-#include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/help.h"
-#include "cli/output.h"
-#include "cli/record.h"
+#include "cli/commands/commands.h"
+#include "cli/files/output.h"
+#include "cli/options/help.h"
+#include "cli/record/record.h"
+#include "cli/terminal/console.h"
 
 #include <snapviz/snapviz.h>
 

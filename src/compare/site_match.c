@@ -7,7 +7,7 @@
 #include "base/ranking.h"
 #include "base/text.h"
 #include "compare/renamed_files.h"
-#include "program/frame_roles.h"
+#include "program/stacks/frame_roles.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "findings/idle_memory.h"
 #include "findings/incidents.h"
-#include "program/site_totals.h"
+#include "program/stacks/site_totals.h"
 
 enum { MOST_FREE_SAVINGS = 3 };
 

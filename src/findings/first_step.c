@@ -1,9 +1,9 @@
 #include "findings/first_step.h"
 
 #include "allocator/rules.h"
-#include "program/layers.h"
-#include "program/repeats.h"
-#include "program/size_counts.h"
+#include "program/timeline/layers.h"
+#include "program/timeline/repeats.h"
+#include "program/timeline/size_counts.h"
 
 typedef struct {
     Arena *scratch;

@@ -1,6 +1,6 @@
 #include "findings/idle_memory.h"
 
-#include "program/site_totals.h"
+#include "program/stacks/site_totals.h"
 
 /* A forward pass, a backward pass and a side stream or two have one each as a matter of course. */
 enum { FEWEST_STREAMS_WITH_WORKSPACES = 5 };

@@ -2,7 +2,7 @@
 
 #include "allocator/rules.h"
 #include "findings/findings.h"
-#include "program/site_totals.h"
+#include "program/stacks/site_totals.h"
 
 enum { MOST_INCIDENTS = 3, LEAST_BLAMED_FRACTION = 20 };
 

@@ -4,7 +4,7 @@
 #ifndef SNAPVIZ_FINDINGS_PINS_H
 #define SNAPVIZ_FINDINGS_PINS_H
 
-#include "program/attribution.h"
+#include "program/stacks/attribution.h"
 #include "workload/holes.h"
 
 typedef struct Pins Pins;

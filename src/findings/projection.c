@@ -1,8 +1,8 @@
 #include "findings/projection.h"
 
-#include "changes/batch.h"
+#include "changes/kinds/batch.h"
 #include "findings/first_step.h"
-#include "program/repeats.h"
+#include "program/timeline/repeats.h"
 
 /* The round before the OOM's is laid over what stands now, at this round's batch size. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_FINDINGS_PROJECTION_H
 #define SNAPVIZ_FINDINGS_PROJECTION_H
 
-#include "changes/change.h"
+#include "changes/kinds/change.h"
 
 typedef enum {
     PROJECTED_NOT,

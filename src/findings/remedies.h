@@ -2,8 +2,8 @@
 #ifndef SNAPVIZ_FINDINGS_REMEDIES_H
 #define SNAPVIZ_FINDINGS_REMEDIES_H
 
-#include "changes/savings.h"
-#include "changes/setting_options.h"
+#include "changes/search/savings.h"
+#include "changes/search/setting_options.h"
 
 typedef struct {
     const char *name;

@@ -4,7 +4,7 @@
 #include "findings/findings.h"
 #include "findings/incidents.h"
 #include "findings/ooms.h"
-#include "program/site_totals.h"
+#include "program/stacks/site_totals.h"
 
 static void count_allocations(const DeviceStudy *device, DeviceSummary *summary) {
     const Run *run = device->run;

@@ -3,8 +3,8 @@
 #define SNAPVIZ_FINDINGS_STUDY_H
 
 #include "findings/finding.h"
-#include "program/categories.h"
-#include "program/ranges.h"
+#include "program/tensors/categories.h"
+#include "program/timeline/ranges.h"
 
 /* The events to study, both included. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "findings/what_if.h"
 
 #include "base/parallel.h"
-#include "changes/batch_search.h"
-#include "changes/evaluator.h"
+#include "changes/edit/evaluator.h"
+#include "changes/search/batch_search.h"
 
 static bool has_delayed_frees(const Workload *workload) {
     for (size_t i = 0; i < workload->requests.count; i++) {

@@ -1,4 +1,4 @@
-# Turns the recorder's files into the table that cli/record_files.h declares.
+# Turns the recorder's files into the table that cli/record/record_files.h declares.
 #
 #   cmake -DFOLDER=src/record -DNAMES=a.py|b/c.py -DOUTPUT=file.c -P embed.cmake
 string(REPLACE "|" ";" names "${NAMES}")
@@ -10,4 +10,4 @@ foreach(name IN LISTS names)
   string(APPEND rows "{\"${name}\", (const char[]){\n${characters}0}},\n")
 endforeach()
 file(WRITE "${OUTPUT}"
-  "#include \"cli/record_files.h\"\nconst RecorderFile recorder_files[] = {\n${rows}{0}};\n")
+  "#include \"cli/record/record_files.h\"\nconst RecorderFile recorder_files[] = {\n${rows}{0}};\n")

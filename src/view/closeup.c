@@ -1,7 +1,7 @@
 #include "view/closeup.h"
 
 #include "base/units.h"
-#include "program/site_totals.h"
+#include "program/stacks/site_totals.h"
 #include "view/branches.h"
 #include "view/outline.h"
 

@@ -1,7 +1,7 @@
 #include "view/forecasts.h"
 
 #include "base/parallel.h"
-#include "changes/evaluator.h"
+#include "changes/edit/evaluator.h"
 #include "workload/sampler.h"
 
 _Static_assert(CHANGE_KIND_COUNT + 2 <= 8 * sizeof(ForecastSet), "each forecast needs a bit");

@@ -1,6 +1,6 @@
 #include "view/holdings.h"
 
-#include "program/site_totals.h"
+#include "program/stacks/site_totals.h"
 
 Holdings holdings_of_blocks(const DeviceStudy *device) {
     return (Holdings){device, SUBJECT_BLOCKS, request_count(device->run)};

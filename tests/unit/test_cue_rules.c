@@ -1,7 +1,7 @@
 /* Each rule must match a frame that PyTorch really gives, or one that is written out here. */
 #include "support/harness.h"
 
-#include "program/cue_rules.h"
+#include "program/stacks/cue_rules.h"
 
 #include <glob.h>
 

@@ -2,7 +2,7 @@
 #include "support/harness.h"
 
 #include "allocator/rules.h"
-#include "program/frame_roles.h"
+#include "program/stacks/frame_roles.h"
 #include "render/write/out.h"
 
 static void files_are_the_users_or_plumbing_or_native(void **state) {

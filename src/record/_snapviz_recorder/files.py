@@ -1,4 +1,4 @@
-"""One process's files in the output folder. src/cli/record_folder.c knows them by their ending."""
+"""One process's files in the output folder. src/cli/record/record_folder.c knows them by their ending."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ LONGEST_OOM_PAUSE_S = 600.0
 
 
 class Settings:
-    """What src/cli/record.c passes down."""
+    """What src/cli/record/record.c passes down."""
 
     def __init__(self) -> None:
         self.folder = os.environ["SNAPVIZ_RECORD_FOLDER"]

@@ -4,9 +4,6 @@
 
 #include "render/picture/views.h"
 
-/* A page may not exceed 8 MiB. What is left of that is for its frame and overview. */
-enum { PAGE_CONTENT_BUDGET = 6 << 20 };
-
 void page_open(Out *out, const ViewOptions *options, const char *default_title);
 void page_close(Out *out, const ViewOptions *options);
 

@@ -3,10 +3,11 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "render/page/command.h"
 #include "render/page/overview.h"
 #include "render/page/page.h"
 #include "render/page/panel.h"
+#include "render/payload/payload.h"
+#include "render/text/command.h"
 #include "render/text/warnings.h"
 #include "render/write/document.h"
 

@@ -1,8 +1,8 @@
 #include "render/payload/comparison_payload.h"
 
 #include "base/ranking.h"
-#include "render/page/page.h"
 #include "render/payload/payload.h"
+#include "render/picture/views.h"
 #include "view/flame_diff.h"
 #include "view/site_curves.h"
 

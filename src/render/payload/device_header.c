@@ -1,7 +1,7 @@
 #include "render/payload/device_header.h"
 
 #include "base/ranking.h"
-#include "render/page/command.h"
+#include "render/text/command.h"
 
 static void describe_bands(JsonWriter *json, const Bands *bands) {
     json_open(json, "bands", '{');

@@ -8,6 +8,9 @@
 
 #include "render/write/json_writer.h"
 
+/* A page may not exceed 8 MiB. What is left of that is for its frame and overview. */
+enum { PAGE_CONTENT_BUDGET = 6 << 20 };
+
 typedef struct {
     const char *name;
     bool is_delta;

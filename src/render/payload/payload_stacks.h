@@ -4,7 +4,7 @@
 #define SNAPVIZ_RENDER_PAYLOAD_PAYLOAD_STACKS_H
 
 #include "base/key_ids.h"
-#include "program/attribution.h"
+#include "program/stacks/attribution.h"
 #include "render/payload/payload.h"
 
 typedef struct {

@@ -5,12 +5,7 @@
 
 #include "render/picture/palette.h"
 #include "render/write/out.h"
-
-typedef enum {
-    IMAGE_AUTO,
-    IMAGE_SVG,
-    IMAGE_PNG,
-} ImageKind;
+#include "view/options.h"
 
 typedef struct {
     double x;

@@ -2,11 +2,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "render/text/compare_phrases.h"
 #include "render/write/document.h"
-#include "view/branches.h"
 
-enum { FIGURES_WIDTH = 19, LONGEST_ROW = 240, LEAST_PERCENT = 1 };
+enum { FIGURES_WIDTH = 19, LONGEST_ROW = 240 };
 
 #define ROW "%10s  %5s  %s\n"
 
@@ -49,14 +47,4 @@ void stack_tree(Out *out, const BranchVec *branches) {
                    branch->continues ? "" : share.text, shorten(arena, text, room));
     }
     document_verbatim_close(out, dialect);
-}
-
-void flame_text(Out *out, const Scene *scene) {
-    Arena *arena = out->arena;
-    const DeviceStudy *device = scene->device;
-    document_title(out, arena_printf(arena, "%s; at %s",
-                                     device_title(arena, &device->study->summary, device->summary),
-                                     moment_name(arena, device, scene->focus)));
-    BranchVec branches = flame_branches(arena, scene_flame(arena, scene, false), LEAST_PERCENT);
-    stack_tree(out, &branches);
 }

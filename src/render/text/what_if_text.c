@@ -1,7 +1,7 @@
 #include "render/text/what_if_text.h"
 
 #include "base/units.h"
-#include "changes/batch_search.h"
+#include "changes/search/batch_search.h"
 #include "render/text/change_words.h"
 #include "render/text/oom_words.h"
 #include "render/text/prose.h"

@@ -1,0 +1,257 @@
+/* A checkpointed layer keeps only its input, which is the result of the layer before. What it would
+ * have saved is made again when the backward pass comes to it. */
+#include "changes/kinds/editors.h"
+#include "program/timeline/layers.h"
+
+typedef struct {
+    Editor *editor;
+    const Pass *pass;
+    Window backward;             /* empty if there is none */
+    Moment kept_past;            /* what an OOM leaves alive here was saved too; else NEVER */
+    const bool *is_checkpointed; /* by stack, already */
+    const bool *is_wrapped;      /* by stack, in the layer at hand; NULL where all of it is */
+} Recomputing;
+
+static bool is_wrapped(const Recomputing *recomputing, uint32_t request) {
+    return !recomputing->is_wrapped ||
+           recomputing->is_wrapped[request_at(recomputing->editor->run, request)->stack];
+}
+
+static bool is_consumed(const Recomputing *recomputing, uint32_t request) {
+    return window_holds(recomputing->backward,
+                        request_at(recomputing->editor->run, request)->freed);
+}
+
+static bool is_saved(const Recomputing *recomputing, uint32_t request) {
+    const Editor *editor = recomputing->editor;
+    Category category = editor->categories[request];
+    return (category == CATEGORY_ACTIVATION || category == CATEGORY_AUTOCAST_COPY) &&
+           is_traced(request_at(editor->run, request)) && is_wrapped(recomputing, request) &&
+           (is_consumed(recomputing, request) ||
+            request_at(editor->run, request)->freed > recomputing->kept_past);
+}
+
+static bool is_mostly_within(const Editor *editor, RequestRange layer, const bool *stacks) {
+    uint32_t count = 0;
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        count += stacks[request_at(editor->run, i)->stack];
+    }
+    return count * 2 > layer.end - layer.first;
+}
+
+/* One that is checkpointed already saves its result, and whatever its loop makes beside it. */
+static bool layer_saves_anything(const Recomputing *recomputing, RequestRange layer) {
+    int saved = 0;
+    for (uint32_t i = layer.first; i < layer.end && saved < 2; i++) {
+        saved += is_saved(recomputing, i);
+    }
+    return saved == 2 &&
+           !(recomputing->is_checkpointed &&
+             is_mostly_within(recomputing->editor, layer, recomputing->is_checkpointed));
+}
+
+static uint32_t result_of_layer(const Recomputing *recomputing, RequestRange layer, Moment end) {
+    const Editor *editor = recomputing->editor;
+    for (uint32_t i = layer.end; i-- > layer.first;) {
+        if (is_routine(editor->program, i) && is_wrapped(recomputing, i) &&
+            request_at(editor->run, i)->freed > end) {
+            return i;
+        }
+    }
+    return NO_INDEX;
+}
+
+/* From the backward pass's first free of what a layer saved, to its last. */
+static Window consumption_of(const Recomputing *recomputing, RequestRange layer, uint32_t result) {
+    Window consumed = {NEVER, START};
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        if (i != result && is_saved(recomputing, i) && is_consumed(recomputing, i)) {
+            Moment freed = request_at(recomputing->editor->run, i)->freed;
+            consumed = (Window){(Moment)min_i64(consumed.first, freed),
+                                (Moment)max_i64(consumed.last, freed)};
+        }
+    }
+    return consumed;
+}
+
+/* Layers come last first. `later` is the consumption of the one after, and so is the result. */
+static Window checkpoint_layer(const Recomputing *recomputing, RequestRange layer, Window later,
+                               bool is_last) {
+    Editor *editor = recomputing->editor;
+    bool ends_pass = layer.end == pass_requests(editor->program, recomputing->pass).end;
+    Moment end = ends_pass ? pass_moments(editor->program, recomputing->pass).last
+                           : request_at(editor->run, layer.end)->born - 1;
+    uint32_t result = result_of_layer(recomputing, layer, end);
+    Window consumed = consumption_of(recomputing, layer, result);
+    Moment entry = consumed.first == NEVER ? NEVER : consumed.first - 1;
+    if (result != NO_INDEX && is_consumed(recomputing, result)) {
+        entry = (Moment)min_i64(entry, request_at(editor->run, result)->freed);
+    } else if (later.first != NEVER) {
+        entry = (Moment)min_i64(entry, later.last);
+    }
+    bool is_finished =
+        !(ends_pass && visit_at(editor->program, recomputing->pass->end_visit - 1)->is_cut);
+    for (uint32_t i = layer.first; i < layer.end; i++) {
+        if (i != result && is_saved(recomputing, i)) {
+            Moment freed = request_at(editor->run, i)->freed;
+            edit_free_at(editor->edit, i,
+                         end_of_use(editor, i, layer.end, is_finished ? end + 1 : NEVER));
+            edit_remake(editor->edit, i, entry, freed);
+        }
+    }
+    /* The next layer may have saved only a copy of its input, and now keeps the input itself. */
+    if (result != NO_INDEX && !is_last &&
+        editor->program->lives[result].freed_in == PHASE_FORWARD) {
+        edit_remake(editor->edit, result, request_at(editor->run, result)->freed,
+                    later.first == NEVER ? NEVER : later.last);
+    }
+    return consumed;
+}
+
+/* The innermost line of the user's that all of a layer's stacks pass through. */
+static FrameId line_that_calls(const Editor *editor, RequestRange layer) {
+    const Symbols *symbols = &editor->program->recording->snapshot->symbols;
+    const FrameInfo *frames = editor->account->attribution->frames;
+    Stack first = stack_of(symbols, request_at(editor->run, layer.first)->stack);
+    for (size_t depth = 0; depth < first.depth; depth++) {
+        bool is_shared = frames[first.frames[depth]].role == ROLE_USER;
+        for (uint32_t i = layer.first + 1; i < layer.end && is_shared; i++) {
+            is_shared = !is_routine(editor->program, i) ||
+                        stack_passes_through(stack_of(symbols, request_at(editor->run, i)->stack),
+                                             first.frames[depth]);
+        }
+        if (is_shared) {
+            return first.frames[depth];
+        }
+    }
+    return 0;
+}
+
+/* The first layers of the two stacks of layers with the most requests. A range may be empty. */
+static void find_main_layers(const LayerVec *layers, RequestRange main[2]) {
+    uint32_t most[2] = {0};
+    for (size_t first = 0, end = 0; first < layers->count; first = end) {
+        while (end < layers->count && layers->items[end].stack == layers->items[first].stack) {
+            end++;
+        }
+        uint32_t requests =
+            layers->items[end - 1].requests.end - layers->items[first].requests.first;
+        if (requests > most[0]) {
+            most[1] = most[0];
+            main[1] = main[0];
+        }
+        int place = requests > most[0] ? 0 : 1;
+        if (requests > most[place]) {
+            most[place] = requests;
+            main[place] = layers->items[first].requests;
+        }
+    }
+    main[1] = most[1] * 4 >= most[0] ? main[1] : (RequestRange){0};
+}
+
+static const bool *stacks_through(const Editor *editor, FrameId line) {
+    const Symbols *symbols = &editor->program->recording->snapshot->symbols;
+    bool *flags = NEW_ARRAY(editor->scratch, bool, interner_count(&symbols->stacks));
+    for (StackId id = 0; id < interner_count(&symbols->stacks); id++) {
+        flags[id] = stack_passes_through(stack_of(symbols, id), line);
+    }
+    return flags;
+}
+
+/* Returns, by stack, whether it lies within the line that the user is told to wrap. */
+static const bool *describe_layers(Editor *editor, const LayerVec *layers) {
+    RequestRange main[2] = {{0}};
+    find_main_layers(layers, main);
+    FrameId line = line_that_calls(editor, main[0]);
+    FrameId second = main[1].end > 0 ? line_that_calls(editor, main[1]) : 0;
+    StackId stack = request_at(editor->run, main[0].first)->stack;
+    editor->clues.line = line;
+    if (runs_through(editor, stack, "transformers/models/", "")) {
+        editor->clues.way = WAY_TRANSFORMERS;
+        editor->clues.line = cues_of_stack(editor, stack)->caller;
+    } else if (second != 0 && second != line) {
+        editor->clues.second_line = site_of_frame(editor->account->attribution, second);
+    }
+    return stacks_through(editor, line);
+}
+
+static Recomputing recomputing_of(Editor *editor, const Pass *pass) {
+    const Program *program = editor->program;
+    Recomputing recomputing = {editor, pass, {NEVER, START}, NEVER};
+    const Visit *last = last_visit_of(program, pass);
+    if (pass->backward != NO_INDEX) {
+        recomputing.backward = last->moments;
+    }
+    if (pass_is_cut(program, pass)) {
+        recomputing.kept_past = last->moments.last;
+    }
+    return recomputing;
+}
+
+/* By stack; NULL if the program checkpoints nothing. */
+static const bool *checkpointed_stacks(const Editor *editor) {
+    size_t count = interner_count(&editor->program->recording->snapshot->symbols.stacks);
+    bool *flags = NEW_ARRAY(editor->scratch, bool, count);
+    bool has_any = false;
+    for (StackId id = 0; id < count; id++) {
+        flags[id] = cues_of_stack(editor, id)->phase == PHASE_FORWARD &&
+                    runs_through(editor, id, "torch/utils/checkpoint.py", "");
+        has_any |= flags[id];
+    }
+    return has_any ? flags : NULL;
+}
+
+/* What a loop does beside the line that is wrapped, such as pooling or joining, is left as it is.
+ */
+static void checkpoint_pass(Recomputing *recomputing, const LayerVec *layers,
+                            const bool *within_line) {
+    Window later = {NEVER, START};
+    for (size_t k = layers->count; k-- > 0;) {
+        RequestRange layer = layers->items[k].requests;
+        bool is_last =
+            k + 1 == layers->count || layers->items[k + 1].stack != layers->items[k].stack;
+        recomputing->is_wrapped =
+            is_mostly_within(recomputing->editor, layer, within_line) ? within_line : NULL;
+        if (layer_saves_anything(recomputing, layer)) {
+            later = checkpoint_layer(recomputing, layer, is_last ? (Window){NEVER, START} : later,
+                                     is_last);
+        }
+    }
+}
+
+static bool any_layer_saves(const Recomputing *recomputing, const LayerVec *layers) {
+    for (size_t k = 0; k < layers->count; k++) {
+        if (layer_saves_anything(recomputing, layers->items[k].requests)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void checkpoint_layers(Editor *editor) {
+    const Program *program = editor->program;
+    LayerFinder finder = layer_finder_new(editor->scratch, program);
+    const bool *is_checkpointed = checkpointed_stacks(editor);
+    const bool *within_line = NULL;
+    bool has_example = false;
+    for (size_t i = 0; i < program->passes.count; i++) {
+        const Pass *pass = &program->passes.items[i];
+        if (pass->trains == ANSWER_NO) {
+            continue;
+        }
+        Recomputing recomputing = recomputing_of(editor, pass);
+        recomputing.is_checkpointed = is_checkpointed;
+        const LayerVec *layers = layers_of_pass(&finder, pass);
+        if (!any_layer_saves(&recomputing, layers)) {
+            continue;
+        }
+        bool is_example = !has_example && can_be_example(program, pass);
+        within_line = is_example || !within_line ? describe_layers(editor, layers) : within_line;
+        checkpoint_pass(&recomputing, layers, within_line);
+        if (is_example) {
+            edit_older_pass_like(editor, pass_requests(program, pass),
+                                 pass_moments(program, pass).last, ANSWER_YES);
+            has_example = true;
+        }
+    }
+}

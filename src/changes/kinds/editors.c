@@ -1,0 +1,50 @@
+#include "changes/kinds/editors.h"
+
+Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest) {
+    enum { CONSUMERS = 2, MOST_REQUESTS_AHEAD = 32 };
+    int64_t size = request_at(editor->run, request)->size;
+    int made = 0;
+    uint32_t end = (uint32_t)min_size(end_request, (size_t)request + MOST_REQUESTS_AHEAD);
+    for (uint32_t i = request + 1; i < end; i++) {
+        const Request *later = request_at(editor->run, i);
+        made += !later->older && later->size * 8 >= size;
+        if (made > CONSUMERS) {
+            return later->born;
+        }
+    }
+    return end == end_request ? latest : request_at(editor->run, end)->born;
+}
+
+FrameId innermost_line(const Editor *editor, StackId id) {
+    Stack stack = stack_of(&editor->program->recording->snapshot->symbols, id);
+    for (size_t i = 0; i < stack.depth; i++) {
+        if (editor->account->attribution->frames[stack.frames[i]].role == ROLE_USER) {
+            return stack.frames[i];
+        }
+    }
+    return 0;
+}
+
+const Pass *pass_before(const Program *program, Moment moment) {
+    size_t low = 0;
+    for (size_t high = program->passes.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (pass_moments(program, &program->passes.items[middle]).first < moment) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low > 0 ? &program->passes.items[low - 1] : NULL;
+}
+
+bool can_be_example(const Program *program, const Pass *pass) {
+    if (pass != program->passes.items || program->passes.count == 1 ||
+        visit_at(program, pass[0].first_visit)->place !=
+            visit_at(program, pass[1].first_visit)->place) {
+        return true;
+    }
+    RequestRange first = pass_requests(program, &pass[0]);
+    RequestRange next = pass_requests(program, &pass[1]);
+    return first.end - first.first >= next.end - next.first;
+}

@@ -1,0 +1,121 @@
+#include "program/tensors/categories.h"
+
+#include "program/tensors/inference.h"
+
+/* `snapviz record` asks the optimizers, which beats any inference. */
+static void apply_held_blocks(Inference *inference) {
+    const Device *device = inference->program->recording->device;
+    const Run *run = inference->program->run;
+    KeyIds addresses = {.arena = inference->scratch};
+    Category *held = NEW_ARRAY(inference->scratch, Category, device->held.count);
+    for (size_t i = 0; i < device->held.count; i++) {
+        held[key_id(&addresses, device->held.items[i].address)] = device->held.items[i].category;
+    }
+    for (size_t i = 0; i < request_count(run) && device->held.count > 0; i++) {
+        uint32_t id = request_at(run, i)->freed == NEVER
+                          ? key_lookup(&addresses, block_of(run, i).address)
+                          : NO_INDEX;
+        if (id != NO_INDEX) {
+            inference->categories[i] = (uint8_t)held[id];
+        }
+    }
+}
+
+/* Those of an optimizer that was gone by the end are known by the event that allocated them, and
+ * those from before the trace by their address. */
+static void apply_earlier_blocks(Inference *inference) {
+    const Device *device = inference->program->recording->device;
+    const Run *run = inference->program->run;
+    struct {
+        KeyIds keys;
+        Category *categories;
+    } tables[2];
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        tables[i].keys = (KeyIds){.arena = inference->scratch};
+        tables[i].categories = NEW_ARRAY(inference->scratch, Category, device->held_earlier.count);
+    }
+    for (size_t i = 0; i < device->held_earlier.count; i++) {
+        const EarlierBlock *earlier = &device->held_earlier.items[i];
+        bool is_older = earlier->born == START;
+        uint64_t key = is_older ? earlier->block.address : (uint64_t)earlier->born;
+        tables[is_older].categories[key_id(&tables[is_older].keys, key)] = earlier->block.category;
+    }
+    for (size_t i = 0; i < request_count(run) && device->held_earlier.count > 0; i++) {
+        Moment born = request_at(run, i)->born;
+        bool is_older = born == START;
+        uint64_t key = is_older ? block_of(run, i).address : (uint64_t)born;
+        uint32_t id = key_lookup(&tables[is_older].keys, key);
+        if (id != NO_INDEX) {
+            inference->categories[i] = (uint8_t)tables[is_older].categories[id];
+        }
+    }
+}
+
+static void infer(Arena *arena, const Program *program, uint8_t *categories) {
+    Arena *scratch = arena_new(arena);
+    Inference inference = {scratch, program, categories, .gradients = {.ids = {.arena = scratch}},
+                           .parameters = {.ids = {.arena = scratch}}};
+    for (uint32_t i = 0; i < request_count(program->run); i++) {
+        categories[i] = CATEGORY_UNKNOWN;
+        if (request_at(program->run, i)->older) {
+            VEC_PUSH(scratch, &inference.older, i);
+        }
+    }
+    infer_from_phases(&inference);
+    apply_earlier_blocks(&inference);
+    apply_held_blocks(&inference);
+    infer_standing_memory(&inference);
+    infer_from_successors(&inference);
+    infer_from_parameters(&inference);
+    apply_earlier_blocks(&inference);
+    apply_held_blocks(&inference);
+    arena_free(scratch);
+}
+
+uint8_t *categorise(Arena *arena, const Program *program, const Growths *growths) {
+    const Snapshot *snapshot = program->recording->snapshot;
+    const Run *run = program->run;
+    uint8_t *categories = NEW_ARRAY(arena, uint8_t, request_count(run));
+    if (snapshot->tells.categories) {
+        for (size_t i = 0; i < request_count(run); i++) {
+            categories[i] =
+                (uint8_t)context_of(&snapshot->symbols, request_at(run, i)->context)->category;
+        }
+        return categories;
+    }
+    infer(arena, program, categories);
+    for (size_t i = 0; i < growths->kept.count; i++) {
+        if (growths->kept.items[i].kind == GROWTH_LEAK && growths->leaks.count > 0) {
+            categories[growths->kept.items[i].request] = CATEGORY_LEAK;
+        }
+    }
+    return categories;
+}
+
+const uint8_t *with_user_categories(Arena *arena, const Run *run, const uint8_t *categories,
+                                    const UserCategories *user, const uint8_t *user_of_stack) {
+    if (user->rules.count == 0) {
+        return categories;
+    }
+    uint8_t *shown = NEW_ARRAY(arena, uint8_t, request_count(run));
+    for (size_t i = 0; i < request_count(run); i++) {
+        uint8_t own = user_of_stack[request_at(run, i)->stack];
+        shown[i] = own != NO_USER_CATEGORY ? own : categories[i];
+    }
+    return shown;
+}
+
+NamedBytesVec category_totals(Arena *arena, const Run *run, const uint8_t *categories,
+                              const UserCategories *user, Moment moment) {
+    int64_t bytes[MAX_CATEGORIES] = {0};
+    for (size_t i = 0; i < request_count(run); i++) {
+        if (is_allocated_at(request_at(run, i), moment)) {
+            bytes[categories[i]] += block_of(run, i).size;
+        }
+    }
+    NamedBytesVec totals = {0};
+    for (size_t category = 0; category < CATEGORY_COUNT + user->names.count; category++) {
+        VEC_PUSH(arena, &totals, (NamedBytes){category_name_in(user, category), bytes[category]});
+    }
+    return totals;
+}

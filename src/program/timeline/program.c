@@ -1,0 +1,141 @@
+#include "program/timeline/program.h"
+
+#include "base/text.h"
+#include "program/timeline/reading.h"
+
+/* People set max_entries to round numbers. */
+enum { ROUND_ENTRY_COUNT = 1000 };
+
+UpdateVec annotated_updates(Arena *arena, const Recording *recording) {
+    const Snapshot *snapshot = recording->snapshot;
+    UpdateVec updates = {0};
+    for (size_t i = 0; i < snapshot->annotations.count && recording->device->has_times; i++) {
+        Annotation half = snapshot->annotations.items[i];
+        if ((half.device != ANY_DEVICE && half.device != recording->device->number) ||
+            !starts_with(string_of(&snapshot->symbols, half.name), "Optimizer.step#")) {
+            continue;
+        }
+        Moment moment = moment_before(recording, half.time_us);
+        if (half.is_start) {
+            VEC_PUSH(arena, &updates, (Update){{moment, moment}, half.name});
+        } else if (updates.count > 0) {
+            VEC_LAST(&updates).moments.last = moment;
+        }
+    }
+    return updates;
+}
+
+typedef struct {
+    bool traced_stacks;
+    bool older_blocks;
+    bool older_stacks;
+} Survey;
+
+static Survey survey_requests(const Recording *recording) {
+    const Run *run = &recording->run;
+    Survey survey = {0};
+    for (size_t i = 0; i < request_count(run); i++) {
+        const Request *request = request_at(run, i);
+        /* With context="state" only the blocks that are there at the end have stacks. */
+        if (!survey.traced_stacks && request->born != START && request->born < run->workload.end) {
+            survey.traced_stacks = recorded_event(recording, request->born).stack != 0;
+        }
+        survey.older_blocks |= request->born == START;
+        survey.older_stacks |= request->older && request->stack != 0;
+    }
+    return survey;
+}
+
+/* A block has a stack only if it was made while recording, so an older one that has shows that
+ * entries were lost. */
+static History history_of(const Recording *recording, Survey survey) {
+    Moment events = recording->run.workload.end;
+    bool starts_empty = !survey.older_blocks && run_reserved(&recording->run, START) <= 0;
+    if (events == 0 || (events == 1 && !starts_empty)) {
+        return HISTORY_NONE;
+    }
+    if (starts_empty || !recording->snapshot->tells.allocator) {
+        return survey.older_blocks ? HISTORY_BEGAN_LATE : HISTORY_WHOLE;
+    }
+    bool is_full = events == recording->snapshot->recorder.max_entries;
+    return is_full || survey.older_stacks || events % ROUND_ENTRY_COUNT == 0 ? HISTORY_WRAPPED
+                                                                             : HISTORY_BEGAN_LATE;
+}
+
+Program *program_read(Arena *arena, const Recording *recording, const Cues *cues) {
+    const Run *run = &recording->run;
+    Survey survey = survey_requests(recording);
+    Program *program = NEW(arena, Program);
+    *program =
+        (Program){recording,
+                  run,
+                  cues,
+                  history_of(recording, survey),
+                  survey.traced_stacks,
+                  .lives = NEW_ARRAY(arena, Life, request_count(run)),
+                  .failure_visits = NEW_ARRAY(arena, uint32_t, run->workload.failures.count)};
+    if (program->has_stacks) {
+        find_visits(arena, program);
+        part_calls(arena, program);
+        find_passes(arena, program);
+        find_loops(arena, program);
+    } else if (recording->snapshot->tells.sites) {
+        find_loop_by_sizes(arena, program);
+    }
+    for (size_t i = 0; i < run->workload.failures.count; i++) {
+        const FailedRequest *failure = &run->workload.failures.items[i];
+        bool is_probe = failure->survived && stack_has(cues, failure->stack, CUE_PROBE);
+        program->failure_visits[i] =
+            is_probe ? NO_INDEX : visit_of_moment(program, failure->moment);
+    }
+    return program;
+}
+
+uint32_t visit_of_moment(const Program *program, Moment moment) {
+    size_t low = 0;
+    for (size_t high = program->visits.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (visit_at(program, middle)->moments.first <= moment) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return (uint32_t)low - 1;
+}
+
+uint32_t round_of_moment(const Loop *loop, Moment moment) {
+    size_t low = 0;
+    for (size_t high = loop->rounds.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (loop->rounds.items[middle].first <= moment) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return (uint32_t)low - 1;
+}
+
+int64_t step_of_moment(const Program *program, Moment moment) {
+    const Loop *loop = program->main_loop;
+    uint32_t round = loop ? round_of_moment(loop, moment) : NO_INDEX;
+    return round != NO_INDEX && moment <= loop->rounds.items[round].last ? (int64_t)round + 1
+                                                                         : UNKNOWN;
+}
+
+int64_t steps_within(const Program *program, Window window) {
+    const Loop *loop = program->main_loop;
+    if (!loop) {
+        return UNKNOWN;
+    }
+    return (uint32_t)(round_of_moment(loop, window.last) - round_of_moment(loop, window.first));
+}
+
+Phase phase_of_moment(const Program *program, Moment moment) {
+    uint32_t index = visit_of_moment(program, moment);
+    if (index == NO_INDEX || moment > visit_at(program, index)->moments.last) {
+        return PHASE_OTHER;
+    }
+    return visit_at(program, index)->is_in_pass ? PHASE_FORWARD : visit_at(program, index)->phase;
+}

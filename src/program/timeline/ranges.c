@@ -1,0 +1,146 @@
+#include "program/timeline/ranges.h"
+
+#include "base/key_ids.h"
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    Arena *scratch;
+    const Recording *recording;
+    Window window;
+    Ranges ranges;
+    Interner families;
+} Finder;
+
+static uint32_t family_of(Finder *finder, const char *name) {
+    size_t length = strlen(name);
+    size_t stem = length;
+    while (stem > 0 && is_digit(name[stem - 1])) {
+        stem--;
+    }
+    bool is_numbered = stem < length && stem > 1 && strchr("#_ -=", name[stem - 1]);
+    uint32_t family = intern(&finder->families, name, is_numbered ? stem - 1 : length);
+    if (family == finder->ranges.peaks.count) {
+        VEC_PUSH(finder->arena, &finder->ranges.peaks,
+                 (RangePeak){.name = interned_bytes(&finder->families, family)});
+    }
+    return family;
+}
+
+static void add_range(Finder *finder, StringId name, int64_t start_us, int64_t end_us) {
+    const Recording *recording = finder->recording;
+    Window window = finder->window;
+    Moment last_event = event_of_moment(&recording->run.workload, window.last);
+    if (end_us < start_us || end_us < recorded_event(recording, window.first + 1).time_us ||
+        start_us > recorded_event(recording, last_event).time_us) {
+        return;
+    }
+    Range range = {
+        .name = string_of(&recording->snapshot->symbols, name),
+        .start_us = start_us,
+        .end_us = end_us,
+        .first = (Moment)clamp_i64(moment_before(recording, start_us), window.first, window.last),
+    };
+    range.last = (Moment)clamp_i64(moment_before(recording, end_us + 1), range.first, window.last);
+    range.family = family_of(finder, range.name);
+    RangePeak *family = &finder->ranges.peaks.items[range.family];
+    family->count++;
+    family->peak = max_i64(family->peak,
+                           run_highest(&recording->run, (Window){range.first, range.last}).bytes);
+    VEC_PUSH(finder->arena, &finder->ranges.annotations, range);
+}
+
+static int range_order(const void *left, const void *right) {
+    const Range *a = left;
+    const Range *b = right;
+    if (a->start_us != b->start_us) {
+        return ORDER(a->start_us, b->start_us);
+    }
+    return a->end_us != b->end_us ? ORDER(b->end_us, a->end_us) : strcmp(a->name, b->name);
+}
+
+/* Annotations have a ring buffer of their own, so either half of a range can be missing. */
+static void pair_annotations(Finder *finder) {
+    const Snapshot *snapshot = finder->recording->snapshot;
+    KeyIds names = {.arena = finder->scratch};
+    VEC(NumberVec) open_starts = {0}; /* by name id */
+    for (size_t i = 0; i < snapshot->annotations.count; i++) {
+        Annotation half = snapshot->annotations.items[i];
+        if (half.device != ANY_DEVICE && half.device != finder->recording->device->number) {
+            continue;
+        }
+        uint32_t id = key_id(&names, half.name);
+        if (id == open_starts.count) {
+            VEC_PUSH(finder->scratch, &open_starts, (NumberVec){0});
+        }
+        NumberVec *starts = &open_starts.items[id];
+        if (half.is_start) {
+            VEC_PUSH(finder->scratch, starts, half.time_us);
+        } else if (starts->count > 0) {
+            add_range(finder, half.name, starts->items[--starts->count], half.time_us);
+        }
+    }
+    /* A range that never ended was still running at the dump, which is typical of an OOM. */
+    int64_t last_us =
+        recorded_event(finder->recording, finder->recording->run.workload.end - 1).time_us;
+    for (size_t id = 0; id < open_starts.count; id++) {
+        for (size_t i = 0; i < open_starts.items[id].count; i++) {
+            add_range(finder, (StringId)names.keys.items[id], open_starts.items[id].items[i],
+                      last_us);
+        }
+    }
+    VEC_SORT(&finder->ranges.annotations, range_order);
+}
+
+static void add_compile_contexts(Finder *finder) {
+    const Recording *recording = finder->recording;
+    const Symbols *symbols = &recording->snapshot->symbols;
+    RangePeakVec *peaks = &finder->ranges.peaks;
+    size_t first_context = peaks->count;
+    KeyIds names = {.arena = finder->scratch};
+    StringId previous = 0;
+    TotalsReader totals = {.run = &recording->run};
+    Moment last = event_of_moment(&recording->run.workload, finder->window.last);
+    for (Moment moment = finder->window.first + 1; moment <= last; moment++) {
+        StringId name =
+            context_of(symbols, recorded_event(recording, moment).context)->compile_context;
+        if (name != 0) {
+            size_t index = first_context + key_id(&names, name);
+            if (index == peaks->count) {
+                VEC_PUSH(
+                    finder->arena, peaks,
+                    (RangePeak){.name = string_of(symbols, name), .kind = RANGE_COMPILE_CONTEXT});
+            }
+            peaks->items[index].count += name != previous;
+            peaks->items[index].peak =
+                max_i64(peaks->items[index].peak, totals_read(&totals, moment).allocated);
+        }
+        previous = name;
+    }
+}
+
+static bool has_compile_contexts(const Symbols *symbols) {
+    for (ContextId id = 0; id < interner_count(&symbols->contexts); id++) {
+        if (context_of(symbols, id)->compile_context != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Ranges ranges_find(Arena *arena, const Recording *recording, Window window) {
+    if (events_within(&recording->run.workload, window) == 0) {
+        return (Ranges){0};
+    }
+    Finder finder = {arena, arena_new(arena), recording, window, .families = {.arena = arena}};
+    if (recording->device->has_times && recording->snapshot->annotations.count > 0) {
+        pair_annotations(&finder);
+    }
+    if (has_compile_contexts(&recording->snapshot->symbols)) {
+        add_compile_contexts(&finder);
+    }
+    arena_free(finder.scratch);
+    return finder.ranges;
+}

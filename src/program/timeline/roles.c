@@ -1,0 +1,58 @@
+#include "program/timeline/roles.h"
+
+/* What PyTorch gives each cuBLAS handle and stream before Hopper. No tensor is likely to be so. */
+#define CUBLAS_WORKSPACE (4096 * KIB * 2 + 16 * KIB * 8)
+
+/* Many tensors have the size of cuBLASLt's, but a first addmm asks for it straight after cuBLAS's.
+ */
+static bool is_second_workspace(const Run *run, uint32_t index) {
+    const Request *request = request_at(run, index);
+    if (request->size != CUBLASLT_WORKSPACE || index == 0 || request->older) {
+        return false;
+    }
+    const Request *before = request_at(run, index - 1);
+    return before->size == CUBLAS_WORKSPACE && before->stack == request->stack &&
+           request->freed >= before->freed;
+}
+
+bool is_workspace(const Program *program, uint32_t request) {
+    return request_has(program, request, CUE_WORKSPACE) ||
+           request_at(program->run, request)->size == CUBLAS_WORKSPACE ||
+           is_second_workspace(program->run, request);
+}
+
+bool applies_weight(const Program *program, uint32_t request) {
+    return request_has(program, request,
+                       program->cues->has_native_frames ? CUE_MATMUL : CUE_LINEAR) &&
+           !request_has(program, request, CUE_BATCHED_MATMUL | CUE_CAST) &&
+           is_traced(request_at(program->run, request)) && !is_workspace(program, request);
+}
+
+uint32_t result_of_call(const Program *program, const Visit *call) {
+    for (uint32_t i = call->end_request; i-- > call->first_request;) {
+        if (is_traced(request_at(program->run, i)) && outlives(program, call, i) &&
+            !is_workspace(program, i)) {
+            return i;
+        }
+    }
+    return NO_INDEX;
+}
+
+/* A first call at a place of its own, which takes in the prompt, is known by who frees its blocks.
+ */
+bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t request) {
+    if (visit->phase != PHASE_FORWARD || visit->trains || !outlives(program, visit, request)) {
+        return false;
+    }
+    if (request_has(program, request, CUE_CACHE)) {
+        return true;
+    }
+    if (program->trends[visit->place] == TREND_DECODING) {
+        return visit->is_cut || request != result_of_call(program, visit);
+    }
+    if (program->lives[request].freed_in != PHASE_FORWARD) {
+        return false;
+    }
+    uint32_t freer = visit_of_moment(program, request_at(program->run, request)->freed);
+    return program->trends[visit_at(program, freer)->place] == TREND_DECODING;
+}

@@ -1,0 +1,24 @@
+/* Blocks that have a part of their own to play, whatever phase makes them. */
+#ifndef SNAPVIZ_PROGRAM_TIMELINE_ROLES_H
+#define SNAPVIZ_PROGRAM_TIMELINE_ROLES_H
+
+#include "program/timeline/program.h"
+
+/* Smaller ones, such as biases, match other sizes by chance. */
+#define LARGE_PARAMETER (64 * KIB)
+
+#define CUBLASLT_WORKSPACE MIB
+
+/* A math library's scratch space, or a buffer for autotuning. */
+bool is_workspace(const Program *program, uint32_t request);
+/* Whether a block is the product of a weight with something. */
+bool applies_weight(const Program *program, uint32_t request);
+/* What a call of the model returned: the last of its blocks that outlives it. NO_INDEX for none. */
+uint32_t result_of_call(const Program *program, const Visit *call);
+bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t request);
+
+static inline bool outlives(const Program *program, const Visit *visit, uint32_t request) {
+    return request_at(program->run, request)->freed > visit->moments.last;
+}
+
+#endif
