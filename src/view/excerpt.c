@@ -229,15 +229,6 @@ uint32_t excerpt_row(const Excerpt *excerpt, uint32_t request) {
     if (request < kept->count && kept->items[request] == request) {
         return request; /* as on any page that keeps them all */
     }
-    size_t low = 0;
-    size_t high = kept->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (kept->items[middle] < request) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < kept->count && kept->items[low] == request ? (uint32_t)low : NO_INDEX;
+    size_t row = count_keys_below(kept->items, sizeof *kept->items, kept->count, request);
+    return row < kept->count && kept->items[row] == request ? (uint32_t)row : NO_INDEX;
 }

@@ -3,6 +3,7 @@
 #define SNAPVIZ_WORKLOAD_MOMENT_H
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/vec.h"
 
 #include <stdbool.h>

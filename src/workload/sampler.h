@@ -29,15 +29,8 @@ static inline size_t sampler_find(const Sampler *sampler, Moment moment) {
         low = high + 1;
         high = min_size(high + stride, sampler->count);
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (moments[middle] < moment) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return low == high ? low
+                       : low + count_keys_below(moments + low, sizeof *moments, high - low, moment);
 }
 
 static inline SampleRange sampler_range(Sampler *sampler, Moment born, Moment ended) {

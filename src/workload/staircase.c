@@ -9,17 +9,8 @@ void staircase_set(Arena *arena, Staircase *staircase, Moment moment, int64_t by
 }
 
 static size_t step_at(const Staircase *staircase, Moment moment) {
-    size_t low = 0;
-    size_t high = staircase->count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (staircase->items[middle].moment <= moment) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    size_t begun = COUNT_UP_TO(staircase, moment, moment);
+    return begun > 0 ? begun - 1 : 0;
 }
 
 int64_t staircase_at(const Staircase *staircase, Moment moment) {

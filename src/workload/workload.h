@@ -74,16 +74,7 @@ static inline int64_t events_within(const Workload *workload, Window window) {
 
 /* The position of the first failed request from a moment on. */
 static inline size_t failure_at(const Workload *workload, Moment moment) {
-    size_t low = 0;
-    for (size_t high = workload->failures.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (workload->failures.items[middle].moment < moment) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return COUNT_BELOW(&workload->failures, moment, moment);
 }
 
 static inline bool has_private_pool(const Workload *workload) {

@@ -26,16 +26,9 @@ FrameId innermost_line(const Editor *editor, StackId id) {
 }
 
 const Pass *pass_before(const Program *program, Moment moment) {
-    size_t low = 0;
-    for (size_t high = program->passes.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (pass_moments(program, &program->passes.items[middle]).first < moment) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low > 0 ? &program->passes.items[low - 1] : NULL;
+    size_t visits = COUNT_BELOW(&program->visits, moments.first, moment);
+    size_t passes = COUNT_BELOW(&program->passes, first_visit, (int64_t)visits);
+    return passes > 0 ? &program->passes.items[passes - 1] : NULL;
 }
 
 bool can_be_example(const Program *program, const Pass *pass) {

@@ -172,16 +172,8 @@ static uint32_t unnamed_softmax(const Search *search, uint32_t product) {
 }
 
 static bool lies_in_layer(const LayerVec *layers, uint32_t request) {
-    size_t low = 0;
-    for (size_t high = layers->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (layers->items[middle].requests.end <= request) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < layers->count && request >= layers->items[low].requests.first;
+    size_t ended = COUNT_UP_TO(layers, requests.end, request);
+    return ended < layers->count && request >= layers->items[ended].requests.first;
 }
 
 typedef struct {

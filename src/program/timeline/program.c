@@ -92,29 +92,11 @@ Program *program_read(Arena *arena, const Recording *recording, const Cues *cues
 }
 
 uint32_t visit_of_moment(const Program *program, Moment moment) {
-    size_t low = 0;
-    for (size_t high = program->visits.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (visit_at(program, middle)->moments.first <= moment) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return (uint32_t)low - 1;
+    return (uint32_t)COUNT_UP_TO(&program->visits, moments.first, moment) - 1;
 }
 
 uint32_t round_of_moment(const Loop *loop, Moment moment) {
-    size_t low = 0;
-    for (size_t high = loop->rounds.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (loop->rounds.items[middle].first <= moment) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return (uint32_t)low - 1;
+    return (uint32_t)COUNT_UP_TO(&loop->rounds, first, moment) - 1;
 }
 
 int64_t step_of_moment(const Program *program, Moment moment) {
