@@ -3,6 +3,7 @@
 #define SNAPVIZ_MODEL_SNAPSHOT_H
 
 #include "base/numbers.h"
+#include "model/facts.h"
 #include "model/trace.h"
 
 enum { HOST_DEVICE = -1, MAX_DEVICES = 4096 };
@@ -152,6 +153,7 @@ typedef struct {
     SettingVec settings;
     AllocatorRules rules;
     RecorderFacts recorder;
+    ProgramFacts facts;
 } Snapshot;
 
 Snapshot *snapshot_new(Arena *arena);

@@ -22,16 +22,6 @@ typedef struct {
     int64_t bytes[MEASURE_COUNT];
 } Measures;
 
-typedef enum {
-    ANSWER_UNKNOWN,
-    ANSWER_NO,
-    ANSWER_YES,
-} Answer;
-
-static inline Answer answer_of(bool truth) {
-    return truth ? ANSWER_YES : ANSWER_NO;
-}
-
 /* How much of the process's life a trace covers. */
 typedef enum {
     HISTORY_WHOLE,

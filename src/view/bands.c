@@ -8,7 +8,7 @@ typedef struct {
     int64_t at_focus;
     double area; /* bytes times moments */
     double bytes;
-} Weight;
+} KeyWeight;
 
 Color category_color(size_t category) {
     if (category < CATEGORY_COUNT) {
@@ -21,7 +21,7 @@ Color category_color(size_t category) {
 /* Several sets of keys, each with a weight for every key. */
 typedef struct {
     GroupKeys *keys[BAND_GROUPINGS];
-    Weight *weights[BAND_GROUPINGS];
+    KeyWeight *weights[BAND_GROUPINGS];
     size_t count;
 } Scales;
 
@@ -29,12 +29,12 @@ typedef struct {
 typedef struct {
     uint64_t traits;
     size_t example;
-    Weight weight;
+    KeyWeight weight;
 } Lot;
 
 static void weigh_lot(const Scales *scales, const Lot *lot) {
     for (size_t set = 0; set < scales->count && lot->weight.area > 0; set++) {
-        Weight *weight = &scales->weights[set][group_key(scales->keys[set], lot->example)];
+        KeyWeight *weight = &scales->weights[set][group_key(scales->keys[set], lot->example)];
         weight->at_focus += lot->weight.at_focus;
         weight->area += lot->weight.area;
         weight->bytes += lot->weight.bytes;
@@ -70,7 +70,7 @@ static void weigh_keys(Arena *scratch, const Holdings *holdings, Moment focus,
 }
 
 static void add_category_bands(Arena *arena, Bands *bands, const GroupKeys *keys,
-                               const Weight *weights) {
+                               const KeyWeight *weights) {
     /* The steadiest go at the bottom, where the others do not toss them about. Recorded categories
      * keep PyTorch's order instead, which its users know. */
     static const Category steadiest_first[CATEGORY_COUNT] = {
@@ -98,12 +98,12 @@ static void add_category_bands(Arena *arena, Bands *bands, const GroupKeys *keys
     }
 }
 
-static double mean_lifetime(const Weight *weight) {
+static double mean_lifetime(const KeyWeight *weight) {
     return weight->area / weight->bytes;
 }
 
 /* The longest lived go at the bottom. */
-static void insert_by_lifetime(Arena *arena, Bands *bands, Band band, const Weight *weights) {
+static void insert_by_lifetime(Arena *arena, Bands *bands, Band band, const KeyWeight *weights) {
     VEC_PUSH(arena, &bands->bands, band);
     Band *items = bands->bands.items;
     for (size_t i = bands->bands.count - 1;
@@ -116,7 +116,7 @@ static void insert_by_lifetime(Arena *arena, Bands *bands, Band band, const Weig
 
 /* A key earns a band by its bytes at the moment in focus and by its average over time. */
 static void add_largest_bands(Arena *arena, Bands *bands, const GroupKeys *keys,
-                              const Weight *weights) {
+                              const KeyWeight *weights) {
     Window window = keys->holdings.device->window;
     Arena *scratch = arena_new(arena);
     int64_t *scores = NEW_ARRAY(scratch, int64_t, keys->count);
@@ -148,7 +148,7 @@ static void add_largest_bands(Arena *arena, Bands *bands, const GroupKeys *keys,
     arena_free(scratch);
 }
 
-static Bands choose_bands(Arena *arena, const GroupKeys *keys, const Weight *weights) {
+static Bands choose_bands(Arena *arena, const GroupKeys *keys, const KeyWeight *weights) {
     Bands bands = {.grouping = keys->grouping, .keys = keys};
     if (!grouping_is_recorded(keys->holdings.device, keys->grouping)) {
         Band all = {arena_printf(arena, "%s not recorded", grouping_name(keys->grouping)),
@@ -181,7 +181,7 @@ static Bands *make_bands(Arena *arena, const Holdings *holdings, Moment focus, G
     Scales scales = {.count = count};
     for (size_t i = 0; i < count; i++) {
         scales.keys[i] = group_keys_new(arena, holdings, (Grouping)(first + i));
-        scales.weights[i] = NEW_ARRAY(scratch, Weight, scales.keys[i]->count);
+        scales.weights[i] = NEW_ARRAY(scratch, KeyWeight, scales.keys[i]->count);
     }
     weigh_keys(scratch, holdings, focus, &scales);
     Bands *bands = NEW_ARRAY(arena, Bands, count);

@@ -250,6 +250,8 @@ Attribution *attribution_new(Arena *arena, const Snapshot *snapshot) {
     attribution->backward_label = intern_text(&attribution->labels, "backward pass");
     describe_frames(arena, attribution);
     find_sites(arena, attribution);
+    attribution->module_of_stack =
+        NEW_ARRAY(arena, ModuleId, interner_count(&snapshot->symbols.stacks));
     return attribution;
 }
 

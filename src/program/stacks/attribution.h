@@ -31,8 +31,9 @@ typedef struct {
 typedef struct {
     const Snapshot *snapshot;
     Interner labels;
-    FrameInfo *frames;     /* by FrameId */
-    SiteId *site_of_stack; /* by StackId */
+    FrameInfo *frames;         /* by FrameId */
+    SiteId *site_of_stack;     /* by StackId */
+    ModuleId *module_of_stack; /* by StackId: the innermost module whose call it is in, or 0 */
     VEC(SiteInfo) sites;
     LabelId backward_label;
 } Attribution;

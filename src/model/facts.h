@@ -1,0 +1,81 @@
+/* What `snapviz record` looked up about the program: its modules, weights, optimizers and set-up.
+ *
+ * All of it is zero for any other input, and zero always means "unknown": a NULL text, a count of 0
+ * and ANSWER_UNKNOWN. Texts come from the input, so they are as untrusted as any other. */
+#ifndef SNAPVIZ_MODEL_FACTS_H
+#define SNAPVIZ_MODEL_FACTS_H
+
+#include "base/vec.h"
+#include "model/answer.h"
+
+/* A position among the modules. Module 0 stands for none, and is there whenever any other is. */
+typedef uint32_t ModuleId;
+
+typedef struct {
+    const char *name;   /* "LlamaForCausalLM.model.layers.3.mlp" */
+    const char *folded; /* "LlamaForCausalLM.model.layers.*.mlp" */
+    const char *class_name;
+    const char *torch_class; /* the nearest base class in torch.nn, such as "Linear" or "Module" */
+    ModuleId parent;         /* it has a lower id; 0 for an outermost module */
+    bool is_block;           /* it has siblings of its class in a list or a Sequential */
+} Module;
+
+enum { MAX_DIMENSIONS = 8 };
+
+typedef struct {
+    int64_t sizes[MAX_DIMENSIONS];
+    int dimensions;
+    const char *dtype; /* "float32"; NULL where the whole shape is unknown */
+    int element_size;
+} TensorShape;
+
+/* A parameter or a buffer, whether or not it has reached a GPU yet. */
+typedef struct {
+    const char *name; /* within its module: "weight" */
+    ModuleId module;
+    TensorShape shape;
+    int64_t bytes;      /* of this process's part of it */
+    int device;         /* HOST_DEVICE if it is on no GPU */
+    uint32_t optimizer; /* the position of the one that owns it, plus one */
+    bool is_buffer;
+    bool is_trained; /* it requires a gradient */
+    bool is_tied;    /* it shares its storage with an earlier weight, so its bytes do not count */
+} Weight;
+
+typedef struct {
+    const char *class_name; /* "AdamW" */
+    const char *package;    /* "torch", "bitsandbytes", or NULL for the program's own */
+    Answer is_fused;
+    Answer uses_foreach; /* unknown where PyTorch is left to choose */
+    Answer has_momentum;
+    Answer is_amsgrad;
+    Answer has_stepped;
+} OptimizerFacts;
+
+/* How the program was set up, as its framework and its model say. */
+typedef struct {
+    const char *framework; /* "trainer", "lightning", "fabric" or "accelerate" */
+    const char *precision; /* "float32", "mixed" (autocast) or "half" */
+    int64_t batch;         /* the samples in one call of the model while it trains */
+    int64_t accumulation;  /* the micro-batches in a step */
+    int64_t eval_batch;
+    Answer evaluates;       /* an evaluation is configured, whether or not it was reached */
+    Answer gathers_logits;  /* the evaluation keeps every batch's predictions on the GPU */
+    Answer clips_gradients; /* the framework does */
+    Answer steps_by_hand;   /* the framework leaves the optimizer to the program */
+    Answer checkpointing_is_on;
+    Answer can_checkpoint;      /* the model has a switch for it */
+    Answer can_use_sdpa;        /* the model takes attn_implementation="sdpa" */
+    Answer is_in_training_mode; /* the last call of a model with gradients enabled was */
+    Answer had_grad_at_oom;     /* gradients were enabled at the last OOM */
+    TensorShape input;          /* the first tensor that the last such call was given */
+} Setup;
+
+typedef struct {
+    VEC(Module) modules;
+    VEC(Weight) weights; /* in the order of their modules */
+    VEC(OptimizerFacts) optimizers;
+    Setup setup;
+} ProgramFacts;
+
+#endif
