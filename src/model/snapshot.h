@@ -132,12 +132,41 @@ typedef struct {
     bool ooms;
 } Abilities;
 
+/* Why the recorder wrote a snapshot, and so where its history stops. */
+typedef enum {
+    WRITTEN_FOR_UNKNOWN_REASON,
+    WRITTEN_AT_EXIT,         /* the process was ending, or replacing itself by exec */
+    WRITTEN_AT_OOM,          /* before the program could catch it */
+    WRITTEN_AFTER_OOM,       /* some seconds after one, with the process still running */
+    WRITTEN_ON_SIGNAL,       /* SIGTERM or SIGHUP; `ending` says whether the process died of it */
+    WRITTEN_ON_REQUEST,      /* the process ran on */
+    WRITTEN_AFTER_STEPS,     /* the window that the user chose with --steps was over */
+    WRITTEN_WHEN_TURNED_OFF, /* the program turned its own recording off, and ran on */
+} SnapshotReason;
+
+/* How the process ended. Where that is known, the counts in DeviceFacts reach to its end, even if
+ * the history stopped before. */
+typedef enum {
+    ENDED_UNKNOWN,       /* it was still running, or the file is from release 1.0 */
+    ENDED_BY_COMPLETION, /* no exception escaped, and no failure was seen to be passed to exit() */
+    ENDED_BY_STATUS,     /* it called exit() with a failure, outside any exception handler */
+    ENDED_BY_EXCEPTION,  /* one escaped, or its handler called exit() with a failure */
+    ENDED_BY_SIGNAL,
+    ENDED_BY_EXEC,
+} ProcessEnd;
+
 /* All zero unless `snapviz record` wrote the file. */
 typedef struct {
     const char *torch_version;
     int64_t max_entries; /* if not 0, recording began before the first allocation */
-    bool written_at_oom;
-    bool went_on; /* the program is known to have allocated after the file's last event */
+    SnapshotReason reason;
+    ProcessEnd ending;
+    const char *ended_by; /* "OutOfMemoryError" or "SIGTERM", say; may be NULL */
+    /* Those of PYTORCH_{CUDA_,HIP_,NPU_,}ALLOC_CONF that were set when CUDA started, in that order,
+     * which is also the order in which PyTorch prefers them. */
+    SettingVec variables;
+    bool knows_variables; /* so that an empty list means that none was set */
+    bool went_on;         /* the program is known to have allocated after the file's last event */
 } RecorderFacts;
 
 typedef struct {

@@ -78,5 +78,8 @@ class RecordTest(ProgramTest):
     def reason(self):
         return self.snapshot()["snapviz"]["reason"]
 
+    def ending(self):
+        return list(self.snapshot()["snapviz"]["ending"].values())
+
     def peak(self, stem="rank0"):
         return self.device(self.path(stem))["peak"]["allocated"] / MIB

@@ -60,6 +60,7 @@ class Signals(RecordTest):
         self.assertEqual(process.wait(timeout=60), -signal.SIGTERM)
         self.assertEqual(self.files(), ["rank0.snapviz.pickle", "report.html"])
         self.assertEqual((self.reason(), self.peak()), ("sigterm", 2))
+        self.assertEqual(self.ending(), ["signal", "SIGTERM"])
 
     def test_sigterm(self):
         self.assert_dies_with_a_snapshot(f"x = Tensor(2); {WAIT}")
@@ -121,11 +122,39 @@ class Signals(RecordTest):
 
 class Endings(RecordTest):
     def test_an_exception_an_interrupt_and_os_exit(self):
-        endings = {"1 / 0": 1, "signal.raise_signal(2)": -signal.SIGINT, "os._exit(5)": 5}
-        for ending, status in endings.items():
-            with self.subTest(ending):
-                self.record(f"x = Tensor(2); {ending}", status=status)
+        endings = {
+            "pass": (0, "completion", None),
+            "sys.exit(0)": (0, "completion", None),
+            "raise KeyError('private')": (1, "exception", "KeyError"),
+            "signal.raise_signal(2)": (-signal.SIGINT, "exception", "KeyboardInterrupt"),
+            "try: Tensor(2000)\nexcept Exception: sys.exit(3)": (
+                3,
+                "exception",
+                "OutOfMemoryError",
+            ),
+            "import code; code.InteractiveInterpreter().runsource('1/0')": (0, "completion", None),
+            "os._exit(5)": (5, "status", None),
+        }
+        for program, (status, *ending) in endings.items():
+            with self.subTest(program):
+                self.record(f"x = Tensor(2)\n{program}", status=status)
                 self.assertEqual((self.reason(), self.peak()), ("exit", 2))
+                self.assertEqual(self.ending(), ending)
+                self.assertNotIn(b"private", self.path().read_bytes())
+
+    def test_what_follows_a_recording_that_was_turned_off_is_counted(self):
+        program = """
+            torch.cuda.memory._record_memory_history()
+            Tensor(8)
+            torch.cuda.memory._record_memory_history(enabled=None)
+            Tensor(600)
+            Tensor(2000)
+            """
+        self.record(program, status=1)
+        self.assertEqual((self.reason(), self.peak()), ("turned_off", 8))
+        self.assertEqual(self.ending(), ["exception", "OutOfMemoryError"])
+        facts = self.device(self.path())["facts"]
+        self.assertEqual((facts["peak_allocated"], facts["ooms"]), (600 * MIB, 1))
 
     def test_the_program_sees_no_thread_of_the_recorders(self):
         program = "import threading; catch_oom(); print(len(threading.enumerate()))"
@@ -171,6 +200,20 @@ class Endings(RecordTest):
 
 
 class Facts(RecordTest):
+    def test_the_variable_that_pytorch_read_gives_the_settings_that_a_snapshot_lacks(self):
+        self.variables["PYTORCH_ALLOC_CONF"] = "expandable_segments:True"
+        self.record("""
+            os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "max_split_size_mb:128"
+            Tensor(2)
+            os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "too late"
+            """)
+        read = {"PYTORCH_CUDA_ALLOC_CONF": "max_split_size_mb:128"}
+        self.assertEqual(
+            self.snapshot()["snapviz"]["environment"],
+            read | {"PYTORCH_ALLOC_CONF": "expandable_segments:True"},
+        )
+        self.assertEqual(self.summary(self.path())["allocator_settings"], read)
+
     def test_the_peak_survives_a_reset_and_idle_devices_are_left_out(self):
         self.record(f"{CATCH_OOM}Tensor(64); catch_oom(); torch.cuda.reset_peak_memory_stats()")
         (facts,) = self.snapshot()["snapviz"]["devices"]

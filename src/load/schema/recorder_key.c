@@ -1,6 +1,7 @@
 #include "load/schema/recorder_key.h"
 
 #include "base/text.h"
+#include "load/schema/recorder_process.h"
 
 static const Category held_categories[] = {CATEGORY_PARAMETER, CATEGORY_GRADIENT,
                                            CATEGORY_OPTIMIZER_STATE};
@@ -90,14 +91,13 @@ void recorder_key_read(Store *store, Value added, Snapshot *snapshot) {
         return;
     }
     Arena *arena = snapshot->arena;
-    const char *reason = text_at(arena, store, added, "reason");
     Value went_on = store_lookup(store, added, "went_on");
     snapshot->recorder = (RecorderFacts){
         .torch_version = text_at(arena, store, added, "torch_version"),
         .max_entries = max_i64(count_at(store, added, "max_entries"), 0),
-        .written_at_oom = reason && text_equal(reason, "oom"),
         .went_on = went_on.kind == VALUE_BOOL && went_on.bits != 0,
     };
+    recorder_process_read(store, added, snapshot);
     ListWalk devices = list_walk(store, store_lookup(store, added, "devices"));
     Value dict;
     for (size_t i = 0; i < MAX_DEVICES && list_next(&devices, &dict); i++) {

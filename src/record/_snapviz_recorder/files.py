@@ -6,11 +6,14 @@ import contextlib
 import itertools
 import os
 import pickle
+from collections.abc import Callable
 from typing import Any
 
 ENDING = ".snapviz.pickle"
 # The newest that every version of PyTorch's viewer reads.
 PICKLE_PROTOCOL = 4
+# PyTorch goes on counting these when its history is off.
+COUNTERS = ("peak_allocated", "peak_reserved", "ooms")
 
 
 def _actions(snapshot: dict[str, Any]) -> set[str]:
@@ -27,17 +30,29 @@ class Files:
         """Replaces the last snapshot, which is kept beside it if only that one shows an OOM."""
         actions = _actions(snapshot)
         if self._shows_oom and "oom" not in actions:
-            self._keep_oom(went_on="alloc" in actions)
+            self._amend("-oom", lambda added: added.update(went_on="alloc" in actions))
         part = self._write_part(snapshot)
         self._stem = self._stem or self._claim(rank)
         os.replace(part, self._stem + ENDING)
         self._shows_oom = "oom" in actions
 
-    def _keep_oom(self, went_on: bool) -> None:
+    def add_ending(self, latest: dict[str, Any]) -> None:
+        """Tells the last snapshot, whose history stopped early, what became of the process."""
+        devices = {device["device"]: device for device in latest["devices"]}
+
+        def update(added: dict[str, Any]) -> None:
+            added["ending"] = latest["ending"]
+            for device in added["devices"]:
+                device.update({name: devices[device["device"]][name] for name in COUNTERS})
+
+        self._amend("", update)
+
+    def _amend(self, suffix: str, change: Callable[[dict[str, Any]], None]) -> None:
+        """Saves the last snapshot again, with a change to the recorder's key."""
         with contextlib.suppress(FileNotFoundError), open(f"{self._stem}{ENDING}", "rb") as file:
             snapshot = pickle.load(file)
-            snapshot["snapviz"]["went_on"] = went_on
-            os.replace(self._write_part(snapshot), f"{self._stem}-oom{ENDING}")
+            change(snapshot["snapviz"])
+            os.replace(self._write_part(snapshot), f"{self._stem}{suffix}{ENDING}")
 
     def _write_part(self, snapshot: dict[str, Any]) -> str:
         # Hidden, so that what a SIGKILL leaves of it is not taken for a damaged snapshot.

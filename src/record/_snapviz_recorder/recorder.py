@@ -12,12 +12,19 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from .endings import Ending, EndingWatch, ending_by_signal
 from .facts import Facts
 from .files import Files
 from .safety import Worker, before_calls, guarded, say, start_thread
 from .signals import SignalWatch, die_of_sigterm
 
 RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
+ALLOCATOR_VARIABLES = (
+    "PYTORCH_CUDA_ALLOC_CONF",
+    "PYTORCH_HIP_ALLOC_CONF",
+    "PYTORCH_NPU_ALLOC_CONF",
+    "PYTORCH_ALLOC_CONF",
+)
 SYMBOLIZER = "TORCH_SYMBOLIZE_MODE"
 
 # A program may catch thousands of OOMs. Only the first few are written at once; after each there is
@@ -53,6 +60,9 @@ class Recorder:
         self._pid: int | None = None  # of the process that started CUDA; its forks must not write
         self._is_on = False
         self._program_records = False
+        self._was_turned_off = False  # by the program, whose end is then added to the last snapshot
+        self._environment: dict[str, str] = {}
+        self._endings = EndingWatch()
         self._is_own_call = False
         self._chose_symbolizer = False
         self._group_rank: int | None = None
@@ -70,13 +80,15 @@ class Recorder:
         """PyTorch calls this while it starts CUDA, before the first allocation."""
         with guarded("record"):
             self._worker = Worker()
+            # PyTorch has just read these, and takes no notice of later changes.
+            self._environment = {n: os.environ[n] for n in ALLOCATOR_VARIABLES if n in os.environ}
             if not self._program_records:
                 self._start_history()
             self._pid = os.getpid()
             self._facts.optimizers.is_recording = True
             self._torch._C._cuda_attach_out_of_memory_observer(self._on_oom)
             # The children of multiprocessing end this way, and run no atexit.
-            before_calls(os, "_exit", lambda *_, **__: self._finish())
+            before_calls(os, "_exit", self._on_os_exit)
             self._join_roster()
             self._signals = SignalWatch(self._on_signal)
             if _settings.steps:
@@ -116,17 +128,31 @@ class Recorder:
         values = (os.environ.get(name, "") for name in RANK_VARIABLES)
         return next((int(value) for value in values if value.isdecimal()), 0)
 
-    def _dump(self, reason: str, then: Callable[[], None] = lambda: None) -> None:
+    def _write(self, reason: str, ending: Ending | None) -> None:
+        is_last_word = self._was_turned_off and ending is not None
+        snapshot = self._facts.snapshot(reason) if self._is_on or is_last_word else None
+        if not snapshot:
+            return
+        snapshot["snapviz"]["environment"] = self._environment
+        if ending:
+            snapshot["snapviz"]["ending"] = ending._asdict()
+        if self._is_on:
+            self._files.write(snapshot, self._rank())
+        else:
+            self._files.add_ending(snapshot["snapviz"])
+        self._was_turned_off = reason == "turned_off"
+
+    def _dump(
+        self, reason: str, ending: Ending | None = None, then: Callable[[], None] = lambda: None
+    ) -> None:
         """`then` follows in the same job, so that no other snapshot is begun in between."""
 
         def write() -> None:
             with guarded("write a snapshot"):
-                snapshot = self._facts.snapshot(reason) if self._is_on else None
-                if snapshot:
-                    self._files.write(snapshot, self._rank())
+                self._write(reason, ending)
             then()
 
-        if self._is_on and self._pid == os.getpid():
+        if (self._is_on or self._was_turned_off) and self._pid == os.getpid():
             self._worker.run(write)
         else:
             then()
@@ -135,12 +161,16 @@ class Recorder:
         self._is_on = False
 
     def _finish(self) -> None:
-        self._dump("exit", then=self._stop)
+        self._dump("exit", self._endings.ending(), then=self._stop)
         self._facts.optimizers.is_recording = False
+
+    def _on_os_exit(self, status: int) -> None:
+        self._endings.note_exit(status)
+        self._finish()
 
     def _on_signal(self, number: int, is_fatal: bool) -> None:
         if is_fatal:
-            self._dump("sigterm", then=die_of_sigterm)
+            self._dump("sigterm", ending_by_signal(number), then=die_of_sigterm)
         else:
             self._dump("sigterm" if number == signal.SIGTERM else "request")
 

@@ -117,7 +117,7 @@ TextVec warnings_for(Arena *arena, const Study *study) {
     Warnings warnings = {arena, .prefix = ""};
     warn_about_recording(&warnings, study->snapshot);
     warn_about_categories(&warnings, study);
-    if (study->snapshot->recorder.written_at_oom && !study->snapshot->recorder.went_on) {
+    if (study->snapshot->recorder.reason == WRITTEN_AT_OOM && !study->snapshot->recorder.went_on) {
         warn(&warnings, "this was written at the moment of an out-of-memory error, so it does not "
                         "show whether the program caught it");
     }
