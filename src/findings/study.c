@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "findings/findings.h"
 #include "findings/incidents.h"
+#include "findings/module_totals.h"
 #include "findings/ooms.h"
 #include "program/stacks/site_totals.h"
 
@@ -67,6 +68,8 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .categories_inferred = !study->snapshot->tells.categories,
         .user_categories = user_categories_in_use(arena, &study->user_categories,
                                                   study->user_category_of_stack, &run->workload),
+        .modules_known = has_modules(&study->attribution->modules),
+        .modules = module_totals(arena, device, device->peak_moment),
         .ooms_known =
             events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
         .history = device->program->history,

@@ -58,6 +58,18 @@ typedef struct {
 
 typedef VEC(NamedBytes) NamedBytesVec;
 
+/* What the modules of one folded name hold themselves, apart from the modules within them. */
+typedef struct {
+    const char *name;       /* NULL for what is outside any module */
+    const char *class_name; /* may be NULL */
+    int64_t count;          /* of the modules that are folded together */
+    int64_t bytes;
+    NamedBytesVec categories; /* those that it has any of */
+} ModuleTotal;
+
+/* Each module is followed by those within it. */
+typedef VEC(ModuleTotal) ModuleTotalVec;
+
 typedef enum {
     VERDICT_LIMIT,
     VERDICT_FRAGMENTATION,
@@ -197,7 +209,9 @@ typedef struct {
     Measures totals;
     SiteTotalVec sites;
     NamedBytesVec categories;
-    NamedBytesVec groups; /* streams, pools or blocks, if asked for */
+    bool modules_known;
+    ModuleTotalVec modules;
+    NamedBytesVec groups; /* modules, streams, pools or blocks, if asked for */
     BranchVec stacks;     /* if asked for */
 } Closeup;
 
@@ -220,6 +234,8 @@ typedef struct {
     NamedBytesVec categories; /* at the peak */
     bool categories_inferred;
     TextVec user_categories; /* those named by --category that any block falls into */
+    bool modules_known;
+    ModuleTotalVec modules; /* at the peak */
     History history;
     bool ooms_known;
     OomVec ooms;

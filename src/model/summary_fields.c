@@ -44,6 +44,15 @@ static const Field site_total_fields[] = {
 };
 static const Shape site_total = SHAPE(SiteTotal, site_total_fields, true);
 
+static const Field module_fields[] = {
+    {"name", FIELD_TEXT, AT(ModuleTotal, name)},
+    {"class", FIELD_TEXT, AT(ModuleTotal, class_name)},
+    {"count", FIELD_NUMBER, AT(ModuleTotal, count)},
+    {"bytes", FIELD_NUMBER, AT(ModuleTotal, bytes), REQUIRED},
+    {"categories", FIELD_AMOUNTS, AT(ModuleTotal, categories)},
+};
+static const Shape module = SHAPE(ModuleTotal, module_fields, true);
+
 static const Field pin_fields[] = {
     {"site", FIELD_SITE, AT(Pin, site), REQUIRED},
     {"bytes", FIELD_NUMBER, AT(Pin, bytes), REQUIRED},
@@ -117,6 +126,8 @@ static const Field closeup_fields[] = {
     {"totals", FIELD_RECORD, AT(Closeup, totals), REQUIRED, .shape = &measures},
     {"sites", FIELD_LIST, AT(Closeup, sites), .shape = &site_total},
     {"categories", FIELD_AMOUNTS, AT(Closeup, categories)},
+    {"modules", FIELD_LIST, AT(Closeup, modules), KNOWN_IF(Closeup, modules_known),
+     .shape = &module},
     {"groups", FIELD_LIST, AT(Closeup, groups), .shape = &group},
     {NULL, FIELD_LIST, AT(Closeup, stacks), .shape = &branch},
 };
@@ -143,6 +154,7 @@ static const Field device_fields[] = {
     {"categories", FIELD_AMOUNTS, DEVICE(categories)},
     {"categories_inferred", FIELD_FLAG, DEVICE(categories_inferred)},
     {"user_categories", FIELD_TEXTS, DEVICE(user_categories)},
+    {"modules", FIELD_LIST, DEVICE(modules), IF_DEVICE(modules_known), .shape = &module},
     {"history", FIELD_CHOICE, DEVICE(history), .choices = history_names},
     {"ooms", FIELD_LIST, DEVICE(ooms), IF_DEVICE(ooms_known), .shape = &oom},
     {"steps", FIELD_NUMBER, DEVICE(steps)},

@@ -134,9 +134,11 @@ static void add_largest_bands(Arena *arena, Bands *bands, const GroupKeys *keys,
     Color next_color = COLOR_FIRST_SERIES;
     for (size_t rank = 0; rank < largest.count; rank++, left_out--) {
         uint32_t key = largest.items[rank];
-        bool is_older = keys->grouping == GROUP_BY_SITE && key == SITE_OLDER;
+        bool is_nameless = (keys->grouping == GROUP_BY_SITE && key == SITE_OLDER) ||
+                           (keys->grouping == GROUP_BY_MODULE && key == NO_FOLD);
         Band band = {group_key_name(arena, keys, key),
-                     is_older ? (Color)CATEGORY_UNKNOWN : next_color++, key, weights[key].at_focus};
+                     is_nameless ? (Color)CATEGORY_UNKNOWN : next_color++, key,
+                     weights[key].at_focus};
         insert_by_lifetime(arena, bands, band, weights);
         left_out_bytes -= band.bytes;
     }

@@ -70,12 +70,15 @@ static Closeup closeup_of(Arena *arena, const DeviceStudy *device, Moment moment
         .sites = site_totals(arena, study->attribution, device->run, moment),
         .categories = category_totals(arena, device->run, device->categories,
                                       &study->user_categories, moment),
+        .modules_known = device->summary->modules_known,
+        .modules = module_totals(arena, device, moment),
     };
     Holdings blocks = holdings_of_blocks(device);
     Bands bands = bands_new(arena, &blocks, options->group_by, moment);
     if (options->group_by == GROUP_BY_ALLOCATION) {
         closeup.groups = largest_blocks(arena, device, moment);
-    } else if (options->group_by == GROUP_BY_STREAM || options->group_by == GROUP_BY_POOL) {
+    } else if (options->group_by == GROUP_BY_MODULE || options->group_by == GROUP_BY_STREAM ||
+               options->group_by == GROUP_BY_POOL) {
         closeup.groups = groups_of_bands(arena, &bands);
     }
     if (options->has_stacks) {

@@ -3,7 +3,7 @@
 #include "workload/layout.h"
 
 const char *grouping_name(Grouping grouping) {
-    static const char *const names[] = {"category", "site",       "stream",
+    static const char *const names[] = {"category", "module",     "site",   "stream",
                                         "pool",     "allocation", "segment"};
     return names[grouping];
 }
@@ -17,6 +17,9 @@ Grouping default_grouping(const DeviceStudy *device) {
 
 bool grouping_is_recorded(const DeviceStudy *device, Grouping grouping) {
     Abilities tells = device->study->snapshot->tells;
+    if (grouping == GROUP_BY_MODULE) {
+        return device->summary->modules_known;
+    }
     if (grouping == GROUP_BY_SITE || grouping == GROUP_BY_ALLOCATION) {
         return tells.sites;
     }
@@ -47,6 +50,8 @@ static size_t count_keys(const GroupKeys *keys) {
     switch (keys->grouping) {
     case GROUP_BY_CATEGORY:
         return CATEGORY_COUNT + study->user_categories.names.count;
+    case GROUP_BY_MODULE:
+        return study->attribution->modules.folds.count;
     case GROUP_BY_SITE:
         return study->attribution->sites.count;
     case GROUP_BY_STREAM:
@@ -62,7 +67,8 @@ GroupKeys *group_keys_new(Arena *arena, const Holdings *holdings, Grouping group
     *keys =
         (GroupKeys){*holdings, grouping, .streams = {.arena = arena}, .pools = {.arena = arena}};
     if (holdings->subject == SUBJECT_SEGMENTS) {
-        keys->grouping = grouping == GROUP_BY_CATEGORY ? GROUP_BY_SITE : grouping;
+        bool is_of_blocks = grouping == GROUP_BY_CATEGORY || grouping == GROUP_BY_MODULE;
+        keys->grouping = is_of_blocks ? GROUP_BY_SITE : grouping;
         keys->of_segment = NEW_ARRAY(arena, uint32_t, holdings->count);
         for (size_t i = 0; i < holdings->count; i++) {
             keys->of_segment[i] = segment_key(keys, i);
@@ -81,6 +87,9 @@ const char *group_key_name(Arena *arena, const GroupKeys *keys, uint32_t key) {
     const Study *study = keys->holdings.device->study;
     if (keys->grouping == GROUP_BY_CATEGORY) {
         return category_phrase(category_name_in(&study->user_categories, key));
+    }
+    if (keys->grouping == GROUP_BY_MODULE) {
+        return fold_at(&study->attribution->modules, key)->brief;
     }
     if (keys->grouping == GROUP_BY_SITE) {
         return site_at(study->attribution, key).text;

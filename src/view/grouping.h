@@ -1,13 +1,16 @@
-/* The ways to group holdings. Each gives a holding a small key: its category, site, stream or pool.
- * A key is worked out when it is needed, since a table of them would grow with the trace. */
+/* The ways to group holdings. Each gives a holding a small key: its category, module, site,
+ * stream or pool. A key is worked out when it is needed, since a table of them would grow with the
+ * trace. */
 #ifndef SNAPVIZ_VIEW_GROUPING_H
 #define SNAPVIZ_VIEW_GROUPING_H
 
 #include "allocator/rules.h"
+#include "findings/module_totals.h"
 #include "view/holdings.h"
 
 typedef enum {
     GROUP_BY_CATEGORY,
+    GROUP_BY_MODULE, /* the key is a FoldId: the module's `part` */
     GROUP_BY_SITE,
     GROUP_BY_STREAM,
     GROUP_BY_POOL,
@@ -34,7 +37,8 @@ typedef struct {
     uint32_t *of_segment;
 } GroupKeys;
 
-/* `grouping` is one of the BAND_GROUPINGS. Segments have no category, and get their site. */
+/* `grouping` is one of the BAND_GROUPINGS. Segments have no category or module, and get their site.
+ */
 GroupKeys *group_keys_new(Arena *arena, const Holdings *holdings, Grouping grouping);
 const char *group_key_name(Arena *arena, const GroupKeys *keys, uint32_t key);
 
@@ -45,6 +49,10 @@ static inline uint32_t group_key(const GroupKeys *keys, size_t holding) {
     }
     if (keys->grouping == GROUP_BY_CATEGORY) {
         return device->categories[holding];
+    }
+    if (keys->grouping == GROUP_BY_MODULE) {
+        return part_of_module(&device->study->attribution->modules,
+                              request_module(device, holding));
     }
     const Request *request = request_at(device->run, holding);
     if (keys->grouping == GROUP_BY_SITE) {
@@ -60,8 +68,11 @@ static inline uint32_t group_key(const GroupKeys *keys, size_t holding) {
 static inline uint64_t group_traits(const DeviceStudy *device, size_t index) {
     const Request *request = request_at(device->run, index);
     bool is_small = block_of(device->run, index).size <= LARGEST_SMALL_BLOCK;
-    return pair_key(request->route,
-                    device->categories[index] * 4U + request->older * 2U + is_small);
+    uint64_t flags = device->categories[index] * 4U + request->older * 2U + is_small;
+    uint64_t part =
+        part_of_module(&device->study->attribution->modules, request_module(device, index));
+    /* The flags take 8 bits, which leaves the part 27: more than there is memory for. */
+    return (part << 8 | flags) << ROUTE_BITS | request->route;
 }
 
 #endif

@@ -12,7 +12,7 @@ typedef struct {
     ContextId context;
     SiteId site;
     uint32_t forecasts; /* a ForecastSet */
-    uint8_t bands[BAND_GROUPINGS];
+    uint8_t bands[(BAND_GROUPINGS + 3) / 4 * 4];
 } Likeness;
 
 /* `bands` has BAND_GROUPINGS items. */

@@ -116,7 +116,8 @@ const OptionSpec option_specs[OPTION_COUNT] = {
                    "the moment, or an event number"},
     [OPTION_FROM] = {"from", 0, "N", NULL, FOR_WINDOWS, "leave out the events before N"},
     [OPTION_TO] = {"to", 0, "N", NULL, FOR_WINDOWS, "leave out the events after N"},
-    [OPTION_GROUP_BY] = {"group-by", 0, "KEY", "category|site|stream|pool|allocation|segment",
+    [OPTION_GROUP_BY] = {"group-by", 0, "KEY",
+                         "category|module|site|stream|pool|allocation|segment",
                          FOR_PAGES | FOR(SUMMARY), "the bands"},
     [OPTION_FRAMES] = {"frames", 0, "WHICH", "user|python|all",
                        FOR_PAGES | FOR(SUMMARY) | FOR(EVENTS), "the frames that stacks show"},
@@ -188,7 +189,7 @@ const char *option_choices(Command command, Option option) {
         return option_specs[option].choices;
     }
     if (option == OPTION_GROUP_BY && command != COMMAND_FLAMEGRAPH && command != COMMAND_REPORT) {
-        return "category|site|stream|pool|allocation";
+        return "category|module|site|stream|pool|allocation";
     }
     return option == OPTION_FORMAT ? command_specs[command].formats : option_specs[option].choices;
 }

@@ -248,6 +248,7 @@ Attribution *attribution_new(Arena *arena, const Snapshot *snapshot) {
     attribution->snapshot = snapshot;
     attribution->labels.arena = arena;
     attribution->backward_label = intern_text(&attribution->labels, "backward pass");
+    attribution->modules = module_tree_new(arena, &snapshot->facts);
     describe_frames(arena, attribution);
     find_sites(arena, attribution);
     attribution->module_of_stack =

@@ -5,6 +5,7 @@
 
 #include "base/key_ids.h"
 #include "program/stacks/frame_roles.h"
+#include "program/stacks/module_tree.h"
 #include "workload/run.h"
 
 typedef uint32_t SiteId;
@@ -34,6 +35,7 @@ typedef struct {
     FrameInfo *frames;         /* by FrameId */
     SiteId *site_of_stack;     /* by StackId */
     ModuleId *module_of_stack; /* by StackId: the innermost module whose call it is in, or 0 */
+    ModuleTree modules;
     VEC(SiteInfo) sites;
     LabelId backward_label;
 } Attribution;

@@ -22,6 +22,7 @@ const ColumnSpec device_columns[DEVICE_COLUMN_COUNT] = {
     [KIND_IS_AMOUNT] = {"kindIsAmount", false},
     [KIND_FORECASTS] = {"kindForecasts", false},
     [KIND_FIRST_BAND + GROUP_BY_CATEGORY] = {"kindBand.category", false},
+    [KIND_FIRST_BAND + GROUP_BY_MODULE] = {"kindBand.module", false},
     [KIND_FIRST_BAND + GROUP_BY_SITE] = {"kindBand.site", false},
     [KIND_FIRST_BAND + GROUP_BY_STREAM] = {"kindBand.stream", false},
     [KIND_FIRST_BAND + GROUP_BY_POOL] = {"kindBand.pool", false},

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/headroom.h"
+#include "render/text/module_table.h"
 #include "render/text/prose.h"
 #include "render/text/rank_words.h"
 #include "render/text/savings_table.h"
@@ -11,7 +12,7 @@
 #include "render/text/text_chart.h"
 #include "render/write/document.h"
 
-enum { TOP_SITES = 8, TOP_SITES_ALONE = 20, TOP_RANGES = 5, CHART_ROWS = 5 };
+enum { TOP_MODULES = 8, TOP_SITES = 8, TOP_SITES_ALONE = 20, TOP_RANGES = 5, CHART_ROWS = 5 };
 
 static void write_chart(Out *out, const DeviceSummary *device, const Closeup *closeup) {
     if (device->outline.is_known && device_peak(device) > 0) {
@@ -23,10 +24,11 @@ static void write_chart(Out *out, const DeviceSummary *device, const Closeup *cl
 }
 
 static void write_holders(Out *out, const DeviceSummary *device, const NamedBytesVec *categories,
-                          const SiteTotalVec *sites) {
+                          const ModuleTotalVec *modules, const SiteTotalVec *sites) {
     if (categories_explain_most(categories) || device->user_categories.count > 0) {
         categories_table_of(out, device, categories);
     }
+    modules_table(out, modules, TOP_MODULES);
     if (device->allocations != UNKNOWN) {
         sites_table(out, sites, TOP_SITES);
     }
@@ -39,7 +41,7 @@ static void write_peak(Out *out, const DeviceSummary *device) {
                                   : arena_printf(out->arena, "At the peak (event %s)",
                                                  count_text(device->peak_event).text));
     }
-    write_holders(out, device, &device->categories, &device->sites);
+    write_holders(out, device, &device->categories, &device->modules, &device->sites);
 }
 
 static void write_closeup(Out *out, const DeviceSummary *device, Grouping grouping) {
@@ -54,9 +56,11 @@ static void write_closeup(Out *out, const DeviceSummary *device, Grouping groupi
     document_heading(out, arena_printf(out->arena, "At %s: %s allocated%s", closeup->moment_name,
                                        size_text(allocated).text, beside));
     if (grouping == GROUP_BY_DEFAULT) {
-        write_holders(out, device, &closeup->categories, &closeup->sites);
+        write_holders(out, device, &closeup->categories, &closeup->modules, &closeup->sites);
     } else if (grouping == GROUP_BY_CATEGORY) {
         categories_table_of(out, device, &closeup->categories);
+    } else if (grouping == GROUP_BY_MODULE) {
+        modules_table_alone(out, &closeup->modules);
     } else if (grouping == GROUP_BY_SITE) {
         sites_table(out, &closeup->sites, TOP_SITES_ALONE);
     } else {
