@@ -11,12 +11,28 @@ endfunction()
 embed(page_script "-DSCRIPT=${web}/shell/main.js")
 embed(page_style "-DSOURCES=${web}/shell/page.css|${web}/shell/controls.css")
 
+add_executable(snapviz-glyphs font/extract_glyphs.c)
+target_include_directories(snapviz-glyphs PRIVATE .)
+target_link_libraries(snapviz-glyphs PRIVATE stb_truetype m)
+
+function(extract_font name file)
+  add_custom_command(OUTPUT ${name}.c
+    COMMAND snapviz-glyphs "${DEJAVU_DIR}/${file}" ${name} ${name}.c
+    DEPENDS snapviz-glyphs "${DEJAVU_DIR}/${file}"
+    VERBATIM)
+endfunction()
+
+extract_font(regular_font DejaVuSans.ttf)
+extract_font(bold_font DejaVuSans-Bold.ttf)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS base/*.c model/*.c load/*.c workload/*.c
   allocator/*.c replay/*.c program/*.c changes/*.c findings/*.c compare/*.c view/*.c render/*.c
   api/*.c)
-add_library(snapviz_core OBJECT ${core_sources} page_script.c page_style.c)
+add_library(snapviz_core OBJECT ${core_sources} page_script.c page_style.c regular_font.c
+  bold_font.c)
 target_include_directories(snapviz_core PUBLIC . ../include)
-target_link_libraries(snapviz_core PUBLIC cjson_library ZLIB::ZLIB PNG::PNG Threads::Threads m)
+target_link_libraries(snapviz_core PUBLIC cjson_library ZLIB::ZLIB PNG::PNG Threads::Threads m
+  PRIVATE stb_truetype)
 
 file(GLOB_RECURSE recorder RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/record" CONFIGURE_DEPENDS record/*.py)
 list(JOIN recorder "|" recorder_names)
