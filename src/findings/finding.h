@@ -2,6 +2,7 @@
 #ifndef SNAPVIZ_FINDINGS_FINDING_H
 #define SNAPVIZ_FINDINGS_FINDING_H
 
+#include "changes/search/savings.h"
 #include "findings/projection.h"
 #include "findings/remedies.h"
 #include "workload/layout.h"
@@ -35,7 +36,7 @@ typedef struct {
     bool is_replayed;
     bool replay_fails_too; /* with nothing changed */
     TrialVec remedies;     /* best first */
-    const Trial *advised;  /* the one to lead with; may be NULL */
+    const Plan *advised;   /* the one to lead with; may be NULL */
 } Incident;
 
 typedef VEC(Incident) IncidentVec;
@@ -72,7 +73,7 @@ typedef struct {
         const Incident *incident; /* FINDING_OOM and FINDING_ALTERNATIVES */
         GrowthEvidence growth;    /* FINDING_LEAK, FINDING_SUSPECT and FINDING_GARBAGE */
         PeakEvidence peak;
-        const ChangeSaving *saving;
+        const Plan *saving;
         IdleEvidence idle; /* FINDING_CACHE */
         int64_t count;     /* of workspaces, or of steps */
     };

@@ -17,15 +17,6 @@ static void add(Chooser *chooser, Finding finding) {
     VEC_PUSH(chooser->arena, &chooser->findings, finding);
 }
 
-static const ChangeSaving *saving_of(const DeviceStudy *device, ChangeKind kind) {
-    for (size_t i = 0; i < device->savings.each.count; i++) {
-        if (device->savings.each.items[i].advice.change.kind == kind) {
-            return &device->savings.each.items[i];
-        }
-    }
-    return NULL;
-}
-
 static int64_t total_rate(const GrowthVec *sites) {
     int64_t rate = 0;
     for (size_t i = 0; i < sites->count; i++) {
@@ -40,9 +31,9 @@ static bool growth_matters(const DeviceSummary *summary, const GrowthVec *sites)
 }
 
 static bool holds_graph(const DeviceStudy *device, const GrowthVec *sites) {
-    const ChangeSaving *no_grad = saving_of(device, CHANGE_NO_GRAD);
+    const Plan *no_grad = saving_of_kind(&device->savings, CHANGE_NO_GRAD);
     const Loop *loop = device->program->main_loop;
-    return no_grad && (no_grad->advice.holder.text == sites->items[0].site.text ||
+    return no_grad && (no_grad->changes.items->holder.text == sites->items[0].site.text ||
                        (loop && loop->kind != LOOP_TRAINING));
 }
 
@@ -59,7 +50,7 @@ static bool retains_graph(const DeviceStudy *device) {
         int64_t leaked = 0;
         bool frees_any = false;
         for (uint32_t k = range.first; k < range.end; k++) {
-            leaked += device->inferred[k] == CATEGORY_LEAK;
+            leaked += device->account.tensors.categories[k] == CATEGORY_LEAK;
             frees_any |= program->lives[k].freed_in == PHASE_BACKWARD;
         }
         return leaked >= FEWEST_BLOCKS_OF_A_GRAPH && !frees_any;
@@ -73,7 +64,7 @@ static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *site
     if (sites->count == 0 || growth_matters(chooser->summary, sites) != that_matters) {
         return;
     }
-    const ChangeSaving *saving = saving_of(chooser->device, CHANGE_FIX_LEAK);
+    const Plan *saving = saving_of_kind(&chooser->device->savings, CHANGE_FIX_LEAK);
     for (size_t i = 0; i < chooser->findings.count; i++) {
         FindingKind earlier = chooser->findings.items[i].kind;
         saving = earlier == FINDING_LEAK || earlier == FINDING_GARBAGE ? NULL : saving;
@@ -81,7 +72,7 @@ static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *site
     bool is_quoted = saving && that_matters && !device_crash(chooser->summary);
     add(chooser,
         (Finding){kind, sites->items[0].site, total_rate(sites), chooser->device->peak_moment,
-                  .growth = {*sites, is_quoted ? saving->peak_after : UNKNOWN,
+                  .growth = {*sites, is_quoted ? saving->peak : UNKNOWN,
                              holds_graph(chooser->device, sites), retains_graph(chooser->device)}});
 }
 
@@ -135,18 +126,19 @@ static void add_peak(Chooser *chooser) {
                            .moment = device->peak_moment, .peak = evidence});
 }
 
-static void add_saving(Chooser *chooser, const ChangeSaving *saving) {
-    add(chooser, (Finding){FINDING_SAVING, saving->advice.site, saving->advice.bytes,
-                           chooser->device->peak_moment, .saving = saving});
+static void add_saving(Chooser *chooser, const Plan *saving) {
+    add(chooser,
+        (Finding){FINDING_SAVING, saving->changes.items->site, saving->changes.items->bytes,
+                  chooser->device->peak_moment, .saving = saving});
 }
 
 /* A leak has its own finding. Deleting a graph sooner need not be told where none should be made.
  */
 static bool needs_telling(const DeviceStudy *device, const Advice *advice) {
-    const ChangeSaving *no_grad = saving_of(device, CHANGE_NO_GRAD);
+    const Plan *no_grad = saving_of_kind(&device->savings, CHANGE_NO_GRAD);
     return advice->change.kind != CHANGE_FIX_LEAK &&
            !(advice->change.kind == CHANGE_RELEASE_OUTPUTS && no_grad &&
-             no_grad->advice.clues.line == advice->clues.line);
+             no_grad->changes.items->clues.line == advice->clues.line);
 }
 
 /* After a crash the remedies take the place of savings. */
@@ -154,9 +146,9 @@ static void add_free_savings(Chooser *chooser) {
     const Savings *savings = &chooser->device->savings;
     size_t count = 0;
     for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
-        ChangeKind kind = savings->each.items[i].advice.change.kind;
-        if (change_price(kind) == PRICE_FREE &&
-            needs_telling(chooser->device, &savings->each.items[i].advice) &&
+        ChangeKind kind = savings->each.items[i].changes.items->change.kind;
+        if (change_rows[kind].price == PRICE_FREE &&
+            needs_telling(chooser->device, savings->each.items[i].changes.items) &&
             count++ < MOST_FREE_SAVINGS) {
             add_saving(chooser, &savings->each.items[i]);
         }
@@ -167,8 +159,8 @@ static void add_free_savings(Chooser *chooser) {
 static void add_priced_saving(Chooser *chooser) {
     const Savings *savings = &chooser->device->savings;
     for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
-        ChangeKind kind = savings->each.items[i].advice.change.kind;
-        if (change_price(kind) != PRICE_FREE && kind != CHANGE_BATCH) {
+        ChangeKind kind = savings->each.items[i].changes.items->change.kind;
+        if (change_rows[kind].price != PRICE_FREE && kind != CHANGE_BATCH) {
             add_saving(chooser, &savings->each.items[i]);
             return;
         }
@@ -202,13 +194,12 @@ static void add_incidents(Chooser *chooser, Severity severity) {
 static void add_alternatives(Chooser *chooser) {
     const Incident *crash =
         chooser->findings.count > 0 ? chooser->findings.items[0].incident : NULL;
-    if (!crash || !crash->advised ||
-        (!crash->advised->is_setting && crash->advised->advice.change.kind == CHANGE_FIX_LEAK)) {
+    if (!crash || !crash->advised || plan_change(crash->advised, CHANGE_FIX_LEAK)) {
         return;
     }
     for (size_t i = 0; i < crash->remedies.count; i++) {
-        const Trial *trial = crash->remedies.items[i];
-        if (trial != crash->advised && !(trial->is_setting && crash->advised->is_setting)) {
+        const Plan *trial = crash->remedies.items[i];
+        if (trial != crash->advised && !(trial->setting.key && crash->advised->setting.key)) {
             add(chooser, (Finding){FINDING_ALTERNATIVES, .incident = crash});
             return;
         }

@@ -20,9 +20,9 @@ static void take_stock(Cut *cut) {
     const Run *run = cut->program->run;
     for (uint32_t i = 0; i < request_count(run); i++) {
         if (is_allocated_at(request_at(run, i), cut->failure->moment)) {
-            cut->bytes[cut->account->categories[i]] += block_of(run, i).size;
+            cut->bytes[cut->account->tensors.categories[i]] += block_of(run, i).size;
             cut->allocated += block_of(run, i).size;
-            if (cut->account->categories[i] == CATEGORY_PARAMETER) {
+            if (cut->account->tensors.categories[i] == CATEGORY_PARAMETER) {
                 VEC_PUSH(cut->scratch, &cut->parameters, i);
             }
         }

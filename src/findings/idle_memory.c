@@ -89,7 +89,8 @@ static void add_workspaces(Arena *arena, const DeviceStudy *device, FindingVec *
     Finding finding = {FINDING_WORKSPACES, .moment = device->window.last};
     for (size_t i = 0; i < request_count(run); i++) {
         const Request *request = request_at(run, i);
-        if (device->inferred[i] == CATEGORY_WORKSPACE && is_allocated_at(request, finding.moment)) {
+        if (device->account.tensors.categories[i] == CATEGORY_WORKSPACE &&
+            is_allocated_at(request, finding.moment)) {
             key_id(&streams, (uint64_t)run->workload.routes.items[request->route].stream);
             finding.bytes += block_of(run, i).size;
             finding.site =

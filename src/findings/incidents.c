@@ -75,26 +75,27 @@ static int64_t free_in_other_pools(const DeviceStudy *device, const Incident *in
     return free;
 }
 
-static bool is_free(const Trial *trial) {
-    return trial_price(trial) == PRICE_FREE;
+static bool is_free(const Plan *trial) {
+    return plan_price(trial) == PRICE_FREE;
 }
 
 /* A free change saves a fixed amount. The others go on saving as the step goes on. */
-bool falls_short(const Incident *incident, const Trial *trial) {
+bool falls_short(const Incident *incident, const Plan *trial) {
     const Oom *oom = incident->oom;
+    const Advice *advice = trial->changes.items;
     int64_t at_request = incident->allocated + oom->size;
-    return oom->needed != UNKNOWN && (trial->is_setting || is_free(trial)) &&
-           trial->advice.change.kind != CHANGE_NO_GRAD && !trial->advice.spares_request &&
+    return oom->needed != UNKNOWN && (!advice || is_free(trial)) &&
+           !plan_change(trial, CHANGE_NO_GRAD) && !(advice && advice->spares_request) &&
            oom->needed - at_request > trial->rooms[incident->failure].at_request;
 }
 
 int64_t piled_up_bytes(const Incident *incident) {
-    const Trial *trial = incident->advised;
+    const Plan *trial = incident->advised;
     bool is_to_blame = trial && is_cause(trial, incident->oom->size) &&
-                       trial->advice.change.kind == CHANGE_FIX_LEAK &&
-                       trial->advice.bytes >= incident->allocated / LEAST_BLAMED_FRACTION &&
+                       plan_change(trial, CHANGE_FIX_LEAK) &&
+                       trial->changes.items->bytes >= incident->allocated / LEAST_BLAMED_FRACTION &&
                        incident->oom->verdict != VERDICT_LIMIT;
-    return is_to_blame ? trial->advice.bytes : 0;
+    return is_to_blame ? trial->changes.items->bytes : 0;
 }
 
 /* The cause leads, then whatever is free and covers the whole step. A graph that nothing needs is
@@ -102,8 +103,8 @@ int64_t piled_up_bytes(const Incident *incident) {
 static void choose_advice(Incident *incident) {
     int best = -1;
     for (size_t i = 0; i < incident->remedies.count; i++) {
-        const Trial *trial = incident->remedies.items[i];
-        bool drops_graph = !trial->is_setting && trial->advice.change.kind == CHANGE_NO_GRAD;
+        const Plan *trial = incident->remedies.items[i];
+        bool drops_graph = plan_change(trial, CHANGE_NO_GRAD) != NULL;
         int merit = 8 * is_cause(trial, incident->oom->size) + 4 * !falls_short(incident, trial) +
                     2 * is_free(trial) + drops_graph;
         if (merit > best) {
@@ -116,7 +117,6 @@ static void choose_advice(Incident *incident) {
 static void describe(Arena *arena, const DeviceStudy *device, const Remedies *remedies,
                      Incident *incident, Oom *oom) {
     Moment moment = (Moment)oom->event;
-    Account account = account_of(device);
     incident->layout = layout_at(arena, device->run, moment);
     incident->excuse = excuse_of(device, incident);
     incident->free_in_other_pools = free_in_other_pools(device, incident);
@@ -125,7 +125,7 @@ static void describe(Arena *arena, const DeviceStudy *device, const Remedies *re
     incident->categories = category_totals(arena, device->run, device->categories,
                                            &device->study->user_categories, moment);
     incident->unknown_holder = unknown_holder(arena, device, moment);
-    incident->projection = project_step(arena, &account, incident->failure);
+    incident->projection = project_step(arena, &device->account, incident->failure);
     oom->needed = incident->projection.needed;
     if (remedies && !oom->is_probe) {
         incident->is_replayed = true;
@@ -148,11 +148,13 @@ static void name_remedies(Arena *arena, const DeviceStudy *device, const Remedie
                               : (TrialVec){0};
         bool is_same = trials.count == previous.count;
         for (size_t k = 0; k < trials.count && is_same; k++) {
-            is_same = trials.items[k]->name == previous.items[k];
+            is_same = remedies->names.items[trials.items[k] - remedies->trials.items] ==
+                      previous.items[k];
         }
         previous = is_same ? previous : (TextVec){0};
         for (size_t k = 0; k < trials.count && !is_same; k++) {
-            VEC_PUSH(arena, &previous, trials.items[k]->name);
+            VEC_PUSH(arena, &previous,
+                     remedies->names.items[trials.items[k] - remedies->trials.items]);
         }
         ooms->items[i].remedies = previous;
         ooms->items[i].remedies_known = true;
@@ -169,11 +171,10 @@ IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms
     for (size_t i = 0; i < ooms->count; i++) {
         last_real = ooms->items[i].is_probe ? last_real : &ooms->items[i];
     }
-    Account account = account_of(device);
     bool replays = can_be_replayed(device->recording);
     const Remedies *remedies =
         replays && last_real
-            ? remedies_try(arena, &account, (Moment)last_real->event, device->study->jobs)
+            ? remedies_try(arena, &device->account, (Moment)last_real->event, device->study->jobs)
             : NULL;
     if (replays) {
         name_remedies(arena, device, remedies, ooms);

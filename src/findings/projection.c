@@ -1,6 +1,5 @@
 #include "findings/projection.h"
 
-#include "changes/kinds/batch.h"
 #include "findings/first_step.h"
 #include "program/timeline/repeats.h"
 
@@ -13,11 +12,14 @@ typedef struct {
     Moment earlier_backward; /* when its first backward pass began */
     Moment pass_start;       /* of this round's first pass, or the OOM */
     double scale;
-    const bool *follows_batch;
     int64_t standing;
     KeyedVec changes; /* by moment; an index into `bytes` */
     NumberVec bytes;
 } Overlay;
+
+static bool follows_batch(const Overlay *overlay, uint32_t request) {
+    return overlay->account->tensors.items[request].scaling == SCALES_WITH_BATCH;
+}
 
 static const Pass *first_pass_within(const Program *program, Window round) {
     for (size_t i = 0; i < program->passes.count; i++) {
@@ -49,7 +51,7 @@ static double batch_ratio(const Overlay *overlay, const Pass *earlier, const Pas
             line_of_request(program, old.first) != line_of_request(program, new.first)) {
             return old_bytes > 0 ? new_bytes / old_bytes : 1;
         }
-        if (overlay->follows_batch[old.first]) {
+        if (follows_batch(overlay, old.first)) {
             old_bytes += (double)request_at(program->run, old.first)->size;
             new_bytes += (double)request_at(program->run, new.first)->size;
         }
@@ -57,7 +59,7 @@ static double batch_ratio(const Overlay *overlay, const Pass *earlier, const Pas
 }
 
 static bool stands(const Overlay *overlay, uint32_t request) {
-    Category category = overlay->account->categories[request];
+    Category category = overlay->account->tensors.categories[request];
     return (category == CATEGORY_PARAMETER &&
             !request_has(overlay->account->program, request, CUE_GATHER)) ||
            category == CATEGORY_OPTIMIZER_STATE || category == CATEGORY_WORKSPACE ||
@@ -77,7 +79,7 @@ static void add_lifetime(Arena *arena, Overlay *overlay, Moment born, Moment fre
  * zeroed. A leak stays. */
 static Moment end_of_leftover(const Overlay *overlay, uint32_t request) {
     const Program *program = overlay->account->program;
-    Category category = overlay->account->categories[request];
+    Category category = overlay->account->tensors.categories[request];
     if (category == CATEGORY_LEAK || category == CATEGORY_UNKNOWN) {
         return NEVER;
     }
@@ -99,7 +101,7 @@ static void lay_over(Arena *arena, Overlay *overlay, uint32_t index) {
     if (request->born > overlay->earlier.last) {
         return;
     }
-    double scale = overlay->follows_batch[index] ? overlay->scale : 1;
+    double scale = follows_batch(overlay, index) ? overlay->scale : 1;
     add_lifetime(arena, overlay, request->born, request->freed,
                  (int64_t)min_double((double)size * scale, (double)MAX_SIZE));
     if (request->freed > overlay->pass_start) {
@@ -121,7 +123,7 @@ static bool was_visited_within(const Program *program, uint32_t place, Window ro
 static bool fills_cache(const Account *account, const Pass *pass) {
     RequestRange range = pass_requests(account->program, pass);
     for (uint32_t i = range.first; i < range.end; i++) {
-        if (account->categories[i] == CATEGORY_KV_CACHE) {
+        if (account->tensors.categories[i] == CATEGORY_KV_CACHE) {
             return true;
         }
     }
@@ -133,8 +135,7 @@ static int64_t project_from_round(Arena *arena, const Account *account, Moment o
     const Program *program = account->program;
     const Pass *old_pass = first_pass_within(program, earlier);
     const Pass *new_pass = first_pass_within(program, current);
-    Overlay overlay = {account,      program->run, oom, earlier,
-                       earlier.last, oom,          1,   requests_that_follow_batch(arena, account)};
+    Overlay overlay = {account, program->run, oom, earlier, earlier.last, oom, 1};
     if (old_pass && new_pass) {
         overlay.scale = batch_ratio(&overlay, old_pass, new_pass);
         overlay.pass_start = pass_moments(program, new_pass).first;

@@ -13,7 +13,7 @@ typedef struct {
     const Replayer *replayer;
     Moment moment;
     SettingOptionVec settings;
-    TrialList *results; /* for each setting, then for each kind of change, then for neither */
+    PlanVec *results; /* for each setting, then for each kind of change, then for neither */
 } Bench;
 
 static const Room *rooms_of(Arena *arena, Arena *scratch, Scenario scenario) {
@@ -23,12 +23,12 @@ static const Room *rooms_of(Arena *arena, Arena *scratch, Scenario scenario) {
 }
 
 /* With no option, it tries the recorded settings. */
-static Trial try_setting(Arena *arena, const Replayer *replayer, const SettingOption *option) {
+static Plan try_setting(Arena *arena, const Replayer *replayer, const SettingOption *option) {
     Arena *scratch = arena_new(arena);
     Scenario scenario = scenario_new(scratch, replayer, NULL);
-    Trial trial = {0};
+    Plan trial = {0};
     if (option) {
-        trial = (Trial){option->key, true, *option};
+        trial.setting = *option;
         scenario_set_settings(&scenario, replayer, option->settings);
     }
     trial.rooms = rooms_of(arena, scratch, scenario);
@@ -37,27 +37,24 @@ static Trial try_setting(Arena *arena, const Replayer *replayer, const SettingOp
 }
 
 /* It has no rooms if the change finds nothing to work on. */
-static Trial try_change(Arena *arena, const Bench *bench, Change change) {
+static Plan try_change(Arena *arena, const Bench *bench, Change change) {
     Arena *scratch = arena_new(arena);
-    Edit *edit = edit_new(scratch, bench->replayer->recording);
-    Trial trial = {change_name(arena, change),
-                   .advice = advice_from(edit, bench->account, change, bench->moment)};
+    Plan trial = {0};
+    Edit *edit = plan_add(arena, scratch, &trial, bench->account, change, bench->moment);
     if (!edit_is_empty(edit)) {
         trial.rooms = rooms_of(arena, scratch, scenario_new(scratch, bench->replayer, edit));
-        trial.advice.spares_request =
-            edit->failure_factors[failure_at(&edit->recording->run.workload, bench->moment)] < 1;
     }
     arena_free(scratch);
     return trial;
 }
 
 /* The batch is halved again until the replay gets past. */
-static TrialList try_kind(Arena *arena, const Bench *bench, ChangeKind kind) {
+static PlanVec try_kind(Arena *arena, const Bench *bench, ChangeKind kind) {
     size_t failure = failure_at(&bench->replayer->recording->run.workload, bench->moment);
-    TrialList trials = {0};
-    for (int divisor = 2; divisor <= (kind == CHANGE_BATCH ? LARGEST_BATCH_DIVISOR : 2);
+    PlanVec trials = {0};
+    for (int divisor = 2; divisor <= (change_rows[kind].parameter ? LARGEST_BATCH_DIVISOR : 2);
          divisor *= 2) {
-        Trial trial = try_change(arena, bench, (Change){kind, 1.0 / divisor});
+        Plan trial = try_change(arena, bench, (Change){kind, 1.0 / divisor});
         if (trial.rooms) {
             VEC_PUSH(arena, &trials, trial);
         }
@@ -101,11 +98,15 @@ Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int 
     Bench bench = {account, &remedies->replayer, moment,
                    setting_options(arena, &remedies->replayer)};
     size_t count = bench.settings.count + CHANGE_KIND_COUNT;
-    bench.results = NEW_ARRAY(arena, TrialList, count + 1);
+    bench.results = NEW_ARRAY(arena, PlanVec, count + 1);
     parallel_with_arenas(arena, count + 1, jobs, run_trial, &bench);
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < bench.results[i].count; k++) {
-            VEC_PUSH(arena, &remedies->trials, bench.results[i].items[k]);
+            const Plan *trial = &bench.results[i].items[k];
+            VEC_PUSH(arena, &remedies->trials, *trial);
+            VEC_PUSH(arena, &remedies->names,
+                     trial->setting.key ? trial->setting.key
+                                        : change_name(arena, trial->changes.items->change));
         }
     }
     remedies->rooms_as_recorded = bench.results[count].items[0].rooms;
@@ -114,37 +115,27 @@ Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int 
 
 /* Where the replay gets past with nothing changed, it proves only a remedy that frees the request's
  * whole size. */
-static bool is_proven(const Remedies *remedies, const Trial *trial, size_t failure) {
+static bool is_proven(const Remedies *remedies, const Plan *trial, size_t failure) {
     int64_t as_recorded = remedies->rooms_as_recorded[failure].least;
     int64_t size = remedies->replayer.recording->run.workload.failures.items[failure].size;
     return trial->rooms[failure].least != UNKNOWN &&
            (as_recorded == UNKNOWN || trial->rooms[failure].least - as_recorded >= size);
 }
 
-/* Blocks that may not be split are given back and asked for again more often. */
-Price trial_price(const Trial *trial) {
-    if (!trial->is_setting) {
-        return change_price(trial->advice.change.kind);
-    }
-    bool limits_splits = trial->setting.value && text_equal(trial->name, "max_split_size_mb");
-    return limits_splits ? PRICE_SLOWER : PRICE_FREE;
+bool is_cause(const Plan *trial, int64_t request_size) {
+    const Advice *leak = plan_change(trial, CHANGE_FIX_LEAK);
+    const Advice *outputs = plan_change(trial, CHANGE_RELEASE_OUTPUTS);
+    return (leak && leak->bytes >= request_size) || (outputs && outputs->clues.keeps_graph);
 }
 
-bool is_cause(const Trial *trial, int64_t request_size) {
-    const Advice *advice = &trial->advice;
-    return !trial->is_setting &&
-           ((advice->change.kind == CHANGE_FIX_LEAK && advice->bytes >= request_size) ||
-            (advice->change.kind == CHANGE_RELEASE_OUTPUTS && advice->clues.keeps_graph));
+static int precedence(const Plan *trial, int64_t size) {
+    return is_cause(trial, size) ? 1 + (plan_change(trial, CHANGE_FIX_LEAK) != NULL) : 0;
 }
 
-static int precedence(const Trial *trial, int64_t size) {
-    return is_cause(trial, size) ? 1 + (trial->advice.change.kind == CHANGE_FIX_LEAK) : 0;
-}
-
-static bool goes_before(const Trial *trial, const Trial *other, size_t failure, int64_t size) {
+static bool goes_before(const Plan *trial, const Plan *other, size_t failure, int64_t size) {
     int order = ORDER(precedence(trial, size), precedence(other, size));
     /* Settings leave the same bytes free, and expandable segments leave them in one piece. */
-    if (order == 0 && trial->is_setting && other->is_setting &&
+    if (order == 0 && trial->setting.key && other->setting.key &&
         other->setting.settings.expandable_segments) {
         return false;
     }
@@ -155,13 +146,14 @@ TrialVec remedies_for(Arena *arena, const Remedies *remedies, size_t failure) {
     int64_t size = remedies->replayer.recording->run.workload.failures.items[failure].size;
     TrialVec ranked = {0};
     for (size_t i = 0; i < remedies->trials.count; i++) {
-        const Trial *trial = &remedies->trials.items[i];
+        const Plan *trial = &remedies->trials.items[i];
         bool is_repeat = false;
         for (size_t k = 0; k < ranked.count; k++) {
-            const Trial *other = ranked.items[k];
-            is_repeat |= text_equal(other->name, trial->name) ||
-                         (!other->is_setting && !trial->is_setting &&
-                          other->advice.change.kind == trial->advice.change.kind);
+            const Plan *other = ranked.items[k];
+            is_repeat |=
+                trial->setting.key
+                    ? other->setting.key && text_equal(other->setting.key, trial->setting.key)
+                    : plan_change(other, trial->changes.items->change.kind) != NULL;
         }
         if (is_repeat || !is_proven(remedies, trial, failure)) {
             continue;

@@ -2,32 +2,21 @@
 #ifndef SNAPVIZ_FINDINGS_REMEDIES_H
 #define SNAPVIZ_FINDINGS_REMEDIES_H
 
-#include "changes/search/savings.h"
-#include "changes/search/setting_options.h"
-
-typedef struct {
-    const char *name;
-    bool is_setting;
-    SettingOption setting;
-    Advice advice;
-    const Room *rooms; /* by failed request */
-} Trial;
-
-typedef VEC(Trial) TrialList;
+#include "changes/search/plan.h"
 
 typedef struct {
     Replayer replayer;
     const Room *rooms_as_recorded; /* UNKNOWN throughout if the replay fails where the run did */
-    TrialList trials;
+    PlanVec trials;                /* of one change or setting each */
+    TextVec names;                 /* of those */
 } Remedies;
 
-typedef VEC(const Trial *) TrialVec;
+typedef VEC(const Plan *) TrialVec;
 
 /* Changes are described by what they take away at `moment`. */
 Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int jobs);
-Price trial_price(const Trial *trial);
 /* Memory that is kept by mistake is the cause, and comes before whatever only makes up for it. */
-bool is_cause(const Trial *trial, int64_t request_size);
+bool is_cause(const Plan *trial, int64_t request_size);
 /* Those that get past a failed request, best first. */
 TrialVec remedies_for(Arena *arena, const Remedies *remedies, size_t failure);
 

@@ -35,7 +35,7 @@ static void look_for_leaks(Arena *arena, const DeviceStudy *device, DeviceSummar
     bool is_whole =
         device->window.first == START && device->window.last == device->run->workload.end;
     Growths growths =
-        is_whole ? device->growths
+        is_whole ? *device->growths
                  : growths_find(arena, program, device->study->attribution, device->window);
     summary->steps = steps_within(program, device->window);
     summary->leaks = growths.leaks;
@@ -85,16 +85,16 @@ static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
     device->incidents = incidents_find(arena, device, &summary->ooms);
     summary->savings_known = can_be_replayed(device->recording);
     if (summary->savings_known) {
-        Account account = account_of(device);
-        device->savings = savings_find(arena, &account, device->window, device->study->jobs);
-        summary->peak_after_free_savings = device->savings.peak_after_free;
+        device->savings =
+            savings_find(arena, &device->account, device->window, device->study->jobs);
+        summary->peak_after_free_savings = device->savings.all_free.peak;
     }
     for (size_t i = 0; i < device->savings.each.count; i++) {
-        const ChangeSaving *saving = &device->savings.each.items[i];
-        Change change = saving->advice.change;
+        const Plan *saving = &device->savings.each.items[i];
+        Change change = saving->changes.items->change;
         VEC_PUSH(arena, &summary->savings,
-                 (Saving){change_name(arena, change), saving->peak_after, change_basis(change.kind),
-                          change_price(change.kind), saving->advice.site});
+                 (Saving){change_name(arena, change), saving->peak, change_rows[change.kind].basis,
+                          change_rows[change.kind].price, saving->changes.items->site});
     }
     device->findings = findings_for(arena, device);
 }
@@ -117,11 +117,15 @@ static void study_device(Arena *arena, Study *study, const Device *source,
         .ranges = ranges_find(arena, recording, window),
         .summary = summary,
     };
-    device.growths = growths_find(arena, device.program, study->attribution,
-                                  whole_window(&device.run->workload));
-    device.inferred = categorise(arena, device.program, &device.growths);
-    device.categories = with_user_categories(
-        arena, device.run, device.inferred, &study->user_categories, study->user_category_of_stack);
+    Growths *growths = NEW(arena, Growths);
+    *growths = growths_find(arena, device.program, study->attribution,
+                            whole_window(&device.run->workload));
+    device.growths = growths;
+    device.account = (Account){device.program, study->attribution, growths};
+    describe_tensors(arena, &device.account);
+    device.categories =
+        with_user_categories(arena, device.run, device.account.tensors.categories,
+                             &study->user_categories, study->user_category_of_stack);
     summarise(arena, &device, summary);
     if (!options->figures_only) {
         advise(arena, &device, summary);
@@ -152,6 +156,31 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
         }
     }
     return study;
+}
+
+void study_put_into_words(Arena *arena, Study *study, StudyWording wording) {
+    for (size_t i = 0; i < study->devices.count; i++) {
+        const DeviceStudy *device = &study->devices.items[i];
+        for (size_t k = 0; k < device->findings.count; k++) {
+            VEC_PUSH(arena, &study->summary.devices.items[i].findings,
+                     wording.statement(arena, device, &device->findings.items[k]));
+        }
+    }
+    study->summary.warnings = wording.warnings(arena, study);
+}
+
+InputSummary summary_with_views(Arena *arena, const Study *study, const DeviceViews *views) {
+    InputSummary summary = study->summary;
+    summary.devices.items = NEW_ARRAY(arena, DeviceSummary, study->devices.count);
+    summary.devices.capacity = study->devices.count;
+    for (size_t i = 0; i < study->devices.count; i++) {
+        DeviceSummary *shown = &summary.devices.items[i];
+        *shown = study->summary.devices.items[i];
+        shown->outline = views[i].outline;
+        shown->has_closeup = views[i].closeup != NULL;
+        shown->closeup = shown->has_closeup ? *views[i].closeup : (Closeup){0};
+    }
+    return summary;
 }
 
 static const DeviceStudy *worst_of(const Study *study, bool needs_oom) {

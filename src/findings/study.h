@@ -33,9 +33,9 @@ typedef struct {
     Window window;  /* the moments under study */
     Moment peak_moment;
     const Program *program;
-    Growths growths;           /* of the whole recording */
-    const uint8_t *inferred;   /* a Category for each request */
-    const uint8_t *categories; /* the same, with the user's own */
+    const Growths *growths; /* of the whole recording */
+    Account account;
+    const uint8_t *categories; /* for each request: the account's, with the user's own */
     Ranges ranges;
     Savings savings;
     IncidentVec incidents;
@@ -50,19 +50,31 @@ struct Study {
     UserCategories user_categories;
     const uint8_t *user_category_of_stack;
     VEC(DeviceStudy) devices; /* in the same order as the summary's */
-    InputSummary summary;     /* without its sentences, until render/text adds them */
+    InputSummary summary;     /* without its sentences, until it is put into words */
     int jobs;
 };
 
 Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
                  const StudyOptions *options);
+
+/* Only this file writes summaries. The layers above it hand over what they work out from a study.
+ */
+typedef struct {
+    Statement (*statement)(Arena *arena, const DeviceStudy *device, const Finding *finding);
+    TextVec (*warnings)(Arena *arena, const Study *study);
+} StudyWording;
+
+typedef struct {
+    Outline outline;
+    const Closeup *closeup; /* may be NULL */
+} DeviceViews;
+
+void study_put_into_words(Arena *arena, Study *study, StudyWording wording);
+/* A copy of the summary, with one of `views` for each device. */
+InputSummary summary_with_views(Arena *arena, const Study *study, const DeviceViews *views);
+
 /* The device that needs attention first, or NULL if there is none. */
 const DeviceStudy *study_worst_device(const Study *study);
-
-static inline Account account_of(const DeviceStudy *device) {
-    return (Account){device->program, device->study->attribution, &device->growths,
-                     device->inferred};
-}
 
 static inline Moment study_last_event(const DeviceStudy *device) {
     return event_of_moment(&device->run->workload, device->window.last);

@@ -70,18 +70,12 @@ static void keep_picture(Arena *arena, Grounds *grounds, const Scenario *scenari
 
 static Edit *apply_changes(Arena *arena, Prediction *prediction, const DeviceStudy *device,
                            const ChangeVec *changes) {
-    Account account = account_of(device);
-    Edit *edit = edit_new(arena, device->recording);
-    /* Each is described on its own, since what it takes away may be gone already. */
+    Edit *edit = edit_new(arena, &device->account);
     for (size_t i = 0; i < changes->count; i++) {
-        Advice advice = advice_from(edit, &account, changes->items[i], device->peak_moment);
-        VEC_PUSH(arena, &prediction->changes, (AppliedChange){advice, !edit_is_empty(edit)});
-        if (changes->count > 1) {
-            edit_clear(edit);
-        }
-    }
-    for (size_t i = 0; i < changes->count && changes->count > 1; i++) {
-        change_apply(edit, &account, changes->items[i]);
+        Arena *scratch = arena_new(arena);
+        edit_merge(edit, plan_add(arena, scratch, &prediction->plan, &device->account,
+                                  changes->items[i], device->peak_moment));
+        arena_free(scratch);
     }
     return edit;
 }
@@ -121,11 +115,12 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     prediction->capacity =
         question->capacity != UNKNOWN ? question->capacity : reachable_of(device);
     prediction->expands = question->expands;
-    prediction->allocated = prediction->simulation.peak_allocated;
-    for (size_t i = 0; i < question->changes.count; i++) {
-        if (change_basis(question->changes.items[i].kind) == BASIS_ESTIMATE) {
-            prediction->grounds.basis = BASIS_ESTIMATE;
-        }
+    prediction->plan.peak = prediction->simulation.peak_allocated;
+    prediction->plan.fits = prediction->simulation.ending == ENDING_GETS_PAST
+                                ? ANSWER_UNKNOWN
+                                : answer_of(prediction->simulation.ending == ENDING_FITS);
+    if (plan_basis(&prediction->plan) == BASIS_ESTIMATE) {
+        prediction->grounds.basis = BASIS_ESTIMATE;
     }
     if (wants_picture) {
         keep_picture(arena, &prediction->grounds, &scenario, &prediction->simulation);
@@ -133,15 +128,14 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     /* With the allocator as it was, blocks keep their recorded sizes, as they do in the savings. */
     if (!question->conf && !question->expands && question->capacity == UNKNOWN) {
         Evaluator evaluator = evaluator_new(arena, device->run, device->window);
-        prediction->allocated = evaluate(&evaluator, edit);
+        prediction->plan.peak = evaluate(&evaluator, edit);
     } else {
         doubt_late_start(&prediction->grounds);
     }
-    Account account = account_of(device);
     prediction->largest_batch =
         question->capacity == UNKNOWN
             ? -1
-            : largest_batch_factor(arena, &account, &replayer, scenario, edit);
+            : largest_batch_factor(arena, &device->account, &replayer, scenario, edit);
     return prediction;
 }
 

@@ -43,17 +43,11 @@ typedef struct {
 } Grounds;
 
 typedef struct {
-    Advice advice;
-    bool has_effect;
-} AppliedChange;
-
-typedef struct {
     Grounds grounds;
     int64_t capacity; /* UNKNOWN for no limit */
     bool expands;
-    VEC(AppliedChange) changes;
+    Plan plan;
     Simulation simulation;
-    int64_t allocated;    /* the predicted peak */
     double largest_batch; /* the factor that still gets through; 0 for none, negative if not looked
                              for */
 } Prediction;

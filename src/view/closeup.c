@@ -93,21 +93,18 @@ static Closeup closeup_of(Arena *arena, const DeviceStudy *device, Moment moment
 
 InputSummary summary_with_closeups(Arena *arena, const Study *study,
                                    const CloseupOptions *options) {
-    InputSummary summary = study->summary;
-    summary.devices.items = NEW_ARRAY(arena, DeviceSummary, study->devices.count);
-    summary.devices.capacity = study->devices.count;
+    DeviceViews *views = NEW_ARRAY(arena, DeviceViews, study->devices.count);
     for (size_t i = 0; i < study->devices.count; i++) {
         const DeviceStudy *device = &study->devices.items[i];
-        DeviceSummary *shown = &summary.devices.items[i];
-        *shown = *device->summary;
-        if (shown->events > 0) {
-            shown->outline = outline_of(device);
+        if (device->summary->events > 0) {
+            views[i].outline = outline_of(device);
         }
         Moment moment;
-        shown->has_closeup = options->is_wanted && study_moment(device, options->at, &moment);
-        if (shown->has_closeup) {
-            shown->closeup = closeup_of(arena, device, moment, options);
+        if (options->is_wanted && study_moment(device, options->at, &moment)) {
+            Closeup *closeup = NEW(arena, Closeup);
+            *closeup = closeup_of(arena, device, moment, options);
+            views[i].closeup = closeup;
         }
     }
-    return summary;
+    return summary_with_views(arena, study, views);
 }

@@ -23,11 +23,11 @@ typedef struct {
     bool *revises;
 } Forecaster;
 
-const Advice *advice_against_oom(const DeviceStudy *device) {
+const Plan *remedy_against_oom(const DeviceStudy *device) {
     const Finding *first = device->findings.items;
-    const Trial *trial =
+    const Plan *trial =
         device->findings.count > 0 && first->kind == FINDING_OOM ? first->incident->advised : NULL;
-    return trial && !trial->is_setting ? &trial->advice : NULL;
+    return trial && !trial->setting.key ? trial : NULL;
 }
 
 /* Whether any of the moments sees a lifetime. On a merged page, few do. */
@@ -47,66 +47,41 @@ static inline void revise(Forecaster *forecaster, uint32_t index) {
     const Request *request = request_at(run, index);
     forecaster->revises[index] = true;
     if (is_seen(&forecaster->moments, request->born, request->freed)) {
-        Revision revision = edited_request(forecaster->edit, index);
         add_lifetime(forecaster, request->born, request->freed, -block_of(run, index).size);
-        add_lifetime(forecaster, request->born, revision.freed,
-                     edited_block_size(forecaster->edit, revision));
+        add_lifetime(forecaster, request->born, edited_free(forecaster->edit, index),
+                     edited_block_size(forecaster->edit, index));
     }
 }
 
 /* It counts from when the evaluator first sees it, so that both find the same peak. */
-static void remake(Forecaster *forecaster, Remake remade) {
-    if (!is_seen(&forecaster->moments, remade.born, remade.freed)) {
+static void add_block(Forecaster *forecaster, Addition added) {
+    if (!is_seen(&forecaster->moments, added.born, added.freed)) {
         return;
     }
     const Edit *edit = forecaster->edit;
-    Moment born = evaluator_next_look(forecaster->evaluator, remade.born);
-    if (born < remade.freed) {
-        add_lifetime(forecaster, born, remade.freed,
-                     edited_block_size(edit, edited_request(edit, remade.request)));
+    Moment born = evaluator_next_look(forecaster->evaluator, added.born);
+    if (born < added.freed) {
+        add_lifetime(forecaster, born, added.freed, added_block_size(edit, added));
     }
 }
 
 static void find_shifts(Forecaster *forecaster) {
     const Edit *edit = forecaster->edit;
-    for (size_t i = 0; i < edit->revisions.count; i++) {
-        revise(forecaster, edit->revisions.items[i].request);
-    }
-    for (uint32_t i = 0; edit->follows_batch && i < request_count(&edit->recording->run); i++) {
-        if (edit->follows_batch[i] && edit->revision_of[i] == 0) {
+    for (uint32_t i = 0; i < request_count(edit->run); i++) {
+        if (edit_touches(edit, i)) {
             revise(forecaster, i);
         }
     }
-    for (size_t i = 0; i < edit->remakes.count; i++) {
-        remake(forecaster, edit->remakes.items[i]);
+    for (size_t i = 0; i < edit->additions.count; i++) {
+        add_block(forecaster, edit->additions.items[i]);
     }
-}
-
-/* Returns the basis of them all together. */
-static Basis apply_free_changes(Edit *edit, const Account *account, const Savings *savings) {
-    Basis basis = BASIS_REPLAY;
-    for (size_t i = 0; i < savings->each.count; i++) {
-        Change change = savings->each.items[i].advice.change;
-        if (change_price(change.kind) == PRICE_FREE) {
-            change_apply(edit, account, change);
-            basis = change_basis(change.kind) == BASIS_REPLAY ? basis : BASIS_ESTIMATE;
-        }
-    }
-    return basis;
 }
 
 static void fill_forecast(void *context, size_t index, Arena *arena) {
     Forecasting *forecasting = context;
     Forecast *forecast = &forecasting->forecasts.each.items[index];
-    Account account = account_of(forecasting->device);
     Arena *scratch = arena_new(arena);
-    Edit *edit = edit_new(scratch, forecasting->device->recording);
-    if (forecast->advice) {
-        change_apply(edit, &account, forecast->advice->change);
-        forecast->basis = change_basis(forecast->advice->change.kind);
-    } else {
-        forecast->basis = apply_free_changes(edit, &account, &forecasting->device->savings);
-    }
+    Edit *edit = plan_edit(scratch, forecast->plan, &forecasting->device->account);
     if (forecast->highest) {
         evaluate_stretches(&forecasting->evaluator, edit, forecasting->moments, forecast->highest);
     }
@@ -117,30 +92,25 @@ static void fill_forecast(void *context, size_t index, Arena *arena) {
 }
 
 static bool is_listed(const Savings *savings, Change change) {
-    for (size_t i = 0; i < savings->each.count; i++) {
-        Change listed = savings->each.items[i].advice.change;
-        if (listed.kind == change.kind &&
-            (change.kind != CHANGE_BATCH || listed.factor == change.factor)) {
-            return true;
-        }
-    }
-    return false;
+    const Plan *saving = saving_of_kind(savings, change.kind);
+    return saving && (!change_rows[change.kind].parameter ||
+                      saving->changes.items->change.value == change.value);
 }
 
-/* With only their advice. */
+/* With only their plans. */
 static Forecasts list_forecasts(Arena *arena, const DeviceStudy *device) {
     const Savings *savings = &device->savings;
     Forecasts forecasts = {0};
     for (size_t i = 0; i < savings->each.count; i++) {
-        VEC_PUSH(arena, &forecasts.each, (Forecast){&savings->each.items[i].advice});
+        VEC_PUSH(arena, &forecasts.each, (Forecast){&savings->each.items[i]});
     }
-    if (savings->each.count > 0 && savings->peak_after_free != UNKNOWN) {
-        VEC_PUSH(arena, &forecasts.each, (Forecast){NULL});
+    if (savings->each.count > 0 && savings->all_free.peak != UNKNOWN) {
+        VEC_PUSH(arena, &forecasts.each, (Forecast){&savings->all_free});
     }
-    const Advice *remedy = advice_against_oom(device);
+    const Plan *remedy = remedy_against_oom(device);
     /* Emptying the cache changes only what is reserved. */
-    if (remedy && remedy->change.kind != CHANGE_EMPTY_CACHE &&
-        !is_listed(savings, remedy->change)) {
+    if (remedy && !plan_change(remedy, CHANGE_EMPTY_CACHE) &&
+        !is_listed(savings, remedy->changes.items->change)) {
         VEC_PUSH(arena, &forecasts.each, (Forecast){remedy});
     }
     return forecasts;

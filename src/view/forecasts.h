@@ -5,8 +5,7 @@
 #include "findings/study.h"
 
 typedef struct {
-    const Advice *advice; /* NULL for all the free changes together */
-    Basis basis;
+    const Plan *plan;
     int64_t *shifts;  /* by moment: what it adds to the difference from the recorded total */
     int64_t *highest; /* by moment: the most at a birth from there up to the next; NULL if no
                          moments are skipped */
@@ -24,7 +23,7 @@ typedef struct {
  * OOM. `moments` are in order, and have both ends of the device's window. */
 Forecasts forecasts_new(Arena *arena, const DeviceStudy *device, const MomentVec *moments);
 /* The change that the first finding advises against an OOM, or NULL. */
-const Advice *advice_against_oom(const DeviceStudy *device);
+const Plan *remedy_against_oom(const DeviceStudy *device);
 
 static inline ForecastSet forecasts_of_request(const Forecasts *forecasts, size_t request) {
     return forecasts->of_request ? forecasts->of_request[request] : 0;

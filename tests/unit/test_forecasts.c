@@ -27,29 +27,27 @@ static MomentVec some_moments(Arena *arena, Window window, uint64_t reach) {
 }
 
 static int64_t edited_total(const Edit *edit, Moment moment) {
-    const Run *run = &edit->recording->run;
+    const Run *run = edit->run;
     int64_t total = 0;
     for (uint32_t i = 0; i < request_count(run); i++) {
-        Revision revision = edited_request(edit, i);
-        if (request_at(run, i)->born <= moment && moment < revision.freed) {
-            total += edited_block_size(edit, revision);
+        if (request_at(run, i)->born <= moment && moment < edited_free(edit, i)) {
+            total += edited_block_size(edit, i);
         }
     }
-    for (size_t i = 0; i < edit->remakes.count; i++) {
-        Remake remake = edit->remakes.items[i];
-        if (remake.born <= moment && moment < remake.freed) {
-            total += edited_block_size(edit, edited_request(edit, remake.request));
+    for (size_t i = 0; i < edit->additions.count; i++) {
+        Addition added = edit->additions.items[i];
+        if (added.born <= moment && moment < added.freed) {
+            total += added_block_size(edit, added);
         }
     }
     return total;
 }
 
 static void check_flags(const Edit *edit, const Forecasts *forecasts, size_t index) {
-    const Run *run = &edit->recording->run;
+    const Run *run = edit->run;
     for (uint32_t i = 0; i < request_count(run); i++) {
-        Revision revision = edited_request(edit, i);
-        bool differs = revision.freed != request_at(run, i)->freed ||
-                       revision.size != request_at(run, i)->size;
+        bool differs =
+            edited_free(edit, i) != request_at(run, i)->freed || edited_factor(edit, i) != 1;
         assert_int_equal(forecasts_of_request(forecasts, i) >> index & 1, differs);
     }
 }
@@ -57,10 +55,8 @@ static void check_flags(const Edit *edit, const Forecasts *forecasts, size_t ind
 static void check_forecast(Arena *arena, const DeviceStudy *device, const MomentVec *moments,
                            const Forecasts *forecasts, size_t index) {
     const Forecast *forecast = &forecasts->each.items[index];
-    const ChangeSaving *saving = &device->savings.each.items[index];
-    Account account = account_of(device);
-    Edit *edit = edit_new(arena, device->recording);
-    change_apply(edit, &account, saving->advice.change);
+    const Plan *saving = &device->savings.each.items[index];
+    Edit *edit = plan_edit(arena, saving, &device->account);
     check_flags(edit, forecasts, index);
     int64_t difference = 0;
     int64_t peak = 0;
@@ -69,14 +65,14 @@ static void check_forecast(Arena *arena, const DeviceStudy *device, const Moment
         difference += forecast->shifts[i];
         int64_t total = run_totals(device->run, moment).allocated + difference;
         /* What is made again counts from the next birth. */
-        if (edit->remakes.count == 0 ||
+        if (edit->additions.count == 0 ||
             (moment > START && moment < device->run->workload.end &&
              recorded_event(device->recording, moment).action == ACTION_ALLOC)) {
             assert_int_equal(total, edited_total(edit, moment));
         }
         peak = max_i64(peak, max_i64(total, forecast->highest ? forecast->highest[i] : 0));
     }
-    assert_int_equal(peak, saving->peak_after);
+    assert_int_equal(peak, saving->peak);
 }
 
 static void a_forecast_is_the_edited_run_and_peaks_where_its_saving_says(void **state) {

@@ -1,78 +1,56 @@
 #include "changes/edit/edit.h"
 
-static const Workload *workload_of(const Edit *edit) {
-    return &edit->recording->run.workload;
-}
+#include <math.h>
 
-Edit *edit_new(Arena *arena, const Recording *recording) {
-    const Workload *workload = &recording->run.workload;
+Edit *edit_new(Arena *arena, const Account *account) {
     Edit *edit = NEW(arena, Edit);
-    *edit = (Edit){arena, recording, NEW_ARRAY(arena, uint32_t, workload->requests.count),
-                   .failure_factors = NEW_ARRAY(arena, double, workload->failures.count)};
-    edit_clear(edit);
+    *edit = (Edit){arena, account, account->program->run,
+                   .revision_of = NEW_ARRAY(arena, uint32_t, account->tensors.count)};
+    for (int scaling = 0; scaling < SCALING_COUNT; scaling++) {
+        edit->factors[scaling] = 1;
+    }
     return edit;
 }
 
-void edit_clear(Edit *edit) {
-    for (size_t i = 0; i < edit->revisions.count; i++) {
-        edit->revision_of[edit->revisions.items[i].request] = 0;
-    }
-    for (size_t i = 0; i < workload_of(edit)->failures.count; i++) {
-        edit->failure_factors[i] = 1;
-    }
-    edit->revisions.count = edit->remakes.count = edit->flushes.count = 0;
-    edit->follows_batch = NULL;
-    edit->batch_factor = 1;
-}
-
 bool edit_is_empty(const Edit *edit) {
-    for (size_t i = 0; i < workload_of(edit)->failures.count; i++) {
-        if (edit->failure_factors[i] != 1) {
+    for (int scaling = 0; scaling < SCALING_COUNT; scaling++) {
+        if (edit->factors[scaling] != 1) {
             return false;
         }
     }
-    return edit->revisions.count == 0 && edit->remakes.count == 0 && edit->flushes.count == 0 &&
-           !edit->follows_batch;
+    return edit->revisions.count == 0 && edit->additions.count == 0 && edit->flushes.count == 0;
 }
 
-static Revision *revision_for(Edit *edit, uint32_t index) {
-    if (edit->revision_of[index] == 0) {
-        const Request *request = &workload_of(edit)->requests.items[index];
-        VEC_PUSH(edit->arena, &edit->revisions, (Revision){index, request->freed, request->size});
-        edit->revision_of[index] = (uint32_t)edit->revisions.count;
+static Revision *revision_for(Edit *edit, uint32_t tensor) {
+    if (edit->revision_of[tensor] == 0) {
+        bool is_served = tensor < request_count(edit->run);
+        VEC_PUSH(edit->arena, &edit->revisions,
+                 (Revision){tensor, is_served ? request_at(edit->run, tensor)->freed : NEVER, 1});
+        edit->revision_of[tensor] = (uint32_t)edit->revisions.count;
     }
-    return &edit->revisions.items[edit->revision_of[index] - 1];
+    return &edit->revisions.items[edit->revision_of[tensor] - 1];
 }
 
 void edit_free_at(Edit *edit, uint32_t index, Moment moment) {
-    const Request *request = &workload_of(edit)->requests.items[index];
-    Moment earliest = request->born == START ? START : request->born + 1;
-    moment = (Moment)max_i64(moment, earliest);
-    if (moment < request->freed && moment <= workload_of(edit)->end) {
-        Revision *revision = revision_for(edit, index);
-        revision->freed = (Moment)min_i64(revision->freed, moment);
+    Moment born = request_at(edit->run, index)->born;
+    moment = (Moment)max_i64(moment, born == START ? START : born + 1);
+    if (moment < edited_free(edit, index) && moment <= edit->run->workload.end) {
+        revision_for(edit, index)->freed = moment;
     }
 }
 
-void edit_resize(Edit *edit, uint32_t index, int64_t size) {
-    Revision *revision = revision_for(edit, index);
-    revision->size = min_i64(revision->size, size);
+void edit_scale(Edit *edit, uint32_t tensor, double factor) {
+    revision_for(edit, tensor)->factor *= factor;
+}
+
+void edit_add(Edit *edit, Addition addition) {
+    if (addition.born < addition.freed && addition.born <= edit->run->workload.end) {
+        VEC_PUSH(edit->arena, &edit->additions, addition);
+    }
 }
 
 void edit_remake(Edit *edit, uint32_t request, Moment born, Moment freed) {
-    if (born < freed && born <= workload_of(edit)->end) {
-        VEC_PUSH(edit->arena, &edit->remakes, (Remake){request, born, freed});
-    }
-}
-
-static Request revised(Request request, Revision revision) {
-    if (revision.size == 0 && request.size != 0) {
-        request.freed = request.released = request.born;
-    } else if (revision.freed != request.freed) {
-        request.freed = request.released = revision.freed;
-    }
-    request.size = revision.size;
-    return request;
+    edit_add(edit, (Addition){request, born, freed, true, request_at(edit->run, request)->size});
 }
 
 static FlushVec merged_flushes(Arena *arena, const FlushVec *recorded, const FlushVec *added) {
@@ -86,28 +64,86 @@ static FlushVec merged_flushes(Arena *arena, const FlushVec *recorded, const Flu
     return merged;
 }
 
+void edit_merge(Edit *edit, const Edit *other) {
+    for (int scaling = 0; scaling < SCALING_COUNT; scaling++) {
+        edit->factors[scaling] *= other->factors[scaling];
+    }
+    for (size_t i = 0; i < other->revisions.count; i++) {
+        Revision *revision = revision_for(edit, other->revisions.items[i].tensor);
+        revision->factor *= other->revisions.items[i].factor;
+        revision->freed = (Moment)min_i64(revision->freed, other->revisions.items[i].freed);
+    }
+    for (size_t i = 0; i < other->additions.count; i++) {
+        edit_add(edit, other->additions.items[i]);
+    }
+    edit->flushes = merged_flushes(edit->arena, &edit->flushes, &other->flushes);
+}
+
+/* It rounds up, but not by the last bits of the factor, which depend on the order of its terms. */
+static int64_t scaled_size(int64_t size, double factor) {
+    return factor == 1
+               ? size
+               : (int64_t)ceil(min_double((double)size * factor * (1 - 1e-14), (double)MAX_SIZE));
+}
+
+static int64_t added_size(const Edit *edit, Addition addition) {
+    Scaling scaling = edit->account->tensors.items[addition.like].scaling;
+    return scaled_size(addition.size, addition.is_copy ? edited_factor(edit, addition.like)
+                                                       : edit->factors[scaling]);
+}
+
+static int64_t block_for(const Edit *edit, uint32_t like, int64_t size) {
+    if (size == request_at(edit->run, like)->size) {
+        return block_of(edit->run, like).size;
+    }
+    return size == 0 ? 0 : rounded_size(&edit->account->program->recording->settings, size);
+}
+
+int64_t edited_block_size(const Edit *edit, uint32_t request) {
+    return block_for(
+        edit, request,
+        scaled_size(request_at(edit->run, request)->size, edited_factor(edit, request)));
+}
+
+int64_t added_block_size(const Edit *edit, Addition addition) {
+    return block_for(edit, addition.like, added_size(edit, addition));
+}
+
+static Request revised(Request request, Moment freed, int64_t size) {
+    if (size == 0 && request.size != 0) {
+        request.freed = request.released = request.born;
+    } else if (freed != request.freed) {
+        request.freed = request.released = freed;
+    }
+    request.size = size;
+    return request;
+}
+
 Workload edited_workload(Arena *arena, const Edit *edit) {
-    const Workload *recorded = workload_of(edit);
+    const Workload *recorded = &edit->run->workload;
     Workload workload = {.routes = recorded->routes,
                          .flushes = merged_flushes(arena, &recorded->flushes, &edit->flushes),
                          .end = recorded->end};
-    VEC_RESERVE(arena, &workload.requests, recorded->requests.count + edit->remakes.count);
+    VEC_RESERVE(arena, &workload.requests, recorded->requests.count + edit->additions.count);
     for (uint32_t i = 0; i < recorded->requests.count; i++) {
+        Request request = recorded->requests.items[i];
         VEC_PUSH(arena, &workload.requests,
-                 revised(recorded->requests.items[i], edited_request(edit, i)));
+                 revised(request, edited_free(edit, i),
+                         scaled_size(request.size, edited_factor(edit, i))));
     }
-    for (size_t i = 0; i < edit->remakes.count; i++) {
-        Remake remake = edit->remakes.items[i];
-        Request request = workload.requests.items[remake.request];
-        request.born = remake.born;
-        request.freed = request.released = request.size == 0 ? remake.born : remake.freed;
-        request.older = false;
-        VEC_PUSH(arena, &workload.requests, request);
+    for (size_t i = 0; i < edit->additions.count; i++) {
+        Addition addition = edit->additions.items[i];
+        const Request *like = &recorded->requests.items[addition.like];
+        Request request = {addition.size, addition.born, addition.freed, addition.freed,
+                           like->stack,   like->context, like->route};
+        VEC_PUSH(arena, &workload.requests,
+                 revised(request, addition.freed, added_size(edit, addition)));
     }
     for (size_t i = 0; i < recorded->failures.count; i++) {
-        VEC_PUSH(arena, &workload.failures, recorded->failures.items[i]);
-        VEC_LAST(&workload.failures).size =
-            scaled_size(recorded->failures.items[i].size, edit->failure_factors[i]);
+        FailedRequest failure = recorded->failures.items[i];
+        failure.size =
+            scaled_size(failure.size, edited_factor(edit, tensor_of_failure(edit->run, i)));
+        VEC_PUSH(arena, &workload.failures, failure);
     }
     return workload;
 }

@@ -49,14 +49,12 @@ static int64_t *steps_of(Arena *arena, const Evaluator *evaluator, const Edit *e
     const Run *run = evaluator->run;
     int64_t *steps = NEW_ARRAY(arena, int64_t, evaluator->look_count + 1);
     for (uint32_t i = 0; i < request_count(run); i++) {
-        Revision revision = edited_request(edit, i);
-        add_lifetime(evaluator, steps, request_at(run, i)->born, revision.freed,
-                     edited_block_size(edit, revision));
+        add_lifetime(evaluator, steps, request_at(run, i)->born, edited_free(edit, i),
+                     edited_block_size(edit, i));
     }
-    for (size_t i = 0; i < edit->remakes.count; i++) {
-        Remake remake = edit->remakes.items[i];
-        add_lifetime(evaluator, steps, remake.born, remake.freed,
-                     edited_block_size(edit, edited_request(edit, remake.request)));
+    for (size_t i = 0; i < edit->additions.count; i++) {
+        Addition added = edit->additions.items[i];
+        add_lifetime(evaluator, steps, added.born, added.freed, added_block_size(edit, added));
     }
     return steps;
 }

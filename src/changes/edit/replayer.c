@@ -74,7 +74,10 @@ Scenario scenario_new(Arena *arena, const Replayer *replayer, const Edit *edit) 
         scenario.workload = workload;
         scenario.edges = edges_in_order(arena, workload);
         /* A larger block does not fit where the older one was. */
-        scenario.starts_afresh = edit->batch_factor > 1 && run_totals(run, START).active > 0;
+        for (uint32_t i = 0; i < request_count(run) && !scenario.starts_afresh; i++) {
+            scenario.starts_afresh =
+                request_at(run, i)->born == START && edited_factor(edit, i) > 1;
+        }
     }
     return scenario;
 }

@@ -7,7 +7,6 @@ typedef struct {
     Editor *editor;
     const Pass *pass;
     Window backward;             /* empty if there is none */
-    Moment kept_past;            /* what an OOM leaves alive here was saved too; else NEVER */
     const bool *is_checkpointed; /* by stack, already */
     const bool *is_wrapped;      /* by stack, in the layer at hand; NULL where all of it is */
 } Recomputing;
@@ -23,12 +22,8 @@ static bool is_consumed(const Recomputing *recomputing, uint32_t request) {
 }
 
 static bool is_saved(const Recomputing *recomputing, uint32_t request) {
-    const Editor *editor = recomputing->editor;
-    Category category = editor->categories[request];
-    return (category == CATEGORY_ACTIVATION || category == CATEGORY_AUTOCAST_COPY) &&
-           is_traced(request_at(editor->run, request)) && is_wrapped(recomputing, request) &&
-           (is_consumed(recomputing, request) ||
-            request_at(editor->run, request)->freed > recomputing->kept_past);
+    return has_role(recomputing->editor->account, request, TENSOR_SAVED) &&
+           is_wrapped(recomputing, request);
 }
 
 static bool is_mostly_within(const Editor *editor, RequestRange layer, const bool *stacks) {
@@ -166,26 +161,13 @@ static const bool *describe_layers(Editor *editor, const LayerVec *layers) {
     FrameId second = main[1].end > 0 ? line_that_calls(editor, main[1]) : 0;
     StackId stack = request_at(editor->run, main[0].first)->stack;
     editor->clues.line = line;
-    if (runs_through(editor, stack, "transformers/models/", "")) {
-        editor->clues.way = WAY_TRANSFORMERS;
+    if (uses_framework(cues_of_stack(editor, stack)->frameworks, FRAMEWORK_TRANSFORMERS)) {
+        editor->clues.frameworks = cues_of_stack(editor, stack)->frameworks;
         editor->clues.line = cues_of_stack(editor, stack)->caller;
     } else if (second != 0 && second != line) {
         editor->clues.second_line = site_of_frame(editor->account->attribution, second);
     }
     return stacks_through(editor, line);
-}
-
-static Recomputing recomputing_of(Editor *editor, const Pass *pass) {
-    const Program *program = editor->program;
-    Recomputing recomputing = {editor, pass, {NEVER, START}, NEVER};
-    const Visit *last = last_visit_of(program, pass);
-    if (pass->backward != NO_INDEX) {
-        recomputing.backward = last->moments;
-    }
-    if (pass_is_cut(program, pass)) {
-        recomputing.kept_past = last->moments.last;
-    }
-    return recomputing;
 }
 
 /* By stack; NULL if the program checkpoints nothing. */
@@ -239,8 +221,9 @@ void checkpoint_layers(Editor *editor) {
         if (pass->trains == ANSWER_NO) {
             continue;
         }
-        Recomputing recomputing = recomputing_of(editor, pass);
-        recomputing.is_checkpointed = is_checkpointed;
+        Window backward = pass->backward != NO_INDEX ? visit_at(program, pass->backward)->moments
+                                                     : (Window){NEVER, START};
+        Recomputing recomputing = {editor, pass, backward, is_checkpointed};
         const LayerVec *layers = layers_of_pass(&finder, pass);
         if (!any_layer_saves(&recomputing, layers)) {
             continue;

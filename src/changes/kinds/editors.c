@@ -15,29 +15,8 @@ Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, 
     return end == end_request ? latest : request_at(editor->run, end)->born;
 }
 
-FrameId innermost_line(const Editor *editor, StackId id) {
-    Stack stack = stack_of(&editor->program->recording->snapshot->symbols, id);
-    for (size_t i = 0; i < stack.depth; i++) {
-        if (editor->account->attribution->frames[stack.frames[i]].role == ROLE_USER) {
-            return stack.frames[i];
-        }
-    }
-    return 0;
-}
-
 const Pass *pass_before(const Program *program, Moment moment) {
     size_t visits = COUNT_BELOW(&program->visits, moments.first, moment);
     size_t passes = COUNT_BELOW(&program->passes, first_visit, (int64_t)visits);
     return passes > 0 ? &program->passes.items[passes - 1] : NULL;
-}
-
-bool can_be_example(const Program *program, const Pass *pass) {
-    if (pass != program->passes.items || program->passes.count == 1 ||
-        visit_at(program, pass[0].first_visit)->place !=
-            visit_at(program, pass[1].first_visit)->place) {
-        return true;
-    }
-    RequestRange first = pass_requests(program, &pass[0]);
-    RequestRange next = pass_requests(program, &pass[1]);
-    return first.end - first.first >= next.end - next.first;
 }

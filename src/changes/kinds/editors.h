@@ -13,35 +13,23 @@ typedef struct {
     const Run *run;
     const uint8_t *categories;
     const Account *account;
-    double factor;
+    double value;  /* of the change's parameter */
     Moment moment; /* that the clues are for */
     ChangeClues clues;
 } Editor;
 
-void zero_gradients_first(Editor *editor);
-void release_outputs(Editor *editor);
-void fuse_optimizer(Editor *editor);
-void fix_leaks(Editor *editor);
-void keep_no_graph(Editor *editor);
-void load_on_cpu(Editor *editor);
-void drop_attention_scores(Editor *editor);
-void checkpoint_layers(Editor *editor);
-void scale_batch(Editor *editor);
-void empty_cache_before_capture(Editor *editor);
+#define PROTOTYPE_OF_ROW(kind, name, parameter, basis, price, offer, apply)                        \
+    void apply(Editor *editor);
+EACH_CHANGE(PROTOTYPE_OF_ROW)
 
 /* When a block would go if no backward pass were to need it: once the next few are made from it. */
 Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest);
 
-/* The user's, or 0. */
-FrameId innermost_line(const Editor *editor, StackId id);
 /* The last that began before a moment, or NULL. */
 const Pass *pass_before(const Program *program, Moment moment);
 /* Takes away the older activations that are like those which the edit no longer keeps past `end`.
  * `trains` says whether they must be ones that a backward pass frees. */
 void edit_older_pass_like(Editor *editor, RequestRange range, Moment end, Answer trains);
-
-/* The first pass of a recording may lack its beginning. */
-bool can_be_example(const Program *program, const Pass *pass);
 
 static inline bool is_older_activation(const Editor *editor, uint32_t index) {
     const Request *request = request_at(editor->run, index);
@@ -49,14 +37,15 @@ static inline bool is_older_activation(const Editor *editor, uint32_t index) {
            !request->is_amount;
 }
 
-/* Its backward pass, if it has one. */
-static inline const Visit *last_visit_of(const Program *program, const Pass *pass) {
-    return visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
-}
-
 static inline bool runs_through(const Editor *editor, StackId id, const char *path,
                                 const char *function) {
     return stack_runs_through(editor->account->attribution, id, path, function);
+}
+
+static inline StackId stack_of_tensor(const Editor *editor, uint32_t tensor) {
+    size_t served = request_count(editor->run);
+    return tensor < served ? request_at(editor->run, tensor)->stack
+                           : editor->run->workload.failures.items[tensor - served].stack;
 }
 
 static inline const StackCues *cues_of_stack(const Editor *editor, StackId stack) {

@@ -38,13 +38,12 @@ static bool input_piles_up(const Editor *editor, const Visit *call) {
 /* Where C++ stacks show the blocks being freed, they say for certain whether a graph held them. */
 static Answer keeps_graph(const Editor *editor, const Visit *call) {
     const Program *program = editor->program;
-    uint32_t result = result_of_call(program, call);
     SiteTotal made = {0};
     SiteTotal kept = {0};
     int64_t freed = 0;
     for (uint32_t i = call->first_request; i < call->end_request; i++) {
         const Request *request = request_at(editor->run, i);
-        if (i == result || !is_routine(program, i)) {
+        if (has_role(editor->account, i, TENSOR_OUTPUT) || !is_routine(program, i)) {
             continue;
         }
         made.count++;
@@ -69,9 +68,9 @@ static Answer keeps_graph(const Editor *editor, const Visit *call) {
 }
 
 static void drop_graph(Editor *editor, const Visit *visit) {
-    uint32_t result = visit->is_cut ? NO_INDEX : result_of_call(editor->program, visit);
     for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
-        if (i != result && is_kept(editor, visit, i)) {
+        bool is_result = !visit->is_cut && has_role(editor->account, i, TENSOR_OUTPUT);
+        if (!is_result && is_kept(editor, visit, i)) {
             Moment latest = visit->is_cut ? NEVER : visit->moments.last + 1;
             edit_free_at(editor->edit, i, end_of_use(editor, i, visit->end_request, latest));
         }

@@ -18,8 +18,8 @@ static Example learn(Arena *arena, const Editor *editor, RequestRange range, Mom
     for (uint32_t i = range.first; i < range.end; i++) {
         const Request *request = request_at(editor->run, i);
         if (is_routine(editor->program, i) && request->freed > end + 1) {
-            Revision revision = edited_request(editor->edit, i);
-            bool is_dropped = revision.size == 0 || revision.freed <= end + 1;
+            bool is_dropped =
+                edited_factor(editor->edit, i) == 0 || edited_free(editor->edit, i) <= end + 1;
             ++*size_count_of(&example.kept, request->size);
             *size_count_of(&example.dropped, request->size) += is_dropped;
             kept_bytes += (double)request->size;
@@ -58,7 +58,7 @@ void edit_older_pass_like(Editor *editor, RequestRange range, Moment end, Answer
         Answer is_consumed = answer_of(editor->program->lives[i].freed_in == PHASE_BACKWARD);
         if ((trains == ANSWER_UNKNOWN || trains == is_consumed) &&
             goes_too(&example, request_at(editor->run, i)->size)) {
-            edit_resize(editor->edit, i, 0);
+            edit_scale(editor->edit, i, 0);
         }
     }
     arena_free(scratch);

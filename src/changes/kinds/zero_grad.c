@@ -134,34 +134,34 @@ typedef struct {
     uint32_t freer;
     Moment chance;
     SizeCounts added; /* what those backward passes make; it may be added to gradients */
-} Interlude;
+} GradientWait;
 
-static void find_interlude(Interlude *interlude, const Editor *editor, const Moment *chances,
-                           uint32_t maker, uint32_t freer) {
+static void find_wait(GradientWait *wait, const Editor *editor, const Moment *chances,
+                      uint32_t maker, uint32_t freer) {
     enum { MOST_VISITS_BETWEEN = 32 };
     const Program *program = editor->program;
-    if (interlude->arena) {
-        arena_free(interlude->arena);
+    if (wait->arena) {
+        arena_free(wait->arena);
     }
     Arena *arena = arena_new(editor->scratch);
-    *interlude = (Interlude){arena, maker, freer, NEVER, {.ids = {.arena = arena}}};
+    *wait = (GradientWait){arena, maker, freer, NEVER, {.ids = {.arena = arena}}};
     if (maker == NO_INDEX || freer - maker > MOST_VISITS_BETWEEN ||
         !visit_at(program, maker)->trains) {
         return;
     }
     for (uint32_t k = maker + 1; k <= freer; k++) {
         const Visit *visit = visit_at(program, k);
-        interlude->chance = (Moment)min_i64(interlude->chance, chances[k]);
+        wait->chance = (Moment)min_i64(wait->chance, chances[k]);
         for (uint32_t i = visit->first_request;
              visit->phase == PHASE_BACKWARD && i < visit->end_request; i++) {
-            *size_count_of(&interlude->added, request_at(editor->run, i)->size) +=
+            *size_count_of(&wait->added, request_at(editor->run, i)->size) +=
                 editor->categories[i] == CATEGORY_AUTOGRAD_DETAIL;
         }
     }
 }
 
 /* NEVER if the gradient is freed as soon as it could be. */
-static Moment chance_for(const Editor *editor, const Moment *chances, Interlude *interlude,
+static Moment chance_for(const Editor *editor, const Moment *chances, GradientWait *wait,
                          uint32_t index) {
     const Program *program = editor->program;
     const Request *request = request_at(editor->run, index);
@@ -174,12 +174,11 @@ static Moment chance_for(const Editor *editor, const Moment *chances, Interlude 
         return chance;
     }
     uint32_t maker = visit_of_moment(program, request->born);
-    if (!interlude->arena || interlude->maker != maker || interlude->freer != freer) {
-        find_interlude(interlude, editor, chances, maker, freer);
+    if (!wait->arena || wait->maker != maker || wait->freer != freer) {
+        find_wait(wait, editor, chances, maker, freer);
     }
-    return size_count(&interlude->added, request->size) == 0
-               ? (Moment)min_i64(chance, interlude->chance)
-               : chance;
+    return size_count(&wait->added, request->size) == 0 ? (Moment)min_i64(chance, wait->chance)
+                                                        : chance;
 }
 
 static void describe(Editor *editor, uint32_t index, Moment chance) {
@@ -204,14 +203,15 @@ static void describe(Editor *editor, uint32_t index, Moment chance) {
 void zero_gradients_first(Editor *editor) {
     const Program *program = editor->program;
     const Moment *chances = find_chances(editor);
+    editor->clues.has_no_line = true;
     IndexVec unzeroed = {0};
-    Interlude interlude = {0};
+    GradientWait wait = {0};
     for (uint32_t i = 0; i < request_count(editor->run) && program->visits.count > 0; i++) {
         if (!is_gradient(editor, i)) {
             continue;
         }
         const Request *request = request_at(editor->run, i);
-        Moment chance = chance_for(editor, chances, &interlude, i);
+        Moment chance = chance_for(editor, chances, &wait, i);
         if (chance != NEVER) {
             edit_free_at(editor->edit, i, chance);
             describe(editor, i, chance);

@@ -178,6 +178,16 @@ static uint32_t callee_position(const Landmarks *marks) {
                                              : marks->innermost[ROLE_PLUMBING];
 }
 
+FrameId innermost_line(const Attribution *attribution, StackId id) {
+    Stack stack = stack_of(&attribution->snapshot->symbols, id);
+    for (size_t i = 0; i < stack.depth; i++) {
+        if (attribution->frames[stack.frames[i]].role == ROLE_USER) {
+            return stack.frames[i];
+        }
+    }
+    return 0;
+}
+
 const char *stack_callee(const Attribution *attribution, StackId id) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     Stack stack = stack_of(symbols, id);

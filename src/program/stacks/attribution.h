@@ -70,6 +70,9 @@ static inline const char *label_text(const Attribution *attribution, LabelId lab
 void stack_path(Arena *arena, const Attribution *attribution, StackId stack, SiteId site,
                 FramesMode mode, IndexVec *path);
 
+/* The innermost frame of the user's, or 0. */
+FrameId innermost_line(const Attribution *attribution, StackId id);
+
 /* What the stack's site calls, which helps to recognise that line in another run; or "". */
 const char *stack_callee(const Attribution *attribution, StackId stack);
 

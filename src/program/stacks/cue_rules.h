@@ -10,6 +10,7 @@ typedef struct {
     bool is_closure;    /* the user's code, called back by an optimizer */
     bool is_wrapper;    /* the same line for every call */
     bool is_sequential; /* nn.Sequential, which calls each of its modules once */
+    Frameworks frameworks;
 } FrameCues;
 
 FrameCues frame_cues(const FrameInfo *frame, const char *function, const char *brief);

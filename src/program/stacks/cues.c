@@ -59,6 +59,7 @@ static uint32_t cues_in_context(const Reading *reading, const Climb *climb, Fram
 static void climb_frame(const Reading *reading, Climb *climb, FrameId id, size_t position) {
     FrameCues says = reading->of_frame[id];
     const FrameInfo *frame = &reading->attribution->frames[id];
+    climb->cues.frameworks |= says.frameworks;
     /* PyTorch's own optimizers call the user's code only as a closure. */
     climb->is_called_back |=
         says.is_closure || (climb->has_user_frame && (says.cues & CUE_TORCH_OPTIMIZER)) ||
@@ -141,6 +142,8 @@ static void read_frames(Reading *reading, Cues *cues) {
         const Frame *frame = frame_of(symbols, id);
         reading->of_frame[id] = frame_cues(info, string_of(symbols, frame->function),
                                            label_text(reading->attribution, info->brief));
+        reading->of_frame[id].frameworks = frameworks_of_frame(info);
+        cues->frameworks |= reading->of_frame[id].frameworks;
         reading->file_has_forward[frame->file] |= reading->of_frame[id].phase == PHASE_FORWARD;
         cues->shows_load |= (reading->of_frame[id].cues & CUE_LOAD) != 0;
         cues->shows_optimizer |= (reading->of_frame[id].cues & CUE_OPTIMIZER) != 0;

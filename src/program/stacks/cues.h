@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_PROGRAM_STACKS_CUES_H
 #define SNAPVIZ_PROGRAM_STACKS_CUES_H
 
-#include "program/stacks/attribution.h"
+#include "program/stacks/framework.h"
 
 typedef enum {
     PHASE_OTHER,
@@ -60,6 +60,7 @@ typedef struct {
     FrameId caller;      /* the innermost frame of the place, or 0 */
     FrameId forward;     /* the outermost forward(), or 0 */
     bool is_sequential;  /* that forward() is nn.Sequential's */
+    Frameworks frameworks;
 } StackCues;
 
 typedef struct {
@@ -71,6 +72,7 @@ typedef struct {
     bool shows_load;
     bool shows_optimizer;
     bool shows_softmax;
+    Frameworks frameworks; /* of any stack */
 } Cues;
 
 /* With Python-only stacks the backward pass has no frames, so the empty stack then has that phase.

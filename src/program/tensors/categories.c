@@ -2,6 +2,8 @@
 
 #include "program/tensors/inference.h"
 
+#include <string.h>
+
 /* `snapviz record` asks the optimizers, which beats any inference. */
 static void apply_held_blocks(Inference *inference) {
     const Device *device = inference->program->recording->device;
@@ -56,7 +58,6 @@ static void infer(Arena *arena, const Program *program, uint8_t *categories) {
     Inference inference = {scratch, program, categories, .gradients = {.ids = {.arena = scratch}},
                            .parameters = {.ids = {.arena = scratch}}};
     for (uint32_t i = 0; i < request_count(program->run); i++) {
-        categories[i] = CATEGORY_UNKNOWN;
         if (request_at(program->run, i)->older) {
             VEC_PUSH(scratch, &inference.older, i);
         }
@@ -72,16 +73,20 @@ static void infer(Arena *arena, const Program *program, uint8_t *categories) {
     arena_free(scratch);
 }
 
-uint8_t *categorise(Arena *arena, const Program *program, const Growths *growths) {
+void categorise(Arena *arena, const Account *account) {
+    const Program *program = account->program;
+    const Growths *growths = account->growths;
     const Snapshot *snapshot = program->recording->snapshot;
     const Run *run = program->run;
-    uint8_t *categories = NEW_ARRAY(arena, uint8_t, request_count(run));
+    uint8_t *categories = account->tensors.categories;
+    memset(categories, CATEGORY_UNKNOWN, account->tensors.count);
     if (snapshot->tells.categories) {
         for (size_t i = 0; i < request_count(run); i++) {
             categories[i] =
                 (uint8_t)context_of(&snapshot->symbols, request_at(run, i)->context)->category;
+            account->tensors.items[i].recorded |= RECORDED_CATEGORY;
         }
-        return categories;
+        return;
     }
     infer(arena, program, categories);
     for (size_t i = 0; i < growths->kept.count; i++) {
@@ -89,7 +94,6 @@ uint8_t *categorise(Arena *arena, const Program *program, const Growths *growths
             categories[growths->kept.items[i].request] = CATEGORY_LEAK;
         }
     }
-    return categories;
 }
 
 const uint8_t *with_user_categories(Arena *arena, const Run *run, const uint8_t *categories,

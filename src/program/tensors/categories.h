@@ -3,12 +3,11 @@
 #ifndef SNAPVIZ_PROGRAM_TENSORS_CATEGORIES_H
 #define SNAPVIZ_PROGRAM_TENSORS_CATEGORIES_H
 
-#include "program/growth/growth.h"
 #include "program/stacks/user_categories.h"
+#include "program/tensors/tensors.h"
 
-/* A Category for each request. */
-uint8_t *categorise(Arena *arena, const Program *program, const Growths *growths);
-/* The same, but for the stacks that user_categories_match() gave to the user's own. */
+void categorise(Arena *arena, const Account *account);
+/* The categories, but for the stacks that user_categories_match() gave to the user's own. */
 const uint8_t *with_user_categories(Arena *arena, const Run *run, const uint8_t *categories,
                                     const UserCategories *user, const uint8_t *user_of_stack);
 /* Every category, in order, with the bytes that it has allocated at a moment. */

@@ -98,10 +98,14 @@ static inline Window pass_moments(const Program *program, const Pass *pass) {
                     visit_at(program, pass->end_visit - 1)->moments.last};
 }
 
+/* Its backward pass, if it has one. */
+static inline const Visit *last_visit_of(const Program *program, const Pass *pass) {
+    return visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1);
+}
+
 /* Whether an OOM came within a pass or its backward pass. */
 static inline bool pass_is_cut(const Program *program, const Pass *pass) {
-    return visit_at(program, pass->backward != NO_INDEX ? pass->backward : pass->end_visit - 1)
-               ->is_cut ||
+    return last_visit_of(program, pass)->is_cut ||
            (pass->backward == NO_INDEX && pass->trains != ANSWER_NO &&
             pass->end_visit < program->visits.count && visit_at(program, pass->end_visit)->is_cut);
 }

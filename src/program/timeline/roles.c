@@ -56,3 +56,14 @@ bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t req
     uint32_t freer = visit_of_moment(program, request_at(program->run, request)->freed);
     return program->trends[visit_at(program, freer)->place] == TREND_DECODING;
 }
+
+bool can_be_example(const Program *program, const Pass *pass) {
+    if (pass != program->passes.items || program->passes.count == 1 ||
+        visit_at(program, pass[0].first_visit)->place !=
+            visit_at(program, pass[1].first_visit)->place) {
+        return true;
+    }
+    RequestRange first = pass_requests(program, &pass[0]);
+    RequestRange next = pass_requests(program, &pass[1]);
+    return first.end - first.first >= next.end - next.first;
+}

@@ -16,6 +16,8 @@ bool applies_weight(const Program *program, uint32_t request);
 /* What a call of the model returned: the last of its blocks that outlives it. NO_INDEX for none. */
 uint32_t result_of_call(const Program *program, const Visit *call);
 bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t request);
+/* The first pass of a recording may lack its beginning. */
+bool can_be_example(const Program *program, const Pass *pass);
 
 static inline bool outlives(const Program *program, const Visit *visit, uint32_t request) {
     return request_at(program->run, request)->freed > visit->moments.last;

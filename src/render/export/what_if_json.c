@@ -27,21 +27,18 @@ void prediction_json(Out *out, const Prediction *prediction) {
     open_answer(&json, &prediction->grounds, prediction_caveats(out->arena, prediction));
     json_put_number(&json, "capacity", prediction->capacity);
     json_open_inline(&json, "changes", '[');
-    for (size_t i = 0; i < prediction->changes.count; i++) {
+    for (size_t i = 0; i < prediction->plan.changes.count; i++) {
         json_put_text(&json, NULL,
-                      change_name(out->arena, prediction->changes.items[i].advice.change));
+                      change_name(out->arena, prediction->plan.changes.items[i].change));
     }
     if (prediction->expands) {
         json_put_text(&json, NULL, "expandable_segments");
     }
     json_close(&json, ']');
     json_open_inline(&json, "predicted", '{');
-    json_put_number(&json, "allocated", prediction->allocated);
+    json_put_number(&json, "allocated", prediction->plan.peak);
     json_put_number(&json, "reserved", simulation->peak_reserved);
-    json_put_answer(&json, "fits",
-                    simulation->ending == ENDING_GETS_PAST
-                        ? ANSWER_UNKNOWN
-                        : answer_of(simulation->ending == ENDING_FITS));
+    json_put_answer(&json, "fits", prediction->plan.fits);
     json_put_number(&json, "oom_event",
                     simulation->ending == ENDING_FAILS ? simulation->moment : UNKNOWN);
     json_close(&json, '}');

@@ -6,17 +6,8 @@
 #include "render/text/headroom.h"
 #include "view/forecasts.h"
 
-static const ChangeSaving *saving_of_kind(const Savings *savings, ChangeKind kind) {
-    for (size_t i = 0; i < savings->each.count; i++) {
-        if (savings->each.items[i].advice.change.kind == kind) {
-            return &savings->each.items[i];
-        }
-    }
-    return NULL;
-}
-
 /* The saving whose figure a finding gives, or NULL. */
-static const ChangeSaving *quoted_saving(const DeviceStudy *device, const Finding *finding) {
+static const Plan *quoted_saving(const DeviceStudy *device, const Finding *finding) {
     bool is_growth = finding->kind == FINDING_LEAK || finding->kind == FINDING_GARBAGE ||
                      finding->kind == FINDING_SUSPECT;
     if (is_growth && finding->growth.peak_after != UNKNOWN) {
@@ -25,10 +16,10 @@ static const ChangeSaving *quoted_saving(const DeviceStudy *device, const Findin
     return finding->kind == FINDING_SAVING ? finding->saving : NULL;
 }
 
-static bool is_better(const ChangeSaving *saving, const ChangeSaving *other) {
-    bool is_free = change_price(saving->advice.change.kind) == PRICE_FREE;
-    bool other_is_free = change_price(other->advice.change.kind) == PRICE_FREE;
-    return is_free != other_is_free ? is_free : saving->peak_after < other->peak_after;
+static bool is_better(const Plan *saving, const Plan *other) {
+    bool is_free = plan_price(saving) == PRICE_FREE;
+    bool other_is_free = plan_price(other) == PRICE_FREE;
+    return is_free != other_is_free ? is_free : saving->peak < other->peak;
 }
 
 static const char *name_of(Arena *arena, const Advice *advice) {
@@ -41,10 +32,10 @@ void lead_best_saving(Out *out, const DeviceStudy *device) {
     if (device_crash(device->summary)) {
         return;
     }
-    const ChangeSaving *best = NULL;
+    const Plan *best = NULL;
     Statement statement = {0};
     for (size_t i = 0; i < device->findings.count; i++) {
-        const ChangeSaving *saving = quoted_saving(device, &device->findings.items[i]);
+        const Plan *saving = quoted_saving(device, &device->findings.items[i]);
         if (saving && (!best || is_better(saving, best))) {
             best = saving;
             statement = device->summary->findings.items[i];
@@ -54,14 +45,15 @@ void lead_best_saving(Out *out, const DeviceStudy *device) {
         statement = saving_statement(out->arena, device, best);
     }
     if (best) {
-        page_advice(out, statement.text, &statement, name_of(out->arena, &best->advice));
+        page_advice(out, statement.text, &statement, name_of(out->arena, best->changes.items));
     }
 }
 
 static void write_advice(Out *out, const DeviceStudy *device) {
     const Statement *first = device->summary->findings.items;
-    const ChangeSaving *saving = quoted_saving(device, device->findings.items);
-    const Advice *advice = saving ? &saving->advice : advice_against_oom(device);
+    const Plan *saving = quoted_saving(device, device->findings.items);
+    const Plan *plan = saving ? saving : remedy_against_oom(device);
+    const Advice *advice = plan ? plan->changes.items : NULL;
     if (statement_is_urgent(first) && first->remedy) {
         page_advice(out, NULL, first, name_of(out->arena, advice));
     }

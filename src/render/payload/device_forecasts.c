@@ -23,13 +23,14 @@ static int64_t write_curve(Encoder *encoder, const Forecast *forecast) {
 
 static void describe_forecast(JsonWriter *json, const Forecast *forecast) {
     Arena *arena = json->out->arena;
-    const Advice *advice = forecast->advice;
+    const Advice *advice =
+        forecast->plan->changes.count == 1 ? forecast->plan->changes.items : NULL;
     const char *assumption = advice ? advice_assumption(advice) : NULL;
     json_put_text(json, "name", advice ? change_name(arena, advice->change) : ALL_FREE_CHANGES);
     json_put_text(json, "action",
                   advice ? advice_action(arena, advice) : "Make all the free changes together");
     json_put_text(json, "assumption", assumption ? assumption : "");
-    json_put_bool(json, "isEstimate", forecast->basis != BASIS_REPLAY);
+    json_put_bool(json, "isEstimate", plan_basis(forecast->plan) != BASIS_REPLAY);
 }
 
 void device_forecasts_write(Encoder *encoder) {

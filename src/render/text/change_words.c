@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "render/text/prose.h"
 
+#include <string.h>
+
 /* "a.py:1:f", "a.py:1:f and a.py:2:f", or NULL. */
 static const char *lines_of(Arena *arena, const Advice *advice) {
     if (!advice->site.function) {
@@ -62,36 +64,6 @@ static const char *zero_grad_cause(Arena *arena, const Advice *advice, const cha
     }
 }
 
-const char *advice_cause(Arena *arena, const Advice *advice) {
-    const char *size = arena_copy_text(arena, size_text(advice->bytes).text);
-    switch (advice->change.kind) {
-    case CHANGE_ZERO_GRAD_FIRST:
-        return zero_grad_cause(arena, advice, size);
-    case CHANGE_RELEASE_OUTPUTS:
-        return release_cause(arena, advice, size);
-    case CHANGE_FUSED_OPTIMIZER:
-        return arena_printf(arena, "The optimizer's step makes %s of temporaries.", size);
-    case CHANGE_FIX_LEAK:
-        return arena_printf(arena, "%s has piled up from earlier rounds of a loop.", size);
-    case CHANGE_NO_GRAD:
-        return arena_printf(
-            arena, "The model keeps about %s for a backward pass that the recording never shows.",
-            size);
-    case CHANGE_LOAD_ON_CPU:
-        return arena_printf(
-            arena, "A checkpoint that torch.load put on the GPU holds %s beside the model.", size);
-    case CHANGE_EFFICIENT_ATTENTION:
-        return arena_printf(arena, "Attention's score matrices take %s.", size);
-    case CHANGE_CHECKPOINT:
-        return arena_printf(
-            arena, "The model's repeated blocks keep about %s for the backward pass.", size);
-    case CHANGE_BATCH:
-        return "Activations and inputs grow with the batch.";
-    default:
-        return "PyTorch does not release its cache while a graph is being captured.";
-    }
-}
-
 static const char *zero_grad_action(Arena *arena, const Advice *advice) {
     if (advice->clues.way == WAY_SET_TO_NONE) {
         return "Call zero_grad(set_to_none=True) before the forward pass";
@@ -129,8 +101,6 @@ static const char *optimizer_action(Arena *arena, const Advice *advice) {
     const char *optimizer =
         *where ? arena_printf(arena, "the optimizer that steps%s", where) : "the optimizer";
     switch (advice->clues.way) {
-    case WAY_TRANSFORMERS:
-        return "Pass optim=\"adamw_torch_fused\" to TrainingArguments";
     case WAY_NO_FOREACH:
         return arena_printf(arena, "Create %s with foreach=False (it has no fused form)",
                             optimizer);
@@ -147,8 +117,6 @@ static const char *optimizer_action(Arena *arena, const Advice *advice) {
 static const char *attention_action(Arena *arena, const Advice *advice) {
     const char *where = at(arena, advice);
     switch (advice->clues.way) {
-    case WAY_TRANSFORMERS:
-        return "Load the model with attn_implementation=\"sdpa\"";
     case WAY_NEED_WEIGHTS:
         return arena_printf(arena, "Pass need_weights=False to nn.MultiheadAttention%s", where);
     default:
@@ -157,76 +125,132 @@ static const char *attention_action(Arena *arena, const Advice *advice) {
     }
 }
 
-static const char *batch_action(Arena *arena, double factor) {
+static const char *batch_action(Arena *arena, const Advice *advice) {
+    double factor = advice->change.value;
     return factor == 0.5 ? "Halve the batch"
                          : arena_printf(arena, "Make the batch %s times as large",
                                         decimal_text(factor, 6).text);
 }
 
+static const char *leak_action(Arena *arena, const Advice *advice) {
+    return arena_printf(arena, "Stop keeping what %s makes from round to round",
+                        advice->site.function ? advice->site.text : "the loop");
+}
+
+static const char *release_assumption(const Advice *advice) {
+    return advice->clues.takes_as_unsaved
+               ? "the backward pass does not need it (a trace cannot always tell)"
+               : NULL;
+}
+
+static const char *leak_assumption(const Advice *advice) {
+    return advice->clues.way == WAY_PILE_UP ? "nothing needs that memory later" : NULL;
+}
+
+/* Each part is a text, or else a function for one that depends on the clues. */
+typedef struct {
+    const char *cause;  /* a '$' in it stands for the bytes at stake */
+    const char *action; /* a '$' in it stands for " at" and the line */
+    const char *assumption;
+    const char *price;
+    const char *(*cause_of)(Arena *arena, const Advice *advice, const char *size);
+    const char *(*action_of)(Arena *arena, const Advice *advice);
+    const char *(*assumption_of)(const Advice *advice);
+} ChangeWords;
+
+static const ChangeWords change_words[CHANGE_KIND_COUNT] = {
+    [CHANGE_ZERO_GRAD_FIRST] = {.cause_of = zero_grad_cause, .action_of = zero_grad_action},
+    [CHANGE_RELEASE_OUTPUTS] = {.cause_of = release_cause,
+                                .action_of = release_action,
+                                .assumption_of = release_assumption},
+    [CHANGE_FUSED_OPTIMIZER] = {"The optimizer's step makes $ of temporaries.",
+                                .action_of = optimizer_action},
+    [CHANGE_FIX_LEAK] = {"$ has piled up from earlier rounds of a loop.", .action_of = leak_action,
+                         .assumption_of = leak_assumption},
+    [CHANGE_NO_GRAD] =
+        {"The model keeps about $ for a backward pass that the recording never shows.",
+         "Call the model$ under torch.no_grad()", "no backward pass was meant to follow"},
+    [CHANGE_LOAD_ON_CPU] = {"A checkpoint that torch.load put on the GPU holds $ beside the model.",
+                            "Pass map_location=\"cpu\" to torch.load$"},
+    [CHANGE_EFFICIENT_ATTENTION] = {"Attention's score matrices take $.", NULL,
+                                    "a fused kernel takes the mask and data type",
+                                    " The numerics change slightly.",
+                                    .action_of = attention_action},
+    [CHANGE_CHECKPOINT] = {"The model's repeated blocks keep about $ for the backward pass.",
+                           "Wrap each repeated block$ in torch.utils.checkpoint",
+                           "each block then keeps only its input", " Each step is then slower."},
+    [CHANGE_BATCH] = {"Activations and inputs grow with the batch.", NULL,
+                      "every input and activation is proportional to the batch",
+                      .action_of = batch_action},
+    [CHANGE_EMPTY_CACHE] = {"PyTorch does not release its cache while a graph is being captured.",
+                            "Call torch.cuda.empty_cache() before the capture"},
+};
+
+typedef struct {
+    const char *name;
+    const char *actions[CHANGE_KIND_COUNT]; /* where it has an option for the change */
+} FrameworkWords;
+
+static const FrameworkWords framework_words[FRAMEWORK_COUNT] = {
+    [FRAMEWORK_TRAINER] = {"Trainer",
+                           {[CHANGE_FUSED_OPTIMIZER] =
+                                "Pass optim=\"adamw_torch_fused\" to TrainingArguments"}},
+    [FRAMEWORK_LIGHTNING] = {"Lightning"},
+    [FRAMEWORK_FABRIC] = {"Fabric"},
+    [FRAMEWORK_ACCELERATE] = {"accelerate"},
+    [FRAMEWORK_DIFFUSERS] = {"diffusers"},
+    [FRAMEWORK_TRANSFORMERS] = {"transformers",
+                                {[CHANGE_EFFICIENT_ATTENTION] =
+                                     "Load the model with attn_implementation=\"sdpa\"",
+                                 [CHANGE_CHECKPOINT] =
+                                     "Call model.gradient_checkpointing_enable()"}},
+    [FRAMEWORK_PEFT] = {"PEFT"},
+    [FRAMEWORK_TORCHMETRICS] = {"torchmetrics"},
+};
+
+const char *framework_name(Framework framework) {
+    return framework_words[framework].name;
+}
+
+static const char *filled_in(Arena *arena, const char *text, const char *value) {
+    const char *gap = strchr(text, '$');
+    return gap ? arena_printf(arena, "%.*s%s%s", (int)(gap - text), text, value, gap + 1) : text;
+}
+
+const char *advice_cause(Arena *arena, const Advice *advice) {
+    const ChangeWords *words = &change_words[advice->change.kind];
+    ShortText size = size_text(advice->bytes);
+    return words->cause ? filled_in(arena, words->cause, size.text)
+                        : words->cause_of(arena, advice, size.text);
+}
+
 const char *advice_action(Arena *arena, const Advice *advice) {
-    const char *where = at(arena, advice);
-    switch (advice->change.kind) {
-    case CHANGE_ZERO_GRAD_FIRST:
-        return zero_grad_action(arena, advice);
-    case CHANGE_RELEASE_OUTPUTS:
-        return release_action(arena, advice);
-    case CHANGE_FUSED_OPTIMIZER:
-        return optimizer_action(arena, advice);
-    case CHANGE_FIX_LEAK:
-        return arena_printf(arena, "Stop keeping what %s makes from round to round",
-                            advice->site.function ? advice->site.text : "the loop");
-    case CHANGE_NO_GRAD:
-        return arena_printf(arena, "Call the model%s under torch.no_grad()", where);
-    case CHANGE_LOAD_ON_CPU:
-        return arena_printf(arena, "Pass map_location=\"cpu\" to torch.load%s", where);
-    case CHANGE_EFFICIENT_ATTENTION:
-        return attention_action(arena, advice);
-    case CHANGE_CHECKPOINT:
-        return advice->clues.way == WAY_TRANSFORMERS
-                   ? "Call model.gradient_checkpointing_enable()"
-                   : arena_printf(arena, "Wrap each repeated block%s in torch.utils.checkpoint",
-                                  where);
-    case CHANGE_BATCH:
-        return batch_action(arena, advice->change.factor);
-    default:
-        return "Call torch.cuda.empty_cache() before the capture";
+    for (Framework framework = 0; framework < FRAMEWORK_COUNT; framework++) {
+        const char *action = framework_words[framework].actions[advice->change.kind];
+        if (action && uses_framework(advice->clues.frameworks, framework)) {
+            return action;
+        }
     }
+    const ChangeWords *words = &change_words[advice->change.kind];
+    return words->action ? filled_in(arena, words->action, at(arena, advice))
+                         : words->action_of(arena, advice);
 }
 
 const char *advice_assumption(const Advice *advice) {
-    switch (advice->change.kind) {
-    case CHANGE_RELEASE_OUTPUTS:
-        return advice->clues.takes_as_unsaved
-                   ? "the backward pass does not need it (a trace cannot always tell)"
-                   : NULL;
-    case CHANGE_FIX_LEAK:
-        return advice->clues.way == WAY_PILE_UP ? "nothing needs that memory later" : NULL;
-    case CHANGE_NO_GRAD:
-        return "no backward pass was meant to follow";
-    case CHANGE_EFFICIENT_ATTENTION:
-        return "a fused kernel takes the mask and data type";
-    case CHANGE_CHECKPOINT:
-        return "each block then keeps only its input";
-    case CHANGE_BATCH:
-        return "every input and activation is proportional to the batch";
-    default:
-        return NULL;
-    }
+    const ChangeWords *words = &change_words[advice->change.kind];
+    return words->assumption_of ? words->assumption_of(advice) : words->assumption;
 }
 
 const char *predicted_size(Arena *arena, const Advice *advice, int64_t bytes) {
     return arena_printf(arena, "%s%s",
-                        change_basis(advice->change.kind) == BASIS_ESTIMATE ? "an estimated " : "",
+                        change_rows[advice->change.kind].basis == BASIS_ESTIMATE ? "an estimated "
+                                                                                 : "",
                         size_text(bytes).text);
 }
 
 const char *advice_ending(Arena *arena, const Advice *advice) {
-    static const char *const prices[CHANGE_KIND_COUNT] = {
-        [CHANGE_CHECKPOINT] = " Each step is then slower.",
-        [CHANGE_EFFICIENT_ATTENTION] = " The numerics change slightly.",
-    };
     const char *assumption = advice_assumption(advice);
-    const char *price = prices[advice->change.kind];
+    const char *price = change_words[advice->change.kind].price;
     return arena_printf(arena, "%s%s.%s", assumption ? ", if " : "", assumption ? assumption : "",
                         price ? price : "");
 }
@@ -255,19 +279,22 @@ const char *price_phrase(Price price) {
     return phrases[price];
 }
 
-void statement_name_advice(Arena *arena, Statement *statement, const Advice *advice) {
-    statement_name_site(arena, statement, advice->site);
-    statement_name_site(arena, statement, advice->clues.second_line);
-    statement_name_site(arena, statement, advice->holder);
+void statement_name_plan(Arena *arena, Statement *statement, const Plan *plan) {
+    for (size_t i = 0; i < plan->changes.count; i++) {
+        const Advice *advice = &plan->changes.items[i];
+        statement_name_site(arena, statement, advice->site);
+        statement_name_site(arena, statement, advice->clues.second_line);
+        statement_name_site(arena, statement, advice->holder);
+    }
 }
 
-Statement saving_statement(Arena *arena, const DeviceStudy *device, const ChangeSaving *saving) {
-    const Advice *advice = &saving->advice;
+Statement saving_statement(Arena *arena, const DeviceStudy *device, const Plan *saving) {
+    const Advice *advice = saving->changes.items;
     Statement statement = {FINDING_SAVING, advice_cause(arena, advice)};
-    statement.remedy = arena_printf(
-        arena, "%s: the peak falls from %s to %s%s", advice_action(arena, advice),
-        size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
-        predicted_size(arena, advice, saving->peak_after), advice_ending(arena, advice));
-    statement_name_advice(arena, &statement, advice);
+    statement.remedy =
+        arena_printf(arena, "%s: the peak falls from %s to %s%s", advice_action(arena, advice),
+                     size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
+                     predicted_size(arena, advice, saving->peak), advice_ending(arena, advice));
+    statement_name_plan(arena, &statement, saving);
     return statement;
 }

@@ -21,7 +21,9 @@ const char *setting_price(const SettingOption *option);
 /* "free", "slower" or "different numerics". */
 const char *price_phrase(Price price);
 
-void statement_name_advice(Arena *arena, Statement *statement, const Advice *advice);
-Statement saving_statement(Arena *arena, const DeviceStudy *device, const ChangeSaving *saving);
+const char *framework_name(Framework framework);
+
+void statement_name_plan(Arena *arena, Statement *statement, const Plan *plan);
+Statement saving_statement(Arena *arena, const DeviceStudy *device, const Plan *saving);
 
 #endif

@@ -216,13 +216,6 @@ static Statement statement_of(Arena *arena, const DeviceStudy *device, const Fin
 Study *worded_study(Arena *arena, const Snapshot *snapshot, const char *path,
                     const StudyOptions *options) {
     Study *study = study_new(arena, snapshot, path, options);
-    for (size_t i = 0; i < study->devices.count; i++) {
-        const DeviceStudy *device = &study->devices.items[i];
-        for (size_t k = 0; k < device->findings.count; k++) {
-            VEC_PUSH(arena, &study->summary.devices.items[i].findings,
-                     statement_of(arena, device, &device->findings.items[k]));
-        }
-    }
-    study->summary.warnings = warnings_for(arena, study);
+    study_put_into_words(arena, study, (StudyWording){statement_of, warnings_for});
     return study;
 }

@@ -190,7 +190,7 @@ static void describe_futile_settings(OomWriter *writer) {
     const Incident *incident = writer->incident;
     bool has_setting = false;
     for (size_t i = 0; i < incident->remedies.count; i++) {
-        has_setting |= incident->remedies.items[i]->is_setting;
+        has_setting |= incident->remedies.items[i]->setting.key != NULL;
     }
     if (writer->oom->verdict == VERDICT_FRAGMENTATION && incident->advised && !has_setting &&
         incident->replay_fails_too && !has_private_pool(&writer->device->run->workload)) {

@@ -7,32 +7,32 @@
 
 enum { MOST_ALTERNATIVES = 3 };
 
-static const char *action_of(Arena *arena, const Trial *trial) {
-    return trial->is_setting ? setting_action(arena, &trial->setting)
-                             : advice_action(arena, &trial->advice);
+static const char *action_of(Arena *arena, const Plan *trial) {
+    return trial->setting.key ? setting_action(arena, &trial->setting)
+                              : advice_action(arena, trial->changes.items);
 }
 
-static const char *room_phrase(Arena *arena, const Incident *incident, const Trial *trial) {
+static const char *room_phrase(Arena *arena, const Incident *incident, const Plan *trial) {
     int64_t room = max_i64(trial->rooms[incident->failure].least, 0);
     return arena_printf(arena, "%s to spare",
-                        trial->is_setting ? size_text(room).text
-                                          : predicted_size(arena, &trial->advice, room));
+                        trial->setting.key ? size_text(room).text
+                                           : predicted_size(arena, trial->changes.items, room));
 }
 
 Statement alternatives_statement(Arena *arena, const Incident *incident) {
     Statement statement = {FINDING_ALTERNATIVES, "Each of these also gets past that request:"};
-    bool has_setting = incident->advised->is_setting;
+    bool has_setting = incident->advised->setting.key != NULL;
     for (size_t i = 0; i < incident->remedies.count && statement.evidence.count < MOST_ALTERNATIVES;
          i++) {
-        const Trial *trial = incident->remedies.items[i];
-        if (trial == incident->advised || (trial->is_setting && has_setting)) {
+        const Plan *trial = incident->remedies.items[i];
+        if (trial == incident->advised || (trial->setting.key && has_setting)) {
             continue;
         }
         ADD_EVIDENCE(arena, &statement, "%s: %s (%s%s).", action_of(arena, trial),
-                     room_phrase(arena, incident, trial), price_phrase(trial_price(trial)),
+                     room_phrase(arena, incident, trial), price_phrase(plan_price(trial)),
                      falls_short(incident, trial) ? ", but too little for the whole step" : "");
-        statement_name_advice(arena, &statement, &trial->advice);
-        has_setting |= trial->is_setting;
+        statement_name_plan(arena, &statement, trial);
+        has_setting |= trial->setting.key != NULL;
     }
     if (statement.evidence.count == 1) {
         statement.text = "This also gets past that request:";
@@ -68,7 +68,7 @@ static const char *with_no_remedy(const DeviceStudy *device, const Incident *inc
 
 void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incident,
                   Statement *statement) {
-    const Trial *trial = incident->advised;
+    const Plan *trial = incident->advised;
     const char *raise_cap =
         incident->oom->verdict == VERDICT_LIMIT ? "Raise the limit if you can. " : "";
     if (!incident->is_replayed) {
@@ -79,13 +79,15 @@ void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incid
             arena_printf(arena, "%s%s", raise_cap, with_no_remedy(device, incident));
         return;
     }
-    bool has_cause = !trial->is_setting && trial->advice.change.kind != CHANGE_BATCH &&
-                     (trial->advice.bytes > 0 || trial->advice.change.kind == CHANGE_EMPTY_CACHE);
+    bool has_cause = !trial->setting.key && trial->changes.items->change.kind != CHANGE_BATCH &&
+                     (trial->changes.items->bytes > 0 ||
+                      trial->changes.items->change.kind == CHANGE_EMPTY_CACHE);
     const char *after = outlook(incident);
     statement->remedy = arena_printf(
         arena, "%s%s%s%s: a replay then gets past this request with %s%s%s%s", raise_cap,
-        has_cause ? advice_cause(arena, &trial->advice) : "", has_cause ? " " : "",
+        has_cause ? advice_cause(arena, trial->changes.items) : "", has_cause ? " " : "",
         action_of(arena, trial), room_phrase(arena, incident, trial),
-        trial->is_setting ? "." : advice_ending(arena, &trial->advice), *after ? " " : "", after);
-    statement_name_advice(arena, statement, &trial->advice);
+        trial->setting.key ? "." : advice_ending(arena, trial->changes.items), *after ? " " : "",
+        after);
+    statement_name_plan(arena, statement, trial);
 }

@@ -88,16 +88,16 @@ TextVec grounds_caveats(Arena *arena, const Grounds *grounds) {
 
 TextVec prediction_caveats(Arena *arena, const Prediction *prediction) {
     TextVec texts = grounds_caveats(arena, &prediction->grounds);
-    for (size_t i = 0; i < prediction->changes.count; i++) {
-        const AppliedChange *applied = &prediction->changes.items[i];
-        const char *name = change_name(arena, applied->advice.change);
-        if (!applied->has_effect) {
+    for (size_t i = 0; i < prediction->plan.changes.count; i++) {
+        const Advice *advice = &prediction->plan.changes.items[i];
+        const char *name = change_name(arena, advice->change);
+        if (!advice->has_effect) {
             VEC_PUSH(arena, &texts,
                      arena_printf(arena, "%s finds nothing to change in this recording.", name));
-        } else if (advice_assumption(&applied->advice)) {
+        } else if (advice_assumption(advice)) {
             VEC_PUSH(arena, &texts,
                      arena_printf(arena, "The figure for %s assumes that %s.", name,
-                                  advice_assumption(&applied->advice)));
+                                  advice_assumption(advice)));
         }
     }
     return texts;
@@ -109,8 +109,8 @@ static const char *conf_phrase(const char *conf) {
 
 static const char *premise(Arena *arena, const Prediction *prediction) {
     TextVec parts = {0};
-    for (size_t i = 0; i < prediction->changes.count; i++) {
-        VEC_PUSH(arena, &parts, change_name(arena, prediction->changes.items[i].advice.change));
+    for (size_t i = 0; i < prediction->plan.changes.count; i++) {
+        VEC_PUSH(arena, &parts, change_name(arena, prediction->plan.changes.items[i].change));
     }
     VEC_PUSH(arena, &parts, conf_phrase(prediction->grounds.conf));
     return arena_printf(arena, "With %s", prose_list(arena, &parts));
@@ -133,7 +133,7 @@ static const char *outcome(Arena *arena, const Prediction *prediction) {
     }
     if (prediction->capacity == UNKNOWN) {
         return arena_printf(arena, "the run peaks at %s%s allocated and %s reserved", about,
-                            size_text(prediction->allocated).text,
+                            size_text(prediction->plan.peak).text,
                             size_text(prediction->simulation.peak_reserved).text);
     }
     return arena_printf(arena, "the run %s in %s", *about ? "should fit" : "fits", capacity);
@@ -179,10 +179,10 @@ Statement prediction_statement(Arena *arena, const Prediction *prediction) {
         describe_failure(arena, prediction, &statement);
     }
     describe_largest_batch(arena, prediction, &statement);
-    for (size_t i = 0; i < prediction->changes.count; i++) {
-        const AppliedChange *applied = &prediction->changes.items[i];
-        if (applied->has_effect && applied->advice.change.kind != CHANGE_BATCH) {
-            ADD_EVIDENCE(arena, &statement, "%s.", advice_action(arena, &applied->advice));
+    for (size_t i = 0; i < prediction->plan.changes.count; i++) {
+        const Advice *advice = &prediction->plan.changes.items[i];
+        if (advice->has_effect && advice->change.kind != CHANGE_BATCH) {
+            ADD_EVIDENCE(arena, &statement, "%s.", advice_action(arena, advice));
         }
     }
     return statement;
@@ -194,7 +194,7 @@ static void put_change_first(Arena *arena, const DeviceStudy *device, Statement 
         device_crash(device->summary) && device->findings.items[0].kind == FINDING_OOM
             ? device->findings.items[0].incident
             : NULL;
-    if (!crash || !crash->advised || crash->advised->is_setting) {
+    if (!crash || !crash->advised || crash->advised->setting.key) {
         return;
     }
     if (statement->remedy) {
@@ -249,7 +249,7 @@ void prediction_details(Out *out, const Prediction *prediction) {
     const char *const titles_of_failure[] = {"Peak", ">Recorded", ">Until it fails"};
     Table table = prediction->simulation.ending == ENDING_FAILS ? TABLE(out, titles_of_failure)
                                                                 : TABLE(out, titles);
-    add_peak(&table, prediction, MEASURE_ALLOCATED, prediction->allocated);
+    add_peak(&table, prediction, MEASURE_ALLOCATED, prediction->plan.peak);
     add_peak(&table, prediction, MEASURE_RESERVED, prediction->simulation.peak_reserved);
     table_write(&table);
     write_caveats(out, prediction_caveats(out->arena, prediction));
@@ -284,7 +284,7 @@ void ranking_details(Out *out, const Ranking *ranking) {
         savings_table(out, device->summary);
     }
     for (size_t i = 0; i < device->savings.each.count; i++) {
-        const Advice *advice = &device->savings.each.items[i].advice;
+        const Advice *advice = device->savings.each.items[i].changes.items;
         const char *assumption = advice_assumption(advice);
         document_note(
             out, arena_printf(out->arena, "%s: %s.%s", change_name(out->arena, advice->change),

@@ -1,0 +1,96 @@
+/* What the size of each tensor is proportional to. */
+#include "program/tensors/tensors.h"
+#include "program/timeline/size_counts.h"
+
+/* Sizes settle in the first steps. */
+enum { MOST_REQUESTS_LEARNED_FROM = 200000 };
+
+typedef struct {
+    SizeCounts weights; /* and autocast's copies, whose gradients have their size */
+    SizeCounts activations;
+    SizeCounts standing; /* of unknown purpose, and there from before the recording to its end */
+} Sizes;
+
+static Sizes learn_sizes(Arena *arena, const Account *account) {
+    const Run *run = account->program->run;
+    SizeCounts none = {.ids = {.arena = arena}};
+    Sizes sizes = {none, none, none};
+    for (size_t i = 0; i < min_size(request_count(run), MOST_REQUESTS_LEARNED_FROM); i++) {
+        Category category = account->tensors.categories[i];
+        int64_t size = request_at(run, i)->size;
+        if (category == CATEGORY_PARAMETER || category == CATEGORY_GRADIENT ||
+            category == CATEGORY_AUTOCAST_COPY) {
+            ++*size_count_of(&sizes.weights, size);
+        } else if (category == CATEGORY_ACTIVATION) {
+            ++*size_count_of(&sizes.activations, size);
+        } else if (category == CATEGORY_UNKNOWN && request_at(run, i)->older &&
+                   request_at(run, i)->freed == NEVER) {
+            ++*size_count_of(&sizes.standing, size);
+        }
+    }
+    return sizes;
+}
+
+/* A backward pass makes gradients of activations and of weights alike. */
+static bool is_of_weights(const Sizes *sizes, int64_t size) {
+    return size_count(&sizes->weights, size) > 0 && size_count(&sizes->activations, size) == 0;
+}
+
+/* Without cuDNN a convolution unfolds one sample at a time, into a buffer of its own. */
+static bool is_for_one_sample(const Program *program, uint32_t request) {
+    return request_has(program, request, CUE_PER_SAMPLE) &&
+           stack_has(program->cues,
+                     freeing_stack(program->recording, request_at(program->run, request)),
+                     CUE_PER_SAMPLE);
+}
+
+/* Weights that are older than the recording may go unrecognised, and autocast's copies with them.
+ */
+static bool is_cast_of_standing(const Program *program, const Sizes *sizes, uint32_t request) {
+    return request_has(program, request, CUE_CAST) &&
+           size_count(&sizes->standing, request_at(program->run, request)->size * 2) > 0;
+}
+
+static bool follows_batch(const Account *account, const Sizes *sizes, uint32_t request) {
+    if (is_cast_of_standing(account->program, sizes, request)) {
+        return false;
+    }
+    Phase phase = account->program->lives[request].made_in;
+    switch (account->tensors.categories[request]) {
+    case CATEGORY_INPUT:
+    case CATEGORY_ACTIVATION:
+    case CATEGORY_KV_CACHE:
+        return true;
+    case CATEGORY_TEMPORARY:
+    case CATEGORY_LEAK:
+    case CATEGORY_AUTOGRAD_DETAIL:
+        return phase != PHASE_SETUP && !is_for_one_sample(account->program, request) &&
+               !request_has(account->program, request,
+                            CUE_OPTIMIZER | CUE_COMPILING | CUE_SHARDING) &&
+               !is_of_weights(sizes, request_at(account->program->run, request)->size);
+    default:
+        return false;
+    }
+}
+
+static bool failure_follows_batch(const Program *program, const Sizes *sizes,
+                                  const FailedRequest *failure) {
+    Phase phase = phase_of_moment(program, failure->moment);
+    bool is_of_pass = phase == PHASE_DATA || phase == PHASE_FORWARD || phase == PHASE_BACKWARD;
+    uint32_t fixed = CUE_OPTIMIZER | CUE_WORKSPACE | CUE_GATHER | CUE_BUCKET | CUE_SHARDING;
+    return is_of_pass && !stack_has(program->cues, failure->stack, fixed) &&
+           !is_of_weights(sizes, failure->size);
+}
+
+void find_scalings(Arena *arena, const Account *account) {
+    const Program *program = account->program;
+    const FailedRequest *failures = program->run->workload.failures.items;
+    size_t served = request_count(program->run);
+    Sizes sizes = learn_sizes(arena, account);
+    for (uint32_t i = 0; i < account->tensors.count; i++) {
+        if (i < served ? follows_batch(account, &sizes, i)
+                       : failure_follows_batch(program, &sizes, &failures[i - served])) {
+            account->tensors.items[i].scaling = SCALES_WITH_BATCH;
+        }
+    }
+}
