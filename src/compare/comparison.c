@@ -38,7 +38,7 @@ static void measure_side(ComparedSide *side) {
         side->at = run_measures(side->device->run, side->moment);
         side->peak = side->device->summary->peak;
         side->end = side->device->summary->end;
-        side->shortfall = shortfall_of(side->device->summary, AS_SUMMARISED);
+        side->shortfall = side->device->summary->coverage.shortfall;
         side->crash = device_crash(side->device->summary);
     }
 }

@@ -2,9 +2,9 @@
 #ifndef SNAPVIZ_COMPARE_COMPARISON_H
 #define SNAPVIZ_COMPARE_COMPARISON_H
 
-#include "compare/coverage.h"
 #include "compare/site_match.h"
 #include "findings/study.h"
+#include "model/coverage.h"
 
 typedef struct {
     const InputSummary *input;

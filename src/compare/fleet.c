@@ -2,7 +2,7 @@
 
 #include "base/ranking.h"
 #include "base/text.h"
-#include "compare/coverage.h"
+#include "model/coverage.h"
 
 #include <string.h>
 
@@ -22,9 +22,9 @@ const DeviceSummary *device_numbered(const InputSummary *input, int number) {
 }
 
 bool member_is_comparable(const Member *member) {
-    Shortfall shortfall = shortfall_of(member->device, AS_SUMMARISED);
-    return shortfall == SHORTFALL_NONE || shortfall == SHORTFALL_UNDERCOUNT ||
-           shortfall == SHORTFALL_PEAK_LOST;
+    Shortfall shortfall = member->device->coverage.shortfall;
+    return shortfall != SHORTFALL_NO_HISTORY && shortfall != SHORTFALL_ONE_EVENT &&
+           shortfall != SHORTFALL_WINDOW && shortfall != SHORTFALL_CRASH;
 }
 
 static size_t shared_folder_length(const InputSummaryVec *inputs) {

@@ -18,10 +18,23 @@ const char *rule_name(Rule rule) {
     return names[rule];
 }
 
-/* The rules go by process_peak(), which makes up for a peak that the history has lost. */
+/* Pinned memory in a snapshot has segments; the CPU's tensors in a profile have none. */
+static bool is_host_of_profile(const DeviceSummary *device) {
+    return device->device == HOST_DEVICE && device->peak.bytes[MEASURE_RESERVED] == UNKNOWN;
+}
+
 static Shortfall gate_shortfall(const Gate *gate, const DeviceSummary *device) {
-    Shortfall shortfall = device ? shortfall_of(device, gate->rules.scope) : SHORTFALL_NONE;
-    return shortfall == SHORTFALL_PEAK_LOST ? SHORTFALL_NONE : shortfall;
+    Scope scope = gate->rules.scope;
+    if (!device) {
+        return SHORTFALL_NONE;
+    }
+    if (is_host_of_profile(device) && !scope.is_host) {
+        return SHORTFALL_HOST_ONLY;
+    }
+    if (is_window(device) && !scope.is_window) {
+        return SHORTFALL_WINDOW;
+    }
+    return peak_is_lower_bound(device) ? device->coverage.shortfall : SHORTFALL_NONE;
 }
 
 /* Sites are known only at the history's peak. */
@@ -69,10 +82,15 @@ static RuleResult check_peak(const Gate *gate, Checked subject, Rule rule, int64
     return result;
 }
 
-/* A rule about what happened is hindered only by events that are missing. */
+/* A rule about what happened is hindered only by events that are missing. One OOM may lie in any
+ * of those, whereas a leak shows in whichever steps remain. */
 static RuleResult result_about_events(const Gate *gate, Rule rule, Checked subject) {
     RuleResult result = result_new(gate, rule, subject, 0);
-    if (result.shortfall == SHORTFALL_CRASH || result.shortfall == SHORTFALL_UNDERCOUNT) {
+    Shortfall shortfall = result.shortfall;
+    bool misses_none = shortfall == SHORTFALL_CRASH || shortfall == SHORTFALL_UNDERCOUNT;
+    bool misses_steps = shortfall == SHORTFALL_FAILED || shortfall == SHORTFALL_WENT_ON ||
+                        shortfall == SHORTFALL_WRAPPED;
+    if (misses_none || (misses_steps && rule == RULE_NO_LEAK)) {
         result.shortfall = SHORTFALL_NONE;
     }
     return result;
@@ -92,7 +110,9 @@ static RuleResult check_ooms(Arena *arena, const Gate *gate, Checked subject) {
     if (ooms.count > 0) {
         result.oom = &VEC_LAST(&ooms);
         VEC_PUSH(arena, &result.sites, (SiteTotal){result.oom->site, result.oom->size});
-    } else if (lost_ooms(subject.device) > 0) {
+    } else if (subject.device->coverage.shortfall == SHORTFALL_CRASH) {
+        result.measured = 1; /* The history has lost it, but the process is known to have died. */
+    } else if (subject.device->coverage.lost_ooms > 0) {
         result.obstacle = OBSTACLE_LOST_OOMS;
     }
     return result;

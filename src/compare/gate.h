@@ -3,8 +3,14 @@
 #ifndef SNAPVIZ_COMPARE_GATE_H
 #define SNAPVIZ_COMPARE_GATE_H
 
-#include "compare/coverage.h"
 #include "compare/fleet.h"
+#include "model/coverage.h"
+
+/* What a question is about. A summary does not fall short by leaving out what was not asked. */
+typedef struct {
+    bool is_window; /* the events that --from and --to select */
+    bool is_host;
+} Scope;
 
 typedef struct {
     int64_t max_peak; /* UNKNOWN for no rule, here and below */

@@ -1,7 +1,7 @@
 #include "compare/which_rank.h"
 
-#include "compare/coverage.h"
 #include "compare/site_match.h"
+#include "model/coverage.h"
 
 /* Blocks are far larger when they are this many times the usual size. */
 enum { OVERSIZE_FACTOR = 2 };

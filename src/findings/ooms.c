@@ -169,6 +169,7 @@ static Oom describe(const Program *program, const Attribution *attribution, Tota
         .device_free = program->run->placement.ooms.items[index].device_free,
         .cached_free = UNKNOWN,
         .largest_free_block = UNKNOWN,
+        .stage = stage_of_moment(program, failure->moment),
         .survived = answer_of(failure->survived),
         .is_probe = program->failure_visits[index] == NO_INDEX && failure->survived &&
                     stack_has(program->cues, failure->stack, CUE_PROBE),

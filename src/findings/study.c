@@ -5,6 +5,7 @@
 #include "findings/incidents.h"
 #include "findings/module_totals.h"
 #include "findings/ooms.h"
+#include "model/coverage.h"
 #include "program/stacks/site_totals.h"
 
 static void count_allocations(const DeviceStudy *device, DeviceSummary *summary) {
@@ -73,10 +74,13 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .ooms_known =
             events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
         .history = device->program->history,
+        .has_coverage = true,
+        .stages = stage_peaks(device->program, device->window),
         .ooms = ooms_find(arena, device->program, study->attribution, device->window),
         .peak_after_free_savings = UNKNOWN,
         .ranges = device->ranges.peaks,
     };
+    summary->coverage = coverage_of(summary, &study->snapshot->recorder);
     count_allocations(device, summary);
     look_for_leaks(arena, device, summary);
 }
@@ -102,7 +106,7 @@ static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
 static void study_device(Arena *arena, Study *study, const Device *source,
                          const StudyOptions *options) {
     EventRange range = options->range;
-    const Recording *recording = recording_replay(arena, study->snapshot, source);
+    Recording *recording = recording_replay(arena, study->snapshot, source);
     Moment end = recording->run.workload.end;
     Window window = {.first = (Moment)clamp_i64(range.from, 0, end) - 1};
     window.last = (Moment)clamp_i64(range.to, window.first, end);

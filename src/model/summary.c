@@ -9,6 +9,10 @@ const char *const verdict_names[] = {"limit", "fragmentation", "capacity", NULL}
 const char *const basis_names[] = {"replay", "estimate", NULL};
 const char *const price_names[] = {"free", "slower", "numerics", NULL};
 const char *const history_names[] = {"whole", "began_late", "wrapped", "none", NULL};
+const char *const shortfall_names[] = {"none",    "host_only", "no_history",  "one_event",
+                                       "window",  "oom",       "failed",      "went_on",
+                                       "wrapped", "peak_lost", "undercounts", NULL};
+const char *const stage_names[] = {"training", "evaluation", NULL};
 const char *const finding_kind_names[] = {
     "oom",    "leak",    "outlier", "peak",       "garbage",      "cache", "steps", "change",
     "saving", "suspect", "waiting", "workspaces", "alternatives", "note",  NULL};

@@ -31,6 +31,40 @@ typedef enum {
     HISTORY_UNKNOWN,
 } History;
 
+/* Why a run's true peak may be above that of its history. Where several apply, the first holds. */
+typedef enum {
+    SHORTFALL_NONE,
+    SHORTFALL_HOST_ONLY, /* a profile that logged no GPU memory */
+    SHORTFALL_NO_HISTORY,
+    SHORTFALL_ONE_EVENT, /* which is what recording without history leaves */
+    SHORTFALL_WINDOW,
+    SHORTFALL_CRASH,   /* it died of an OOM on this device */
+    SHORTFALL_FAILED,  /* it died of something else */
+    SHORTFALL_WENT_ON, /* the process ran on after the snapshot */
+    SHORTFALL_WRAPPED,
+    SHORTFALL_PEAK_LOST, /* from the history, though PyTorch counted it; see process_peak() */
+    SHORTFALL_UNDERCOUNT,
+    SHORTFALL_OF_LATER_RELEASE,
+} Shortfall;
+
+/* What a recording covers. model/coverage.h has the questions to ask of it. */
+typedef struct {
+    Shortfall shortfall;
+    int64_t lost_ooms;    /* how many more PyTorch counted than the history shows */
+    const char *ended_by; /* the exception or signal that the process died of; may be NULL */
+} Coverage;
+
+typedef enum {
+    STAGE_TRAINING,
+    STAGE_EVALUATION, /* calls of a model that no backward pass uses, in a run that trains */
+    STAGE_UNKNOWN,
+} Stage;
+
+/* The allocated peak of each stage. */
+typedef struct {
+    int64_t bytes[STAGE_UNKNOWN];
+} StagePeaks;
+
 /* The code that an allocation is attributed to. */
 typedef struct {
     const char *text;
@@ -94,7 +128,8 @@ typedef struct {
     int64_t largest_free_block;
     Verdict verdict;
     PinVec pinned_by;
-    Answer survived;   /* the program went on allocating */
+    Stage stage;
+    Answer survived;   /* the program went back to work */
     bool is_probe;     /* known to be a library trying a workspace size, as cuDNN does */
     int64_t reachable; /* all that PyTorch could have had */
     int64_t needed;    /* the allocated peak that the step was heading for */
@@ -237,6 +272,9 @@ typedef struct {
     bool modules_known;
     ModuleTotalVec modules; /* at the peak */
     History history;
+    bool has_coverage; /* always, once a saved summary has been read */
+    Coverage coverage;
+    StagePeaks stages;
     bool ooms_known;
     OomVec ooms;
     bool leaks_known;
@@ -270,6 +308,8 @@ typedef VEC(InputSummary) InputSummaryVec;
 /* Each ends with NULL, which is the name of the last value. */
 extern const char *const verdict_names[];
 extern const char *const history_names[];
+extern const char *const shortfall_names[];
+extern const char *const stage_names[];
 extern const char *const basis_names[];
 extern const char *const price_names[];
 extern const char *const finding_kind_names[];

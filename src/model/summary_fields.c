@@ -27,6 +27,19 @@ static const Field facts_fields[] = {
 };
 static const Shape facts = SHAPE(DeviceFacts, facts_fields, true);
 
+static const Field coverage_fields[] = {
+    {"shortfall", FIELD_CHOICE, AT(Coverage, shortfall), .choices = shortfall_names},
+    {"lost_ooms", FIELD_NUMBER, AT(Coverage, lost_ooms), REQUIRED},
+    {"ended_by", FIELD_TEXT, AT(Coverage, ended_by)},
+};
+static const Shape coverage = SHAPE(Coverage, coverage_fields, true);
+
+static const Field stages_fields[] = {
+    {"training", FIELD_NUMBER, AT(StagePeaks, bytes[STAGE_TRAINING])},
+    {"evaluation", FIELD_NUMBER, AT(StagePeaks, bytes[STAGE_EVALUATION])},
+};
+static const Shape stages = SHAPE(StagePeaks, stages_fields, true);
+
 static const Field largest_fields[] = {
     {"site", FIELD_SITE, AT(SiteTotal, site), REQUIRED},
     {"bytes", FIELD_NUMBER, AT(SiteTotal, bytes), REQUIRED},
@@ -70,6 +83,7 @@ static const Field oom_fields[] = {
     {"verdict", FIELD_CHOICE, AT(Oom, verdict), .choices = verdict_names},
     {"pinned_by", FIELD_LIST, AT(Oom, pinned_by), .shape = &pin},
     {"survived", FIELD_ANSWER, AT(Oom, survived)},
+    {"stage", FIELD_CHOICE, AT(Oom, stage), .choices = stage_names},
     {"probe", FIELD_FLAG, AT(Oom, is_probe)},
     {"reachable", FIELD_NUMBER, AT(Oom, reachable)},
     {"needed", FIELD_NUMBER, AT(Oom, needed)},
@@ -156,6 +170,8 @@ static const Field device_fields[] = {
     {"user_categories", FIELD_TEXTS, DEVICE(user_categories)},
     {"modules", FIELD_LIST, DEVICE(modules), IF_DEVICE(modules_known), .shape = &module},
     {"history", FIELD_CHOICE, DEVICE(history), .choices = history_names},
+    {"coverage", FIELD_RECORD, DEVICE(coverage), IF_DEVICE(has_coverage), .shape = &coverage},
+    {"stages", FIELD_RECORD, DEVICE(stages), .shape = &stages},
     {"ooms", FIELD_LIST, DEVICE(ooms), IF_DEVICE(ooms_known), .shape = &oom},
     {"steps", FIELD_NUMBER, DEVICE(steps)},
     {"leaks", FIELD_LIST, DEVICE(leaks), IF_DEVICE(leaks_known), .shape = &growth},

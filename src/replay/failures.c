@@ -1,13 +1,5 @@
 #include "replay/stages.h"
 
-static Moment last_allocation(const Recording *recording) {
-    Moment moment = recording->run.workload.end - 1;
-    while (moment > START && recorded_event(recording, moment).action != ACTION_ALLOC) {
-        moment--;
-    }
-    return moment;
-}
-
 /* The route of the latest request of each kind, plus one. */
 typedef struct {
     uint32_t *by_stack;
@@ -58,15 +50,12 @@ static void find_private_failures(Replay *replay) {
 }
 
 void replay_failures(Replay *replay) {
-    Moment last = last_allocation(replay->recording);
-    bool went_on = replay->recording->snapshot->recorder.went_on;
     for (size_t i = 0; i < replay->other_events.count; i++) {
         Moment moment = replay->other_events.items[i];
         Event event = recorded_event(replay->recording, moment);
         if (event.action == ACTION_OOM) {
             FailedRequest failure = {event.size, moment, event.stack,
-                                     replay_route_of(replay, event.context),
-                                     moment < last || went_on};
+                                     replay_route_of(replay, event.context)};
             VEC_PUSH(replay->arena, &replay->workload->failures, failure);
             VEC_PUSH(replay->arena, &replay->placement->ooms,
                      (Shortage){moment, event.size, event.device_free});

@@ -35,7 +35,7 @@ typedef struct {
     Moment moment;
     StackId stack;
     uint32_t route;
-    bool survived; /* the program went on allocating */
+    bool survived; /* the program went back to work; program_read() settles this */
 } FailedRequest;
 
 /* A call of empty_cache() that the trace shows, or the end of a private pool. */

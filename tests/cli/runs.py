@@ -35,7 +35,7 @@ def failing(mebibytes, device=0, survives=False):
     with suppress(OutOfMemory):
         allocator.malloc(4096 * MIB, frames("train.py:9:main"))
     if survives:
-        allocator.malloc(512, frames("train.py:11:main"))
+        allocator.malloc(MIB, frames("train.py:11:main"))
     return allocator
 
 

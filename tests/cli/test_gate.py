@@ -137,6 +137,7 @@ class LowerBounds(GateTest):
         saved = self.json("summary", self.save(peaking(40), "base"))
         counters = {"peak_allocated": 90 * MIB, "peak_reserved": 90 * MIB, "ooms": 1}
         saved["inputs"][0]["devices"][0]["facts"] = counters
+        del saved["inputs"][0]["devices"][0]["coverage"]
         path = self.save(saved, "wrapped.json")
         words = ["--max-peak", "50MiB", "--max-reserved", "90MiB", "--no-oom"]
         words += ["--baseline", "base", "--max-growth", "5%"]

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "load/schema/settings.h"
+#include "model/coverage.h"
 #include "model/summary_fields.h"
 
 #include <inttypes.h>
@@ -136,7 +137,7 @@ static void read_field(const Saved *saved, const Field *field, Value object, Val
         *(SettingVec *)place = settings_list(saved->arena, saved->store, value);
         break;
     case FIELD_RECORD:
-        if (value.kind != VALUE_NONE) {
+        if (value.kind != VALUE_NONE || field->known_at == 0) {
             read_record(saved, field->shape, value, place);
         }
         break;
@@ -180,6 +181,14 @@ static InputSummary read_input(const Saved *saved, Value object) {
     InputSummary input = {0};
     read_record(saved, &input_summary_shape, object, (char *)&input);
     check_sums(&input);
+    /* A summary from before coverage was saved holds most of what that follows from. */
+    for (size_t i = 0; i < input.devices.count; i++) {
+        DeviceSummary *device = &input.devices.items[i];
+        if (!device->has_coverage) {
+            device->coverage = coverage_of(device, &(RecorderFacts){0});
+            device->has_coverage = true;
+        }
+    }
     return input;
 }
 

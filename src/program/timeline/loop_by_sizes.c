@@ -146,7 +146,8 @@ void find_loop_by_sizes(Arena *arena, Program *program) {
                                                           ? request_at(run, end)->born - 1
                                                           : run->workload.end - 1};
         VEC_PUSH(arena, &loop.rounds, round);
-        VEC_PUSH(arena, &program->visits, (Visit){round, first, end, .recurs = true});
+        VEC_PUSH(arena, &program->visits,
+                 (Visit){round, first, end, .stage = STAGE_UNKNOWN, .recurs = true});
     }
     program->place_count = 1;
     program->trends = NEW_ARRAY(arena, uint8_t, 1);

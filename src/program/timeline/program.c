@@ -3,9 +3,6 @@
 #include "base/text.h"
 #include "program/timeline/reading.h"
 
-/* People set max_entries to round numbers. */
-enum { ROUND_ENTRY_COUNT = 1000 };
-
 UpdateVec annotated_updates(Arena *arena, const Recording *recording) {
     const Snapshot *snapshot = recording->snapshot;
     UpdateVec updates = {0};
@@ -25,63 +22,41 @@ UpdateVec annotated_updates(Arena *arena, const Recording *recording) {
     return updates;
 }
 
-typedef struct {
-    bool traced_stacks;
-    bool older_blocks;
-    bool older_stacks;
-} Survey;
-
-static Survey survey_requests(const Recording *recording) {
+/* With context="state" only the blocks that are there at the end have stacks. */
+static bool has_traced_stacks(const Recording *recording) {
     const Run *run = &recording->run;
-    Survey survey = {0};
     for (size_t i = 0; i < request_count(run); i++) {
-        const Request *request = request_at(run, i);
-        /* With context="state" only the blocks that are there at the end have stacks. */
-        if (!survey.traced_stacks && request->born != START && request->born < run->workload.end) {
-            survey.traced_stacks = recorded_event(recording, request->born).stack != 0;
+        Moment born = request_at(run, i)->born;
+        if (born != START && born < run->workload.end &&
+            recorded_event(recording, born).stack != 0) {
+            return true;
         }
-        survey.older_blocks |= request->born == START;
-        survey.older_stacks |= request->older && request->stack != 0;
     }
-    return survey;
+    return false;
 }
 
-/* A block has a stack only if it was made while recording, so an older one that has shows that
- * entries were lost. */
-static History history_of(const Recording *recording, Survey survey) {
-    Moment events = recording->run.workload.end;
-    bool starts_empty = !survey.older_blocks && run_reserved(&recording->run, START) <= 0;
-    if (events == 0 || (events == 1 && !starts_empty)) {
-        return HISTORY_NONE;
-    }
-    if (starts_empty || !recording->snapshot->tells.allocator) {
-        return survey.older_blocks ? HISTORY_BEGAN_LATE : HISTORY_WHOLE;
-    }
-    bool is_full = events == recording->snapshot->recorder.max_entries;
-    return is_full || survey.older_stacks || events % ROUND_ENTRY_COUNT == 0 ? HISTORY_WRAPPED
-                                                                             : HISTORY_BEGAN_LATE;
-}
-
-Program *program_read(Arena *arena, const Recording *recording, const Cues *cues) {
+Program *program_read(Arena *arena, Recording *recording, const Cues *cues) {
     const Run *run = &recording->run;
-    Survey survey = survey_requests(recording);
     Program *program = NEW(arena, Program);
-    *program =
-        (Program){recording,
-                  run,
-                  cues,
-                  history_of(recording, survey),
-                  survey.traced_stacks,
-                  .lives = NEW_ARRAY(arena, Life, request_count(run)),
-                  .failure_visits = NEW_ARRAY(arena, uint32_t, run->workload.failures.count)};
+    *program = (Program){
+        .recording = recording,
+        .run = run,
+        .cues = cues,
+        .has_stacks = has_traced_stacks(recording),
+        .lives = NEW_ARRAY(arena, Life, request_count(run)),
+        .failure_visits = NEW_ARRAY(arena, uint32_t, run->workload.failures.count),
+    };
     if (program->has_stacks) {
         find_visits(arena, program);
         part_calls(arena, program);
         find_passes(arena, program);
         find_loops(arena, program);
+        find_stages(arena, program);
     } else if (recording->snapshot->tells.sites) {
         find_loop_by_sizes(arena, program);
     }
+    program->history = history_of(program);
+    judge_survival(arena, program, &recording->run.workload);
     for (size_t i = 0; i < run->workload.failures.count; i++) {
         const FailedRequest *failure = &run->workload.failures.items[i];
         bool is_probe = failure->survived && stack_has(cues, failure->stack, CUE_PROBE);

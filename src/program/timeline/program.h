@@ -16,6 +16,7 @@ typedef struct {
     uint32_t place;
     uint32_t loop; /* or NO_INDEX */
     Phase phase;
+    Stage stage;
     /* Of a call of the model: a backward pass used it. Of a backward pass: the weights were updated
      * before the next. */
     bool trains;
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t backward; /* the visit, or NO_INDEX */
     /* Unknown for a pass that an OOM cut short, with none before it to go by. */
     Answer trains;
+    Stage stage;
 } Pass;
 
 typedef enum {
@@ -78,7 +80,8 @@ typedef struct {
     const Loop *main_loop; /* may be NULL */
 } Program;
 
-Program *program_read(Arena *arena, const Recording *recording, const Cues *cues);
+/* Also settles which of the recording's failed requests the program survived. */
+Program *program_read(Arena *arena, Recording *recording, const Cues *cues);
 
 static inline const Visit *visit_at(const Program *program, size_t index) {
     return &program->visits.items[index];
@@ -130,5 +133,9 @@ int64_t step_of_moment(const Program *program, Moment moment);
 int64_t steps_within(const Program *program, Window window);
 /* The phase that a moment lies in. A pass's loss counts as forward. */
 Phase phase_of_moment(const Program *program, Moment moment);
+/* Unknown during set-up, in a run that does not train, and where the trace cannot tell. */
+Stage stage_of_moment(const Program *program, Moment moment);
+/* A stage that the window does not hold is UNKNOWN. */
+StagePeaks stage_peaks(const Program *program, Window window);
 
 #endif

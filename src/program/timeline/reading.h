@@ -1,4 +1,4 @@
-/* The stages of program_read(), in order. Results go in `arena`. */
+/* The parts of program_read(), in order. Results go in `arena`. */
 #ifndef SNAPVIZ_PROGRAM_TIMELINE_READING_H
 #define SNAPVIZ_PROGRAM_TIMELINE_READING_H
 
@@ -11,8 +11,11 @@ void find_visits(Arena *arena, Program *program);
 void part_calls(Arena *arena, Program *program);
 void find_passes(Arena *arena, Program *program);
 void find_loops(Arena *arena, Program *program);
+void find_stages(Arena *arena, Program *program);
 /* Replaces all of those for a trace with no stacks. Each round becomes one visit. */
 void find_loop_by_sizes(Arena *arena, Program *program);
+History history_of(const Program *program);
+void judge_survival(Arena *arena, const Program *program, Workload *workload);
 
 typedef struct {
     uint32_t first;

@@ -13,12 +13,7 @@ static const char *reason_name(const RuleResult *result) {
         [OBSTACLE_BASELINE_SHORTFALL] = "baseline_is_lower_bound",
         [OBSTACLE_ONLY_IN_BASELINE] = "only_in_baseline",
     };
-    static const char *const shortfalls[] = {
-        [SHORTFALL_HOST_ONLY] = "host_only", [SHORTFALL_NO_HISTORY] = "no_history",
-        [SHORTFALL_ONE_EVENT] = "one_event", [SHORTFALL_WINDOW] = "window",
-        [SHORTFALL_CRASH] = "oom",           [SHORTFALL_UNDERCOUNT] = "undercounts",
-    };
-    return result->obstacle == OBSTACLE_SHORTFALL ? shortfalls[result->shortfall]
+    return result->obstacle == OBSTACLE_SHORTFALL ? shortfall_names[result->shortfall]
                                                   : obstacles[result->obstacle];
 }
 

@@ -44,6 +44,10 @@ const char *shortfall_phrase(Shortfall shortfall) {
         [SHORTFALL_ONE_EVENT] = "has a history of one event",
         [SHORTFALL_WINDOW] = "leaves out the events beyond its --from and --to",
         [SHORTFALL_CRASH] = "ran out of memory",
+        [SHORTFALL_FAILED] = "was cut short by an error or a signal",
+        [SHORTFALL_WENT_ON] = "went on after its recording ends",
+        [SHORTFALL_WRAPPED] = "has a history whose earlier events were overwritten",
+        [SHORTFALL_OF_LATER_RELEASE] = "has a gap that a later snapviz can name",
         [SHORTFALL_UNDERCOUNT] = "does not count what was allocated before profiling began",
         [SHORTFALL_PEAK_LOST] = "has a history that misses the peak which PyTorch counted",
     };

@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_RENDER_TEXT_COMPARE_PHRASES_H
 #define SNAPVIZ_RENDER_TEXT_COMPARE_PHRASES_H
 
-#include "compare/coverage.h"
+#include "model/coverage.h"
 
 /* "events 100 to 300" */
 const char *window_phrase(Arena *arena, const DeviceSummary *device);

@@ -44,6 +44,9 @@ static const char *peak_text(Arena *arena, const RuleResult *result) {
 static const char *ooms_text(Arena *arena, const RuleResult *result) {
     const DeviceSummary *device = result->subject.device;
     const char *window = window_clause(arena, device);
+    if (result->measured > 0 && !result->oom) {
+        return "the process died of an OOM that the history does not show; none is allowed";
+    }
     if (result->measured > 0) {
         return arena_printf(arena, "%s%s%s; none is allowed",
                             counted(result->measured, "OOM event").text, window,
@@ -107,17 +110,19 @@ static const char *measurement_text(Arena *arena, const Gate *gate, const RuleRe
 
 static const char *shortfall_text(Arena *arena, const Gate *gate, const RuleResult *result) {
     const char *why = shortfall_phrase(result->shortfall);
+    bool is_of_run = result->shortfall == SHORTFALL_CRASH ||
+                     result->shortfall == SHORTFALL_FAILED ||
+                     result->shortfall == SHORTFALL_WENT_ON;
+    const char *subject = is_of_run ? "run" : "input";
     if (result->shortfall == SHORTFALL_HOST_ONLY) {
         return arena_printf(arena, "the input %s, and no GPU's; -d -1 checks the host", why);
     }
     if (result->rule == RULE_NO_OOM || result->rule == RULE_NO_LEAK) {
-        return arena_printf(arena, "the input %s, so one could be missed", why);
+        return arena_printf(arena, "the %s %s, so one could be missed", subject, why);
     }
     return arena_printf(arena, "the %s %s, so its peak is only a lower bound: %s",
-                        result->obstacle == OBSTACLE_BASELINE_SHORTFALL ? "baseline"
-                        : result->shortfall == SHORTFALL_CRASH          ? "run"
-                                                                        : "input",
-                        why, measurement_text(arena, gate, result));
+                        result->obstacle == OBSTACLE_BASELINE_SHORTFALL ? "baseline" : subject, why,
+                        measurement_text(arena, gate, result));
 }
 
 const char *result_text(Arena *arena, const Gate *gate, const RuleResult *result) {
@@ -134,7 +139,7 @@ const char *result_text(Arena *arena, const Gate *gate, const RuleResult *result
         return "too few steps to tell";
     case OBSTACLE_LOST_OOMS:
         return arena_printf(arena, "PyTorch counted %s that the history does not show",
-                            counted(lost_ooms(result->subject.device), "OOM").text);
+                            counted(result->subject.device->coverage.lost_ooms, "OOM").text);
     case OBSTACLE_NO_BASELINE:
         return result->baseline.input ? arena_printf(arena, "its baseline, %s, has no such device",
                                                      result->baseline.input->path)

@@ -3,7 +3,7 @@
 #include "base/ranking.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "compare/coverage.h"
+#include "model/coverage.h"
 #include "render/text/prose.h"
 #include "render/write/table.h"
 
