@@ -1,10 +1,11 @@
 #include "findings/incidents.h"
 
 #include "allocator/rules.h"
+#include "findings/causes.h"
 #include "findings/findings.h"
 #include "program/stacks/site_totals.h"
 
-enum { MOST_INCIDENTS = 3, LEAST_BLAMED_FRACTION = 20 };
+enum { MOST_INCIDENTS = 3 };
 
 static bool is_alike(const Oom *oom, const Oom *other) {
     return oom_severity(oom) == oom_severity(other) &&
@@ -90,12 +91,8 @@ bool falls_short(const Incident *incident, const Plan *trial) {
 }
 
 int64_t piled_up_bytes(const Incident *incident) {
-    const Plan *trial = incident->advised;
-    bool is_to_blame = trial && is_cause(trial, incident->oom->size) &&
-                       plan_change(trial, CHANGE_FIX_LEAK) &&
-                       trial->changes.items->bytes >= incident->allocated / LEAST_BLAMED_FRACTION &&
-                       incident->oom->verdict != VERDICT_LIMIT;
-    return is_to_blame ? trial->changes.items->bytes : 0;
+    const Oom *oom = incident->oom;
+    return oom->cause == CAUSE_LEAK || oom->cause == CAUSE_PILE_UP ? oom->piled_up : 0;
 }
 
 /* The cause leads, then whatever is free and covers the whole step. A graph that nothing needs is
@@ -162,7 +159,8 @@ static void name_remedies(Arena *arena, const DeviceStudy *device, const Remedie
     }
 }
 
-IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms) {
+IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms,
+                           bool wants_remedies) {
     if (ooms->count == 0) {
         return (IncidentVec){0};
     }
@@ -171,7 +169,7 @@ IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms
     for (size_t i = 0; i < ooms->count; i++) {
         last_real = ooms->items[i].is_probe ? last_real : &ooms->items[i];
     }
-    bool replays = can_be_replayed(device->recording);
+    bool replays = wants_remedies && can_be_replayed(device->recording);
     const Remedies *remedies =
         replays && last_real
             ? remedies_try(arena, &device->account, (Moment)last_real->event, device->study->jobs)
@@ -183,5 +181,6 @@ IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms
         describe(arena, device, remedies, &incidents.items[i],
                  &ooms->items[incidents.items[i].oom - ooms->items]);
     }
+    find_causes(arena, &device->account, ooms);
     return incidents;
 }

@@ -18,8 +18,10 @@ static inline Severity oom_severity(const Oom *oom) {
 
 /* Whether the step was heading for more than a remedy leaves. */
 bool falls_short(const Incident *incident, const Plan *trial);
-/* The last comes first. Also gives `ooms` their remedies and what their steps needed. */
-IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms);
+/* The last comes first. Also gives `ooms` their causes, their remedies and what their steps needed.
+ */
+IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms,
+                           bool wants_remedies);
 /* The bytes that earlier rounds left behind, if they are why it ran out; else 0. */
 int64_t piled_up_bytes(const Incident *incident);
 

@@ -86,7 +86,6 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
 }
 
 static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
-    device->incidents = incidents_find(arena, device, &summary->ooms);
     summary->savings_known = can_be_replayed(device->recording);
     if (summary->savings_known) {
         device->savings =
@@ -131,6 +130,7 @@ static void study_device(Arena *arena, Study *study, const Device *source,
         with_user_categories(arena, device.run, device.account.tensors.categories,
                              &study->user_categories, study->user_category_of_stack);
     summarise(arena, &device, summary);
+    device.incidents = incidents_find(arena, &device, &summary->ooms, !options->figures_only);
     if (!options->figures_only) {
         advise(arena, &device, summary);
     }

@@ -8,6 +8,7 @@ const char *measure_name(Measure measure) {
 const char *const verdict_names[] = {"limit", "fragmentation", "capacity", NULL};
 const char *const basis_names[] = {"replay", "estimate", NULL};
 const char *const price_names[] = {"free", "slower", "numerics", NULL};
+const char *const cause_names[] = {"limit", "fragmentation", "capacity", "leak", "pile_up", NULL};
 const char *const history_names[] = {"whole", "began_late", "wrapped", "none", NULL};
 const char *const shortfall_names[] = {"none",    "host_only", "no_history",  "one_event",
                                        "window",  "oom",       "failed",      "went_on",
@@ -19,6 +20,12 @@ const char *const finding_kind_names[] = {
 
 const char *verdict_name(Verdict verdict) {
     return verdict == VERDICT_UNKNOWN ? "unknown" : verdict_names[verdict];
+}
+
+const char *cause_phrase(const Oom *oom) {
+    static const char *const phrases[] = {"a limit", "fragmentation", "a full device",
+                                          "a leak",  "a pile-up",     "an unknown cause"};
+    return phrases[oom->cause != CAUSE_UNKNOWN ? oom->cause : cause_of_verdict(oom->verdict)];
 }
 
 const char *finding_kind_name(FindingKind kind) {

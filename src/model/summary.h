@@ -111,6 +111,21 @@ typedef enum {
     VERDICT_UNKNOWN,
 } Verdict;
 
+/* Why a program ran out of memory. A verdict describes only the moment at which it did. */
+typedef enum {
+    CAUSE_LIMIT,
+    CAUSE_FRAGMENTATION,
+    CAUSE_CAPACITY, /* the device was full, or the step was heading for more than it holds */
+    CAUSE_LEAK,
+    CAUSE_PILE_UP, /* of what a loop gathers and would have given back */
+    CAUSE_UNKNOWN,
+} Cause;
+
+static inline Cause cause_of_verdict(Verdict verdict) {
+    static const Cause causes[] = {CAUSE_LIMIT, CAUSE_FRAGMENTATION, CAUSE_CAPACITY, CAUSE_UNKNOWN};
+    return causes[verdict];
+}
+
 typedef struct {
     Site site;
     int64_t bytes;    /* the site's blocks in partly used segments */
@@ -127,6 +142,8 @@ typedef struct {
     int64_t cached_free;
     int64_t largest_free_block;
     Verdict verdict;
+    Cause cause;
+    int64_t piled_up; /* the bytes that earlier rounds of a loop had left behind */
     PinVec pinned_by;
     Stage stage;
     Answer survived;   /* the program went back to work */
@@ -307,6 +324,7 @@ typedef VEC(InputSummary) InputSummaryVec;
 
 /* Each ends with NULL, which is the name of the last value. */
 extern const char *const verdict_names[];
+extern const char *const cause_names[];
 extern const char *const history_names[];
 extern const char *const shortfall_names[];
 extern const char *const stage_names[];
@@ -316,6 +334,8 @@ extern const char *const finding_kind_names[];
 
 const char *measure_name(Measure measure);
 const char *verdict_name(Verdict verdict);
+/* "a leak", "fragmentation" and so on; from the verdict, for a summary that has no cause. */
+const char *cause_phrase(const Oom *oom);
 const char *finding_kind_name(FindingKind kind);
 
 /* Whether known categories account for more than half of the bytes. */

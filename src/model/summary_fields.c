@@ -81,6 +81,8 @@ static const Field oom_fields[] = {
     {"cached_free", FIELD_NUMBER, AT(Oom, cached_free)},
     {"largest_free_block", FIELD_NUMBER, AT(Oom, largest_free_block)},
     {"verdict", FIELD_CHOICE, AT(Oom, verdict), .choices = verdict_names},
+    {"cause", FIELD_CHOICE, AT(Oom, cause), .choices = cause_names},
+    {"piled_up", FIELD_NUMBER, AT(Oom, piled_up)},
     {"pinned_by", FIELD_LIST, AT(Oom, pinned_by), .shape = &pin},
     {"survived", FIELD_ANSWER, AT(Oom, survived)},
     {"stage", FIELD_CHOICE, AT(Oom, stage), .choices = stage_names},

@@ -35,7 +35,7 @@ const char *requester_phrase(Arena *arena, const DeviceStudy *device, Site site,
 
 /* The verdict describes one moment. The step may have been heading for too much in any case. */
 static const char *blame_for_fragmentation(const Oom *oom) {
-    return oom->reachable != UNKNOWN && oom->needed > oom->reachable ? "" : " from fragmentation";
+    return oom->cause == CAUSE_FRAGMENTATION ? " from fragmentation" : "";
 }
 
 static const char *headline(const OomWriter *writer) {
@@ -51,9 +51,8 @@ static const char *headline(const OomWriter *writer) {
     ShortText free = size_text(max_i64(oom->cached_free, 0) + max_i64(oom->device_free, 0));
     if (piled_up_bytes(writer->incident) > 0) {
         return arena_printf(arena, "%s from %s: %s while earlier rounds of a loop still held %s.",
-                            opening,
-                            writer->device->summary->leaks.count > 0 ? "a leak" : "a pile-up",
-                            request, size_text(piled_up_bytes(writer->incident)).text);
+                            opening, cause_phrase(oom), request,
+                            size_text(piled_up_bytes(writer->incident)).text);
     }
     switch (oom->verdict) {
     case VERDICT_LIMIT:
