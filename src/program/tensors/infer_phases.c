@@ -1,5 +1,5 @@
+/* Tells what a block is from the phase that made it, and from when it is freed. */
 #include "program/tensors/inference.h"
-#include "program/timeline/roles.h"
 
 typedef struct {
     const Program *program;
@@ -8,10 +8,10 @@ typedef struct {
     const Visit *next_pass; /* the first visit of the next pass; may be NULL */
     bool precedes_pass;     /* in the same round, or at once */
     bool follows_call;
-    uint8_t *latest; /* by stack: what it last made in a visit that was not cut short */
-} Surroundings;
+    uint8_t *latest; /* by stack: the Category, plus one, that it last made in an uncut visit */
+} VisitContext;
 
-/* CATEGORY_UNKNOWN if its stacks alone do not say. */
+/* Returns CATEGORY_UNKNOWN if the block's stacks alone do not say. */
 static Category category_by_cues(const Program *program, uint32_t request) {
     return is_workspace(program, request)              ? CATEGORY_WORKSPACE
            : program->lives[request].is_cached_cast    ? CATEGORY_AUTOCAST_COPY
@@ -31,34 +31,35 @@ static Category made_in_backward(const Program *program, uint32_t request, bool 
     return lasts || is_zeroed ? CATEGORY_GRADIENT : CATEGORY_AUTOGRAD_DETAIL;
 }
 
-/* A line of the program's own, outside any pass. What lasts from before a loop is left for
- * infer_standing_memory(). */
-static Category made_elsewhere(const Surroundings *around, uint32_t request) {
-    Moment freed = request_at(around->program->run, request)->freed;
-    if (around->program->lives[request].freed_in == PHASE_BACKWARD) {
-        return around->precedes_pass ? CATEGORY_INPUT : CATEGORY_ACTIVATION;
+/* This block was made by a line of the program's own, outside any pass. What lasts from before a
+ * loop is left for infer_standing_memory(). */
+static Category made_elsewhere(const VisitContext *context, uint32_t request) {
+    Moment freed = request_at(context->program->run, request)->freed;
+    if (context->program->lives[request].freed_in == PHASE_BACKWARD) {
+        return context->precedes_pass ? CATEGORY_INPUT : CATEGORY_ACTIVATION;
     }
-    Moment soon = around->next_pass ? around->next_pass->moments.first
-                  : around->next    ? around->next->moments.last
-                                    : around->visit->moments.last;
+    Moment soon = context->next_pass ? context->next_pass->moments.first
+                  : context->next    ? context->next->moments.last
+                                     : context->visit->moments.last;
     if (freed <= soon) {
         return CATEGORY_TEMPORARY;
     }
-    if (around->visit->loop == NO_INDEX) {
+    if (context->visit->loop == NO_INDEX) {
         return CATEGORY_UNKNOWN;
     }
-    return around->precedes_pass  ? CATEGORY_INPUT
-           : around->follows_call ? CATEGORY_ACTIVATION
-                                  : CATEGORY_UNKNOWN;
+    return context->precedes_pass  ? CATEGORY_INPUT
+           : context->follows_call ? CATEGORY_ACTIVATION
+                                   : CATEGORY_UNKNOWN;
 }
 
-/* An optimizer that calls a closure is visited several times in one step. */
-static bool is_state(const Surroundings *around, uint32_t request) {
-    const Program *program = around->program;
-    if (around->visit->loop != NO_INDEX && program->lives[request].freed_in == PHASE_OPTIMIZER) {
-        const Loop *loop = &program->loops.items[around->visit->loop];
+/* An optimizer that calls a closure is visited several times in one step, so a block that it frees
+ * within the same round is no state, even if it outlives a visit. */
+static bool is_state(const VisitContext *context, uint32_t request) {
+    const Program *program = context->program;
+    if (context->visit->loop != NO_INDEX && program->lives[request].freed_in == PHASE_OPTIMIZER) {
+        const Loop *loop = &program->loops.items[context->visit->loop];
         if (loop->rounds.count > 1 &&
-            round_of_moment(loop, around->visit->moments.first) ==
+            round_of_moment(loop, context->visit->moments.first) ==
                 round_of_moment(loop, request_at(program->run, request)->freed)) {
             return false;
         }
@@ -66,9 +67,9 @@ static bool is_state(const Surroundings *around, uint32_t request) {
     return request_has(program, request, CUE_OPTIMIZER);
 }
 
-static Category category_by_phase(const Surroundings *around, uint32_t request) {
-    const Program *program = around->program;
-    bool lasts = outlives(program, around->visit, request);
+static Category category_by_phase(const VisitContext *context, uint32_t request) {
+    const Program *program = context->program;
+    bool lasts = outlives(program, context->visit, request);
     if (request_has(program, request, CUE_BUCKET)) {
         return lasts ? CATEGORY_GRADIENT : CATEGORY_TEMPORARY;
     }
@@ -82,26 +83,26 @@ static Category category_by_phase(const Surroundings *around, uint32_t request) 
     case PHASE_BACKWARD:
         return made_in_backward(program, request, lasts);
     case PHASE_OPTIMIZER:
-        return lasts && is_state(around, request) ? CATEGORY_OPTIMIZER_STATE : CATEGORY_TEMPORARY;
+        return lasts && is_state(context, request) ? CATEGORY_OPTIMIZER_STATE : CATEGORY_TEMPORARY;
     default:
         break;
     }
-    if (is_key_value_cache(program, around->visit, request)) {
+    if (is_key_value_cache(program, context->visit, request)) {
         return CATEGORY_KV_CACHE;
     }
-    if (around->visit->is_in_pass) {
+    if (context->visit->is_in_pass) {
         return !lasts                                            ? CATEGORY_TEMPORARY
                : request_has(program, request, CUE_MODULE_SETUP) ? CATEGORY_PARAMETER
                                                                  : CATEGORY_ACTIVATION;
     }
-    return made_elsewhere(around, request);
+    return made_elsewhere(context, request);
 }
 
 /* Everything seems to outlive a visit that an OOM cut short, so it is read like those before it. */
-static Category category_when_cut(const Surroundings *around, uint32_t request) {
-    const Program *program = around->program;
+static Category category_when_cut(const VisitContext *context, uint32_t request) {
+    const Program *program = context->program;
     Phase phase = program->lives[request].made_in;
-    uint8_t latest = around->latest[request_at(program->run, request)->stack];
+    uint8_t latest = context->latest[request_at(program->run, request)->stack];
     if (phase == PHASE_BACKWARD) {
         return made_in_backward(program, request, false);
     }
@@ -109,13 +110,13 @@ static Category category_when_cut(const Surroundings *around, uint32_t request) 
         bool is_users = !request_has(program, request, CUE_TORCH_OPTIMIZER);
         return latest ? latest - 1 : is_users ? CATEGORY_OPTIMIZER_STATE : CATEGORY_TEMPORARY;
     }
-    Category category = category_by_phase(around, request);
+    Category category = category_by_phase(context, request);
     return category == CATEGORY_UNKNOWN && latest ? (Category)(latest - 1) : category;
 }
 
-static void infer_visit(Inference *inference, const Surroundings *around) {
+static void infer_visit(Inference *inference, const VisitContext *context) {
     const Program *program = inference->program;
-    const Visit *visit = around->visit;
+    const Visit *visit = context->visit;
     for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
         const Request *request = request_at(program->run, i);
         if (!is_traced(request)) {
@@ -123,10 +124,10 @@ static void infer_visit(Inference *inference, const Surroundings *around) {
         }
         Category category = category_by_cues(program, i);
         if (category == CATEGORY_UNKNOWN && visit->is_cut && outlives(program, visit, i)) {
-            category = category_when_cut(around, i);
+            category = category_when_cut(context, i);
         } else if (category == CATEGORY_UNKNOWN) {
-            category = category_by_phase(around, i);
-            around->latest[request->stack] = (uint8_t)(category + 1);
+            category = category_by_phase(context, i);
+            context->latest[request->stack] = (uint8_t)(category + 1);
         }
         inference->categories[i] = (uint8_t)category;
     }
@@ -139,7 +140,7 @@ static bool share_a_round(const Program *program, const Visit *visit, const Visi
                round_of_moment(loop, later->moments.first);
 }
 
-/* For a block that no visit made. It has a stack if the trace wrapped, or has none of its own. */
+/* No visit made this block. It has a stack if the trace wrapped, or has none of its own. */
 static Category category_without_visit(const Program *program, uint32_t request) {
     static const Category by_phase[PHASE_NEVER] = {
         CATEGORY_UNKNOWN,  CATEGORY_UNKNOWN,         CATEGORY_INPUT,   CATEGORY_ACTIVATION,
@@ -167,27 +168,29 @@ static Category category_without_visit(const Program *program, uint32_t request)
 void infer_from_phases(Inference *inference) {
     const Program *program = inference->program;
     size_t stacks = interner_count(&program->recording->snapshot->symbols.stacks);
-    Surroundings around = {program, .latest = NEW_ARRAY(inference->scratch, uint8_t, stacks)};
+    VisitContext context = {program, .latest = NEW_ARRAY(inference->scratch, uint8_t, stacks)};
     size_t next_pass = 0;
     for (uint32_t i = 0; i < program->visits.count && program->has_stacks; i++) {
         while (next_pass < program->passes.count &&
                program->passes.items[next_pass].first_visit <= i) {
             next_pass++;
         }
-        around.visit = visit_at(program, i);
-        around.next = i + 1 < program->visits.count ? around.visit + 1 : NULL;
-        around.next_pass = next_pass < program->passes.count
-                               ? visit_at(program, program->passes.items[next_pass].first_visit)
-                               : NULL;
-        around.precedes_pass = around.next_pass && around.visit->phase == PHASE_OTHER &&
-                               share_a_round(program, around.visit, around.next_pass);
-        /* A loop within a round has no round's start to go by. */
-        around.precedes_pass &= !around.follows_call || around.next == around.next_pass;
-        infer_visit(inference, &around);
-        if (around.visit->phase != PHASE_OTHER || around.visit->is_in_pass) {
-            around.follows_call = around.visit->is_in_pass;
+        context.visit = visit_at(program, i);
+        context.next = i + 1 < program->visits.count ? context.visit + 1 : NULL;
+        context.next_pass = next_pass < program->passes.count
+                                ? visit_at(program, program->passes.items[next_pass].first_visit)
+                                : NULL;
+        context.precedes_pass = context.next_pass && context.visit->phase == PHASE_OTHER &&
+                                share_a_round(program, context.visit, context.next_pass);
+        /* After a call of the model in this round, only the last line before the next makes inputs.
+         */
+        context.precedes_pass &= !context.follows_call || context.next == context.next_pass;
+        infer_visit(inference, &context);
+        if (context.visit->phase != PHASE_OTHER || context.visit->is_in_pass) {
+            context.follows_call = context.visit->is_in_pass;
         }
-        around.follows_call &= !around.next || share_a_round(program, around.visit, around.next);
+        context.follows_call &=
+            !context.next || share_a_round(program, context.visit, context.next);
     }
     size_t unvisited = program->has_stacks ? inference->older.count : request_count(program->run);
     for (uint32_t i = 0; i < unvisited; i++) {

@@ -31,12 +31,28 @@ static inline bool size_count_take(SizeCounts *counts, int64_t size) {
     return id != NO_INDEX && counts->counts.items[id] > 0 && counts->counts.items[id]-- > 0;
 }
 
-static inline SizeCounts size_counts_copy(Arena *arena, const SizeCounts *counts) {
+static inline int64_t size_at(const SizeCounts *counts, size_t id) {
+    return (int64_t)counts->ids.keys.items[id];
+}
+
+static inline int64_t size_counts_bytes(const SizeCounts *counts) {
+    int64_t bytes = 0;
+    for (size_t id = 0; id < counts->counts.count; id++) {
+        bytes += size_at(counts, id) * counts->counts.items[id];
+    }
+    return bytes;
+}
+
+static inline SizeCounts size_counts_times(Arena *arena, const SizeCounts *counts, int factor) {
     SizeCounts copy = {.ids = {.arena = arena}};
     for (size_t id = 0; id < counts->counts.count; id++) {
-        *size_count_of(&copy, (int64_t)counts->ids.keys.items[id]) = counts->counts.items[id];
+        *size_count_of(&copy, size_at(counts, id)) = counts->counts.items[id] * factor;
     }
     return copy;
+}
+
+static inline SizeCounts size_counts_copy(Arena *arena, const SizeCounts *counts) {
+    return size_counts_times(arena, counts, 1);
 }
 
 #endif
