@@ -22,17 +22,19 @@ Category period_category(PeriodKind kind) {
     return kinds[kind].category;
 }
 
-/* The events under study that a stretch has. It may be none. */
-static Window events_studied(const DeviceStudy *device, Window moments) {
+/* The events under study that a stretch has. It may be none. What follows a fatal OOM is teardown,
+ * and belongs to no step or phase. */
+static Window events_studied(const DeviceStudy *device, const Oom *crash, Window moments) {
     return (Window){(Moment)max_i64(moments.first, device->window.first + 1),
-                    (Moment)min_i64(moments.last, study_last_event(device))};
+                    (Moment)min_i64(moments.last, crash ? crash->event : study_last_event(device))};
 }
 
 static void add_rounds(Arena *arena, const DeviceStudy *device, const Loop *loop,
                        PeriodVec *steps) {
     PeriodKind kind = loop == device->program->main_loop ? PERIOD_STEP : PERIOD_ROUND;
+    const Oom *crash = device_crash(device->summary);
     for (uint32_t round = 0; round < loop->rounds.count; round++) {
-        Window moments = events_studied(device, loop->rounds.items[round]);
+        Window moments = events_studied(device, crash, loop->rounds.items[round]);
         if (moments.first <= moments.last) {
             VEC_PUSH(arena, steps, (Period){moments, kind, round + 1});
         }
@@ -91,6 +93,7 @@ static PeriodKind kind_of_visit(const Visit *visit) {
 
 PeriodVec phase_periods(Arena *arena, const DeviceStudy *device) {
     const Program *program = device->program;
+    const Oom *crash = device_crash(device->summary);
     PeriodVec phases = {0};
     size_t next_pass = 0;
     PeriodKind open = PERIOD_KIND_COUNT; /* the last period's, while more visits may join it */
@@ -98,7 +101,7 @@ PeriodVec phase_periods(Arena *arena, const DeviceStudy *device) {
         bool begins_pass =
             next_pass < program->passes.count && program->passes.items[next_pass].first_visit == i;
         next_pass += begins_pass;
-        Window moments = events_studied(device, visit_at(program, i)->moments);
+        Window moments = events_studied(device, crash, visit_at(program, i)->moments);
         PeriodKind kind =
             moments.first <= moments.last ? kind_of_visit(visit_at(program, i)) : PERIOD_KIND_COUNT;
         if (kind != PERIOD_KIND_COUNT && kind == open && !begins_pass) {

@@ -31,10 +31,15 @@ double axis_column_of_moment(const Axis *axis, Moment moment) {
     return moment == axis->holdings.device->window.first ? 0 : column_of(axis, x_of(axis, moment));
 }
 
-/* The end state is drawn only where a damaged trace makes it differ from the last event's. */
 static Moment last_drawn(const Holdings *holdings) {
-    Moment last = holdings->device->window.last;
-    Moment last_event = study_last_event(holdings->device);
+    const DeviceStudy *device = holdings->device;
+    const Oom *crash = device_crash(device->summary);
+    if (crash) {
+        return (Moment)max_i64(crash->event, holdings_highest(holdings, device->window).moment);
+    }
+    /* The end state is drawn only where a damaged trace makes it differ from the last event's. */
+    Moment last = device->window.last;
+    Moment last_event = study_last_event(device);
     return holdings_total(holdings, last) != holdings_total(holdings, last_event) ? last
                                                                                   : last_event;
 }
@@ -52,14 +57,14 @@ static Moment last_before(const Axis *axis, Window window, double x) {
     return window.first;
 }
 
-static void choose_samples(Axis *axis, Moment last) {
+static void choose_samples(Axis *axis) {
     Moment carried = axis->holdings.device->window.first;
     double width = (axis->to - axis->from) / TIMELINE_COLUMNS;
     for (size_t column = 0; column < TIMELINE_COLUMNS; column++) {
         double end =
             column + 1 < TIMELINE_COLUMNS ? axis->from + width * (double)(column + 1) : INFINITY;
         /* The state carried in from the column before competes too. */
-        Window moments = {carried, last_before(axis, (Window){carried, last}, end)};
+        Window moments = {carried, last_before(axis, (Window){carried, axis->last}, end)};
         axis->samples[column] = holdings_highest(&axis->holdings, moments).moment;
         carried = axis->latest[column] = moments.last;
     }
@@ -70,10 +75,12 @@ Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted) {
     Axis *axis = NEW(arena, Axis);
     Moment last = last_drawn(holdings);
     axis->holdings = *holdings;
+    axis->last = last;
+    axis->hides_teardown = last < study_last_event(device);
     axis->from = device->window.first;
     axis->to = (double)last + 1;
     if (time_wanted && device->recording->device->has_times) {
-        axis->clock = clock_new(arena, device->recording, device->window);
+        axis->clock = clock_new(arena, device->recording, (Window){device->window.first, last});
         double from = clock_at(axis, device->window.first + 1);
         double to = clock_at(axis, last);
         if (to > from) {
@@ -82,7 +89,7 @@ Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted) {
             axis->to = to + (to - from) * MARGIN;
         }
     }
-    choose_samples(axis, last);
+    choose_samples(axis);
     return axis;
 }
 

@@ -15,11 +15,14 @@ typedef struct {
     Clock clock; /* it has no pauses unless `by_time` */
     double from; /* a position of the clock, or an event number */
     double to;
+    Moment last;         /* that is drawn */
+    bool hides_teardown; /* the run died, and the events after that are left out */
     Moment samples[TIMELINE_COLUMNS];
     Moment latest[TIMELINE_COLUMNS]; /* the last moment that reaches into each column */
 } Axis;
 
-/* The window must have events. Time is used if it is `wanted` and recorded. */
+/* The window must have events. Time is used if it is `wanted` and recorded. The axis of a run that
+ * died ends at its OOM, since the teardown that follows can take far longer than the work did. */
 Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted);
 /* Fractional columns. A time counts from the trace's first event. */
 double axis_column_of_time(const Axis *axis, int64_t time);

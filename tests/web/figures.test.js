@@ -113,7 +113,7 @@ function readSegments(svg) {
 }
 
 test("the script's segment map is C's", async () => {
-  const path = render("segments", example("fragmentation"), "--at", "oom");
+  const path = render("segments", example("fragmentation"), "--at", "end");
   const [fromC, fromScript] = await bothDrawings(path, "segments", 1340, readSegments);
   assert.deepEqual(fromScript.totals.sort(), fromC.totals.sort());
   assert.ok(fromScript.boxes.length > 3);
@@ -184,6 +184,64 @@ test("a zoomed flamegraph stays on its frame, and empty views say why", () =>
     assert.match(await view(page, "segments").innerText(), /No memory is reserved at the start/);
     await page.getByLabel("Bands").selectOption("site");
     assert.match(await view(page, "addresses").textContent(), /by inferred category.*activations/s);
+  }));
+
+test("a grouped flamegraph follows the cursor, and its groups are C's", async () => {
+  for (const group of ["category", "site", "allocation", "segment"]) {
+    await withPage(browser, render("flamegraph", input, "--group-by", group), async (page) => {
+      await goToEvent(page, 333);
+      const words = ["--group-by", group, "--at", 333, "--format", "folded", "-o", "-"];
+      const totals = new Map();
+      for (const line of snapviz("flamegraph", input, ...words)
+        .trim()
+        .split("\n")) {
+        const name = group === "segment" ? "all reserved memory" : line.split(";")[0];
+        totals.set(name, (totals.get(name) ?? 0) + Number(line.split(" ").at(-1)));
+      }
+      const [name, bytes] = [...totals].sort((a, b) => b[1] - a[1])[0];
+      await figure(page, "flamegraph").press(group === "segment" ? "ArrowUp" : "ArrowDown");
+      const [title, detail] = (await tip(page, "flamegraph")).split("\n");
+      assert.ok(detail.startsWith(sizeText(bytes)), `${group}: ${detail}`);
+      assert.equal(title.split(" 0x")[0], name.split(" 0x")[0]);
+    });
+  }
+});
+
+test("the timeline of a run that died ends at its OOM, unless the teardown is asked for", () => {
+  const died = simulate(
+    "died.pickle",
+    `trace = [entry("alloc", i * GIB, GIB) for i in range(9)] + [entry("oom", 0, GIB, device_free=0)]
+trace += [entry(action, i * GIB, GIB) for i in range(9) for action in ("free_requested", "free_completed")]
+for number, item in enumerate(trace):
+    item["time_us"] = 1000 + (number if number < 10 else number * 10)
+result = {"segments": [], "traces": trace}`,
+  );
+  const oomShare = async (page) => {
+    const line = figure(page, "timeline").locator('path[stroke="#e23c48"]');
+    const x = await line.evaluate((node) => node.getBBox().x);
+    return (x - 76) / ((await figure(page, "timeline").boundingBox()).width - 388);
+  };
+  return withPage(browser, render(died), async (page) => {
+    assert.ok((await oomShare(page)) > 0.7);
+    assert.match(await view(page, "segments").innerText(), /was free: .* and 0 B on the device/);
+    await press(page.locator(".sv-bar"), "End");
+    assert.ok((await oomShare(page)) < 0.1);
+    await press(page, "After the OOM");
+    assert.ok((await oomShare(page)) > 0.7);
+    assert.deepEqual(await measures(page), expectedAt(died, "oom").measures);
+  });
+});
+
+test("a tooltip's phase and range are those of one event", () =>
+  withPage(browser, report, async (page) => {
+    const seen = new Set();
+    for (let x = 80; x < 330; x += 2) {
+      await figure(page, "timeline").hover({ position: { x, y: 30 } });
+      const text = await tip(page, "timeline");
+      const [, phase] = text.match(/\nin step \d+, (\w+)/) ?? [];
+      if (text.includes("in Optimizer.step")) seen.add(phase);
+    }
+    assert.deepEqual([...seen], ["optimizer"]);
   }));
 
 test("a profile offers only the bands that it records", async () => {

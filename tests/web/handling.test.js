@@ -4,7 +4,17 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { dragTimeline, example, expectedAt, folder, goToEvent, launch } from "./harness.js";
-import { measures, press, render, simulate, snapviz, view, withPage } from "./harness.js";
+import {
+  measures,
+  press,
+  programs,
+  recorded,
+  render,
+  simulate,
+  snapviz,
+  view,
+  withPage,
+} from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -18,7 +28,7 @@ function overlap(a, b) {
   return meet("x", "width") && meet("y", "height");
 }
 
-test("a site's link selects it, and it alone, in every view", () =>
+test("a site's link selects it in every view", () =>
   withPage(browser, report, async (page) => {
     const link = view(page, "sites").getByRole("link", { name: "model.py:28:attend" });
     await link.press("Enter");
@@ -34,6 +44,74 @@ test("a site's link selects it, and it alone, in every view", () =>
     await page.waitForURL(/site=model/);
     await page.keyboard.press("Enter");
     assert.equal(await dimmed(page, "timeline").count(), 0);
+  }));
+
+test("a line that only calls others selects what they allocate, and no match dims nothing", () =>
+  withPage(browser, render(recorded("training"), "--source", programs), async (page) => {
+    const found = () => page.locator(".sv-matches").innerText();
+    const links = page.locator("[data-site]:not(table *):visible");
+    assert.ok((await links.count()) > 2);
+    for (const site of new Set(await links.allInnerTexts())) {
+      await links.getByText(site, { exact: true }).first().click();
+      assert.match(await found(), /blocks? in all/, site);
+    }
+    await page.evaluate(() => (location.hash = "site=train.py:13:main"));
+    await page.getByText("of it in what the line calls").waitFor();
+    const source = await view(page, "sites").locator(".sv-source").first().innerText();
+    await page.getByRole("searchbox").fill(source);
+    assert.equal(await view(page, "sites").locator("tbody tr:first-child.sv-match").count(), 1);
+    await page.getByRole("searchbox").fill("nothing has this name");
+    assert.equal(await found(), "No match");
+    assert.equal(await dimmed(page, "timeline").count(), 0);
+  }));
+
+test("in a narrow window, sites keep their line numbers and the bar hides no focus", async () => {
+  const path = render(recorded("training"), "--source", programs);
+  for (const width of [700, 390]) {
+    const check = async (page) => {
+      const rows = await page
+        .locator("td:has(> .sv-source:only-child)")
+        .evaluateAll((cells) => cells.map((cell) => cell.offsetHeight));
+      assert.ok(rows.length > 0 && Math.max(...rows) < 80, `${rows}`);
+      const roomAfter = (files) =>
+        files.map(
+          (file) =>
+            file.closest("td").getBoundingClientRect().right - file.getBoundingClientRect().right,
+        );
+      const rooms = await view(page, "sites").locator(".sv-cut").evaluateAll(roomAfter);
+      assert.ok(rooms.length > 5 && Math.min(...rooms) > 60, `${rooms}`);
+      await view(page, "sites").getByRole("link").first().press("Enter");
+      for (let i = 0; i < 14; i++) {
+        await page.keyboard.press("Shift+Tab");
+        const focus = page.locator(".sv-views :focus");
+        if ((await focus.count()) === 0) break;
+        assert.ok(!overlap(await focus.boundingBox(), await page.locator(".sv-bar").boundingBox()));
+      }
+    };
+    await withPage(browser, path, check, { viewport: { width, height: 800 } });
+  }
+});
+
+test("a comparison's links work when its pictures are PNG", () => {
+  const sides = [example("training"), example("fused-attention")];
+  return withPage(browser, render("compare", ...sides, "--image", "png"), async (page) => {
+    await view(page, "sites").getByRole("link").first().click();
+    assert.match(await page.locator(".sv-matches").innerText(), /^3.00 GiB → 0 B/);
+    assert.ok((await view(page, "before").locator(".sv-selection").boundingBox()).height > 50);
+  });
+});
+
+test("the address picture names the block under the pointer, and a click pins it", () =>
+  withPage(browser, oomReport, async (page) => {
+    const plot = view(page, "addresses").locator(".sv-plot");
+    await plot.scrollIntoViewIfNeeded();
+    const { x, y, width, height } = await plot.boundingBox();
+    await page.mouse.move(x + width * 0.9, y + height - 2);
+    const tip = await view(page, "addresses").locator(".sv-tip").innerText();
+    const [, size, site] = tip.match(/^([\d.]+ MiB): (.*)\nin a segment of .*\nat event/);
+    await page.mouse.click(x + width * 0.9, y + height - 2);
+    const card = await page.locator(".sv-inspector").innerText();
+    assert.ok(card.includes(size) && card.includes(site), card);
   }));
 
 test("a comparison links its sites to both timelines, which fit a phone", () =>

@@ -21,6 +21,9 @@ export function recorded(name) {
   return fileURLToPath(new URL(`../../examples/snapshots/${name}.pickle.gz`, import.meta.url));
 }
 
+/** The folder with the source of the bundled recordings. */
+export const programs = fileURLToPath(new URL("../../examples/programs", import.meta.url));
+
 export function fixture(name) {
   return fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 }

@@ -224,15 +224,14 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
     }
     Arena *scratch = arena_new(out->arena);
     const Flame *flame = flame_of_changes(scratch, comparison, options->frames);
-    bool is_interactive = !options->is_static && options->image != IMAGE_PNG &&
-                          flame->nodes.items[FLAME_ROOT].bytes > 0;
-    section_open(out, "changes", "Differential flamegraph",
+    bool is_fixed = options->image == IMAGE_PNG || flame->nodes.items[FLAME_ROOT].bytes == 0;
+    section_open(out, is_fixed ? "fixed" : "changes", "Differential flamegraph",
                  "a box is as wide as the bytes added plus the bytes freed");
     draw_changes(&(Picture){out, options->image, false}, flame);
     section_close(out);
     arena_free(scratch);
     write_tables(out, comparison);
-    if (is_interactive) {
+    if (!options->is_static) {
         comparison_payload_write(out, &scene);
     }
     out_raw(out, "</article>\n");

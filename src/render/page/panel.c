@@ -91,9 +91,7 @@ void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummar
 static void write_view(Out *out, const Scene *scene, View view, const char *name) {
     const ViewOptions *options = scene->options;
     const char *obstacle = view_obstacle(scene, view);
-    bool has_top_level =
-        view == VIEW_FLAMEGRAPH && requested_top_level(options) != GROUP_BY_DEFAULT;
-    bool is_fixed = obstacle || has_top_level || options->image == IMAGE_PNG;
+    bool is_fixed = obstacle || options->image == IMAGE_PNG;
     section_open(out, is_fixed ? "fixed" : name, view_title(options, view),
                  obstacle ? NULL : view_caption(out->arena, scene, view));
     if (obstacle) {

@@ -43,9 +43,10 @@ static void describe_ranges(JsonWriter *json, const DeviceStudy *device, size_t 
     json_close(json, ']');
 }
 
-static void describe_clock(JsonWriter *json, const Axis *axis) {
+static void describe_axis(JsonWriter *json, const Axis *axis) {
     Clock clock = axis ? axis->clock : (Clock){0};
     json_put_bool(json, "hasTimes", axis && axis->by_time);
+    json_put_number(json, "lastOfWork", axis && axis->hides_teardown ? axis->last : -1);
     json_put_number(json, "pauseWidth", clock.pause_width);
     json_open(json, "pauses", '[');
     for (size_t i = 0; i < clock.pauses.count; i++) {
@@ -69,6 +70,11 @@ static void describe_choices(JsonWriter *json, const Scene *scene) {
         }
     }
     json_close(json, ']');
+    Grouping top_level = requested_top_level(options);
+    bool has_top_level = top_level == GROUP_BY_SEGMENT
+                             ? scene->device->study->snapshot->tells.allocator
+                             : top_level != GROUP_BY_DEFAULT;
+    json_put_text(json, "topLevel", has_top_level ? grouping_name(top_level) : "");
     json_put_text(json, "frames", frames_mode_name(options->frames));
     Arena *arena = json->out->arena;
     const char *path = scene->device->study->summary.path;
@@ -94,7 +100,7 @@ void device_header_write(JsonWriter *json, const Scene *scene, size_t range_limi
     const Recording *recording = scene->device->recording;
     describe_bands(json, scene->all_bands);
     describe_ranges(json, scene->device, range_limit);
-    describe_clock(json, scene->axis);
+    describe_axis(json, scene->axis);
     describe_choices(json, scene);
     describe_names(json);
     json_put_number(json, "oomCount", (int64_t)scene->device->summary->ooms.count);

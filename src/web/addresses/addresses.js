@@ -1,94 +1,123 @@
-/* Puts the cursor and the selection on the address picture, which C has drawn. */
+/* Puts the cursor, the selection and a tooltip on the address picture, which C has drawn. */
 
-import { addressDistance, bandsOf } from "../model/queries.js";
-import { orderByAddress } from "../segments/layout.js";
+import { addressText, bandsOf, isInTeardown, siteOfBlock, stopName } from "../model/queries.js";
 import { SELECTION } from "../shell/session.js";
 import { TimelineAxis } from "../timeline/axis.js";
-import { element, part } from "../widgets/dom.js";
+import { clamp, element, part } from "../widgets/dom.js";
+import { sizeText } from "../widgets/format.js";
 import { Patches } from "../widgets/patches.js";
 import { appendGroup, DIMMED, px, svgLine } from "../widgets/svg.js";
+import { Tooltip } from "../widgets/tooltip.js";
+import { AddressSpace } from "./address_space.js";
 
-/**
- * @typedef {import("../shell/session.js").Session} Session
- * @typedef {import("../widgets/fixed_plot.js").FixedPlot} FixedPlot
- */
+/** @typedef {import("../widgets/tooltip.js").Point} Point */
 
-/**
- * For each address, the bytes below it that any segment ever covered.
- * @param {import("../model/model.js").Model} model
- */
-function coveredBelow(model) {
-  const { spans, addresses } = model;
-  const starts = orderByAddress(model, spans.address);
-  const below = new Float64Array(addresses.low.length);
-  let ahead = 0;
-  for (let address = 0, next = 0; address < below.length; address++) {
-    if (address > 0) {
-      const covered = Math.min(ahead, addressDistance(model, address - 1, address));
-      below[address] = below[address - 1] + covered;
-      ahead -= covered;
-    }
-    for (; spans.address[starts[next]] === address; next++) {
-      ahead = Math.max(ahead, spans.size[starts[next]]);
-    }
+export class AddressesView {
+  /**
+   * @param {HTMLElement} section
+   * @param {import("../shell/session.js").Session} session
+   * @param {import("../widgets/fixed_plot.js").FixedPlot} plot
+   */
+  constructor(section, session, plot) {
+    const { model, store } = session;
+    this.session = session;
+    this.plot = plot;
+    this.axis = new TimelineAxis(model, { ...store.defaults, teardown: false });
+    /** By column, the stop that C has drawn there. */
+    this.stops = this.axis.sample(plot.width).stops;
+    // Only a page that has every block can say where each lies.
+    const hasEveryBlock = model.gaps.stop.length === 0 && model.header.droppedSpans === 0;
+    this.space = hasEveryBlock ? new AddressSpace(model) : null;
+    this.selection = appendGroup(plot.overlay);
+    this.selection.classList.add("sv-selection");
+    this.cursor = appendGroup(plot.overlay);
+    this.patches = new Patches();
+    this.note = part(section, ".sv-body").appendChild(element("p", { class: "sv-note" }));
+    const tip = new Tooltip(plot.svg, (point) => this.tipAt(point));
+    plot.svg.addEventListener("click", (event) => {
+      const hit = this.hitAt(tip.pointOf(event));
+      if (hit) session.moveTo(hit.stop, { pin: hit.block });
+    });
+    store.watch(["at"], () => this.drawCursor());
+    store.watch([...SELECTION], () => this.drawSelection());
   }
-  return { below, total: below[below.length - 1] + ahead };
-}
 
-/**
- * The selected blocks, each at least a pixel in size.
- * @param {Session} session
- * @param {FixedPlot} plot
- * @param {TimelineAxis} axis
- * @param {Patches} patches
- */
-function patchSelected({ model, matches, store }, plot, axis, patches) {
-  const { blocks } = model;
-  const { bands, ofKind } = bandsOf(model, store.defaults.by);
-  patches.begin(bands.map(({ color }) => ({ color, opacity: 1 })));
-  if (!matches) return;
-  const { below, total } = coveredBelow(model);
-  const xOf = (/** @type {number} */ stop) =>
-    plot.left + (stop < model.stopCount ? axis.shareOf(axis.positionOfStop(stop)) : 1) * plot.width;
-  for (let block = 0; block < blocks.keptCount; block++) {
-    if (!matches.blocks[block]) continue;
-    const x = xOf(blocks.born[block]);
+  /** @param {Point} point */
+  hitAt(point) {
+    const shares = this.plot.sharesAt(point);
+    if (!shares) return null;
+    const { stops } = this;
+    const stop = stops[clamp(Math.floor(shares.across * stops.length), 0, stops.length - 1)];
+    return { stop, ...(this.space?.find(stop, shares.up) ?? { block: -1, span: -1 }) };
+  }
+
+  /** @param {Point} point */
+  tipAt(point) {
+    const hit = this.hitAt(point);
+    if (!hit) return null;
+    const { model } = this.session;
+    const { blocks, spans } = model;
+    const { stop, block, span } = hit;
+    const moment = `at ${stopName(model, stop)}`;
+    if (!this.space) return [`${sizeText(model.totals.allocated[stop])} allocated`, moment];
+    if (span < 0) return ["not reserved", moment];
+    const address = addressText(model, spans.address[span]);
+    const segment = `in a segment of ${sizeText(spans.size[span])} at ${address}`;
+    if (block < 0) return ["reserved but free", segment, moment];
+    const state = blocks.freed[block] <= stop ? ", pending free" : "";
+    return [
+      `${sizeText(blocks.size[block])}${state}: ${siteOfBlock(model, block)}`,
+      segment,
+      moment,
+    ];
+  }
+
+  /** @param {number} stop */
+  xOf(stop) {
+    const { axis, plot } = this;
+    const share = stop <= axis.lastStop ? axis.shareOf(axis.positionOfStop(stop)) : 1;
+    return plot.left + share * plot.width;
+  }
+
+  drawCursor() {
+    const { model, stop } = this.session;
+    const path = `M${px(this.xOf(stop))} ${this.plot.top}v${this.plot.height + 5}`;
+    const line = svgLine(path, 'vector-effect="non-scaling-stroke"');
+    this.cursor.innerHTML = isInTeardown(model, stop) ? "" : line;
+  }
+
+  /**
+   * A selected block is at least a pixel in size.
+   * @param {AddressSpace} space
+   * @param {number} block
+   * @param {number} paint
+   */
+  patchBlock({ below, total }, block, paint) {
+    const { plot } = this;
+    const { blocks } = this.session.model;
+    const x = this.xOf(blocks.born[block]);
     const height = Math.max((blocks.size[block] / total) * plot.height, 1);
     const bottom = plot.top + (1 - below[blocks.address[block]] / total) * plot.height;
-    const width = Math.max(xOf(blocks.freed[block]) - x, 1);
-    patches.add(ofKind[blocks.kind[block]], x, bottom - height, width, height);
+    const width = Math.max(this.xOf(blocks.freed[block]) - x, 1);
+    this.patches.add(paint, x, bottom - height, width, height);
   }
-}
 
-/**
- * @param {HTMLElement} section
- * @param {Session} session
- * @param {FixedPlot} plot
- */
-export function addressesView(section, session, plot) {
-  const { model, store } = session;
-  const axis = new TimelineAxis(model, store.defaults);
-  const [selection, cursor] = [appendGroup(plot.overlay), appendGroup(plot.overlay)];
-  const patches = new Patches();
-  selection.classList.add("sv-selection");
-  const note = part(section, ".sv-body").appendChild(element("p", { class: "sv-note" }));
-  plot.svg.addEventListener("click", (event) => {
-    const share = plot.shareAt(event);
-    if (share !== null) session.moveTo(axis.stopBefore(axis.positionOf(share)));
-  });
-  store.watch(["at"], () => {
-    const x = plot.left + axis.shareOf(axis.positionOfStop(session.stop)) * plot.width;
-    const path = `M${px(x)} ${plot.top}v${plot.height + 5}`;
-    cursor.innerHTML = svgLine(path, 'vector-effect="non-scaling-stroke"');
-  });
-  store.watch([...SELECTION], () => {
-    if (model.gaps.stop.length > 0 || model.header.droppedSpans > 0) {
+  drawSelection() {
+    const { plot, patches, space } = this;
+    const { model, matches, store } = this.session;
+    if (!space) {
       const why = "Nothing is highlighted here, since this page lacks some blocks' addresses.";
-      note.textContent = session.matches ? why : "";
+      this.note.textContent = matches ? why : "";
       return;
     }
-    plot.fade(session.matches ? DIMMED : 1);
-    patchSelected(session, plot, axis, patches);
-    patches.drawInto(selection, plot.left + plot.width, plot.top + plot.height);
-  });
+    const { born, kind, keptCount } = model.blocks;
+    const { bands, ofKind } = bandsOf(model, store.defaults.by);
+    plot.fade(matches ? DIMMED : 1);
+    patches.begin(bands.map(({ color }) => ({ color, opacity: 1 })));
+    for (let block = 0; matches && block < keptCount; block++) {
+      const isShown = matches.blocks[block] && born[block] <= this.axis.lastStop;
+      if (isShown) this.patchBlock(space, block, ofKind[kind[block]]);
+    }
+    patches.drawInto(this.selection, plot.left + plot.width, plot.top + plot.height);
+  }
 }

@@ -15,7 +15,9 @@ function changeEntries({ header, columns }, { frames, q, site }) {
   const { nodeMode, nodeParent, nodeLabel } = columns;
   const query = q.trim().toLowerCase();
   const isSelected = (/** @type {number} */ label) =>
-    site ? header.labels[label] === site : header.labels[label].toLowerCase().includes(query);
+    site
+      ? header.labels[label] === site
+      : `${header.labels[label]}\n${header.sourceLines[label] ?? ""}`.toLowerCase().includes(query);
   const sides = [
     { totals: columns.nodeAdded, color: header.colors.added },
     { totals: columns.nodeFreed, color: header.colors.removed },
@@ -33,7 +35,7 @@ function changeEntries({ header, columns }, { frames, q, site }) {
       for (let node = leaf; nodeParent[node] > 0; node = nodeParent[node] - 1) {
         path.push(nodeLabel[node]);
       }
-      entries.push({ path, bytes, color, matched: path.some(isSelected) ? bytes : 0 });
+      entries.push({ head: [], path, bytes, color, matched: path.some(isSelected) ? bytes : 0 });
     });
   }
   return entries;
@@ -68,13 +70,14 @@ export function selectedChange(payload, state) {
 export function changesFlame(section, payload, store) {
   const { colors, labels, sourceLines } = payload.header;
   const view = new FlameView(section, store, {
-    rootName: "all changes",
+    rootName: () => "all changes",
     colors,
     labelText: (label) => labels[label],
     sourceLine: (label) => sourceLines[label],
     moment: () => "that differs between the two",
     rows: () => 0,
     entries: () => changeEntries(payload, store.state),
+    isDimming: () => Boolean(store.state.site || store.state.q.trim()),
     legend: () => [
       { name: "more after", color: colors.added },
       { name: "less after", color: colors.removed },

@@ -4,7 +4,7 @@ import { isFlameAddress } from "../flame/tree.js";
 import { searchBox, selectionLine } from "../shell/selection.js";
 import { FRAME_MODES } from "../shell/session.js";
 import { Store } from "../shell/store.js";
-import { element, part, toolsOf } from "../widgets/dom.js";
+import { element, part, parts, toolsOf } from "../widgets/dom.js";
 import { changeText, sizeText } from "../widgets/format.js";
 import { DIMMED, px } from "../widgets/svg.js";
 import { changesFlame, selectedChange } from "./changes_flame.js";
@@ -57,9 +57,11 @@ export function linkComparison(panel, payload, linked, plots) {
     if (key === "root") return isFlameAddress(value, header.labels.length);
     return key !== "frames" || FRAME_MODES.includes(`${value}`);
   });
-  const section = part(panel, '[data-view="changes"]');
-  const search = toolsOf(section).appendChild(searchBox(store, "Search function or file"));
-  changesFlame(section, payload, store);
+  const search = searchBox(store, "Search function or file");
+  for (const section of parts(panel, '[data-view="changes"]')) {
+    toolsOf(section).append(search);
+    changesFlame(section, payload, store);
+  }
   const line = selectionLine(store, search, () => selectionSummary(payload, store.state));
   const bar = element("div", { class: "sv-bar" }, line);
   part(panel, "section").before(bar);
@@ -74,5 +76,5 @@ export function linkComparison(panel, payload, linked, plots) {
       drawSiteCurve(plot, curve, header.topBytes);
     }
   });
-  return store;
+  return { store, sites: header.sites.map((/** @type {LinkedSite} */ site) => site.name) };
 }

@@ -17,13 +17,14 @@ import {
 
 /**
  * @typedef {object} FlameSource
- * @property {string} rootName
+ * @property {() => string} rootName
  * @property {import("../model/model.js").Colors} colors
  * @property {(label: number) => string} labelText
  * @property {(label: number) => string | undefined} sourceLine
  * @property {() => string} moment where it says that nothing is held, such as "at event 12"
  * @property {() => number} rows to leave room for
  * @property {() => import("./tree.js").FlameEntry[]} entries
+ * @property {() => boolean} isDimming whether what is not selected fades
  * @property {() => import("../widgets/svg.js").LegendItem[]} legend
  * @property {(node: FlameNode) => string} figure
  */
@@ -97,7 +98,7 @@ export class FlameView {
 
   /** @param {FlameNode} node */
   nameOf(node) {
-    return node.parent ? this.source.labelText(node.label) : this.source.rootName;
+    return node.parent ? this.source.labelText(node.label) : this.source.rootName();
   }
 
   /**
@@ -154,7 +155,9 @@ export class FlameView {
       svgRect(x, y, Math.max(width - 1, 0.5), FLAME_ROW - 1, paint) +
       svgText(x + 4, y + 14, fitLabel(name, showsFigure ? roomBesideFigure : room)) +
       (showsFigure ? svgText(x + width - 5, y + 14, figure, ALIGN_END) : "");
-    return (site || query) && node.matched === 0 ? `<g opacity="0.3">${markup}</g>` : markup;
+    return this.source.isDimming() && node.matched === 0
+      ? `<g opacity="0.3">${markup}</g>`
+      : markup;
   }
 
   draw() {
@@ -181,7 +184,7 @@ export class FlameView {
     const height = Math.max(lowest + FLAME_ROW, legend.height + this.source.rows() * FLAME_ROW);
     const content = legend.markup + this.boxes.map((box) => this.drawBox(box)).join("") + why;
     this.figure.node.innerHTML = svgPicture(width, height, `${content}<g class="sv-cursor"></g>`);
-    this.figure.refreshTip();
+    this.figure.tip.refresh();
   }
 
   /** @param {import("../widgets/figure.js").Point} point */
@@ -206,7 +209,7 @@ export class FlameView {
     const outline = 'fill="none" stroke="currentColor" stroke-width="2"';
     const marker = this.figure.node.querySelector(".sv-cursor");
     if (marker) marker.innerHTML = svgRect(box.x, box.y, box.width - 1, FLAME_ROW - 1, outline);
-    this.figure.showTip({ x: box.x, y: box.y + 8 }, this.describe(box));
+    this.figure.tip.show({ x: box.x, y: box.y + 8 }, this.describe(box));
   }
 
   bindInput() {

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {object} FlameEntry bytes with one stack
+ * @property {number[]} head labels that stay above the stack, outermost first
  * @property {number[]} path labels, innermost first
  * @property {number} bytes
  * @property {string} color
@@ -35,9 +36,10 @@ export class FlameNode {
     /** @type {Map<number, FlameEntry[]>} */
     const groups = new Map();
     for (const entry of this.entries) {
-      const { path } = entry;
-      if (this.depth >= path.length) continue;
-      const label = path[this.isInverted ? this.depth : path.length - 1 - this.depth];
+      const { head, path } = entry;
+      const frame = this.depth - head.length;
+      if (frame >= path.length) continue;
+      const label = head[this.depth] ?? path[this.isInverted ? frame : path.length - 1 - frame];
       const group = groups.get(label);
       if (group) group.push(entry);
       else groups.set(label, [entry]);

@@ -25,6 +25,7 @@ import { slicePeriods } from "./periods.js";
  * @property {number} eventCount
  * @property {number} oomCount
  * @property {boolean} hasTimes
+ * @property {number} lastOfWork the event after which a run that died only tears down, or -1
  * @property {{ from: number, to: number }[]} pauses times between which nothing happens
  * @property {number} pauseWidth how long each is drawn
  * @property {boolean} hasAddresses
@@ -41,6 +42,7 @@ import { slicePeriods } from "./periods.js";
  * @property {string} pageStem starts the name of a page that the command makes
  * @property {string} grouping
  * @property {string[]} groupings those that the file records
+ * @property {string} topLevel the grouping that the flamegraph opens with, or empty
  * @property {string} frames
  * @property {string[]} actions
  * @property {string[]} verdicts

@@ -32,6 +32,15 @@ export function stopOfEvent(model, event) {
 }
 
 /**
+ * Whether a stop comes after the OOM that the run died of.
+ * @param {Model} model
+ * @param {number} stop
+ */
+export function isInTeardown({ header, stops }, stop) {
+  return header.lastOfWork >= 0 && stops.event[stop] > header.lastOfWork;
+}
+
+/**
  * @param {Model} model
  * @param {number} stop
  */

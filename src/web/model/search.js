@@ -1,5 +1,5 @@
-/* Which blocks are selected: those of one site, those that a change takes away, or those that a
-   query matches by function, file, metadata or address. */
+/* Which blocks are selected: those of one line of code, those that a change takes away, or those
+   that a query matches by function, file, source text, metadata or address. */
 
 import { addressText } from "./queries.js";
 
@@ -23,7 +23,8 @@ function matchLabels(model, contains) {
     (text, label) =>
       contains(text) ||
       files[model.labels.file[label]] ||
-      contains(model.header.fxNodes[label] ?? ""),
+      contains(model.header.fxNodes[label] ?? "") ||
+      contains(model.header.sourceLines[label] ?? ""),
   );
 }
 
@@ -38,19 +39,29 @@ function matchContexts(model, contains) {
 }
 
 /**
+ * Returns a test of whether a stack has any of some labels.
  * @param {Model} model
  * @param {boolean[]} labels
- * @param {boolean[]} contexts
+ * @returns {(stack: number) => boolean}
  */
-function matchKinds(model, labels, contexts) {
-  const { nodes, kinds } = model;
+function stackTest(model, labels) {
+  const { nodes } = model;
   const inPath = new Uint8Array(nodes.label.length + 1);
   for (let i = 0; i < nodes.label.length; i++) {
     inPath[i + 1] = inPath[nodes.parent[i]] || Number(labels[nodes.label[i]]);
   }
   const leaves = [model.leafOfStack("user"), model.leafOfStack("all")];
-  const inStack = (/** @type {number} */ stack) =>
-    stack >= 0 && leaves.some((leaf) => inPath[leaf[stack]]);
+  return (stack) => stack >= 0 && leaves.some((leaf) => inPath[leaf[stack]]);
+}
+
+/**
+ * @param {Model} model
+ * @param {boolean[]} labels
+ * @param {boolean[]} contexts
+ */
+function matchKinds(model, labels, contexts) {
+  const { kinds } = model;
+  const inStack = stackTest(model, labels);
   const byBirth = kinds.stack.map((stack, kind) =>
     Number(contexts[kinds.context[kind]] || inStack(stack)),
   );
@@ -115,13 +126,23 @@ function matchesOfKinds(model, kinds) {
 }
 
 /**
+ * A line has the blocks that it allocates, itself or in what it calls. One that only frees, as
+ * zero_grad() does, has those that it frees.
  * @param {Model} model
  * @param {string} site
+ * @returns {Matches}
  */
 export function matchSite(model, site) {
-  const label = model.header.labels.indexOf(site);
-  const kinds = model.kinds.site.map((own) => Number(own === label));
-  return matchesOfKinds(model, kinds);
+  const { header, kinds } = model;
+  const labels = header.labels.map((text) => text === site);
+  const inStack = stackTest(model, labels);
+  const made = kinds.stack.map((stack, kind) => Number(labels[kinds.site[kind]] || inStack(stack)));
+  if (made.includes(1)) return matchesOfKinds(model, made);
+  const freed = matchesOfKinds(
+    model,
+    kinds.freeStack.map((stack) => Number(inStack(stack))),
+  );
+  return { ...freed, freedCount: freed.count };
 }
 
 /**

@@ -52,6 +52,18 @@ function totalsText({ model, stop, holdings }, { lanes, missing }) {
 }
 
 /**
+ * At an OOM, the headline counts what the device had free too.
+ * @param {Session} session
+ */
+function freeAtOomText({ model, stop }) {
+  const failure = model.oomStops.indexOf(stop);
+  const [cached, device] = [model.failures.cachedFree[failure], model.failures.deviceFree[failure]];
+  if (!(cached >= 0 && device >= 0)) return "";
+  const places = `${sizeText(cached)} in these segments and ${sizeText(device)} on the device`;
+  return ` At this OOM ${sizeText(cached + device)} was free: ${places}.`;
+}
+
+/**
  * @param {HTMLElement} section
  * @param {Session} session
  */
@@ -67,8 +79,8 @@ export function segmentsView(section, session) {
 
   function draw() {
     map.drawInto(figure.node, figure.width);
-    totals.textContent = totalsText(session, map.layout);
-    figure.refreshTip();
+    totals.textContent = totalsText(session, map.layout) + freeAtOomText(session);
+    figure.tip.refresh();
   }
 
   figure.node.addEventListener("click", (event) => {

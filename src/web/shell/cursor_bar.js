@@ -102,7 +102,7 @@ function readout(session) {
  * @param {Session} session
  * @param {import("../model/forecasts.js").Forecast} forecast
  */
-function forecastSummary({ model, matches, stop }, forecast) {
+function forecastSummary({ model, selected: matches, stop }, forecast) {
   const recorded = model.totals.allocated[model.header.peakStop];
   const hedge = hedgeOf(forecast);
   const peak =
@@ -115,9 +115,20 @@ function forecastSummary({ model, matches, stop }, forecast) {
   return `${peak}; ${here} at the cursor; it affects ${blocks} in all`;
 }
 
+/**
+ * How much of a selected line's memory is that of the lines that it calls, if any is.
+ * @param {Session} session
+ */
+function calleesRemark({ model, holdings, state }) {
+  const isCallee = (/** @type {number} */ kind) =>
+    model.header.labels[model.kinds.site[kind]] !== state.site;
+  const bytes = holdings.kinds.filter(isCallee).reduce((sum, k) => sum + holdings.matched[k], 0);
+  return bytes > 0 ? `, ${sizeText(bytes)} of it in what the line calls` : "";
+}
+
 /** @param {Session} session */
 function matchSummary(session) {
-  const { model, matches, holdings, stop, forecast, state } = session;
+  const { model, selected: matches, holdings, stop, forecast, state } = session;
   if (!matches) return "";
   if (forecast && !state.site && !state.q.trim()) return forecastSummary(session, forecast);
   const { keptCount, firstBundle } = model.blocks;
@@ -130,7 +141,8 @@ function matchSummary(session) {
   const share = percentText(bytes, model.totals.allocated[stop]);
   const freed =
     matches.freedCount > 0 ? ` (${countText(matches.freedCount)} by what freed them)` : "";
-  const found = `${sizeText(bytes)} here (${share}), ${counted(matches.count, "block")} in all${freed}${failed}`;
+  const callees = state.site && matches.freedCount === 0 ? calleesRemark(session) : "";
+  const found = `${sizeText(bytes)} here (${share})${callees}, ${counted(matches.count, "block")} in all${freed}${failed}`;
   return matches.isPartial ? `At least ${found}; this page cannot search the rest` : found;
 }
 

@@ -1,6 +1,6 @@
 /* Brings one panel to life: a device's linked views, a comparison's, or only its links. */
 
-import { addressesView } from "../addresses/addresses.js";
+import { AddressesView } from "../addresses/addresses.js";
 import { linkComparison } from "../comparison/comparison.js";
 import { eventsView } from "../events/events.js";
 import { deviceFlame } from "../flame/device_flame.js";
@@ -17,7 +17,7 @@ import { activateSiteLinks } from "../widgets/site_links.js";
 import { cursorBar } from "./cursor_bar.js";
 import { inspector } from "./inspector.js";
 import { addSaveButtons } from "./save.js";
-import { Session } from "./session.js";
+import { SELECTION, Session } from "./session.js";
 import { keepSteady } from "./steady.js";
 import { Store } from "./store.js";
 
@@ -41,7 +41,15 @@ function fitPlots(scope) {
 function arrange(panel, session) {
   const views = element("div", { class: "sv-views" }, ...parts(panel, ".sv-figures ~ *"));
   const work = element("div", { class: "sv-work" }, views);
-  panel.append(cursorBar(session), work);
+  const bar = cursorBar(session);
+  panel.append(bar, work);
+  const measureBar = () => {
+    const covers = getComputedStyle(bar).position === "sticky";
+    work.style.setProperty("--sv-bar-height", `${covers ? bar.offsetHeight : 0}px`);
+  };
+  new ResizeObserver(measureBar).observe(bar);
+  // A selection adds a row, and what made it may scroll before the observer is called.
+  session.store.watch([...SELECTION], measureBar);
   inspector(work, session);
   return views;
 }
@@ -68,7 +76,7 @@ function linkViews(panel, session) {
     }
   }
   const addresses = fitPlots(views).get("addresses");
-  if (addresses) addressesView(sectionsOf("addresses")[0], session, addresses);
+  if (addresses) new AddressesView(sectionsOf("addresses")[0], session, addresses);
   if (model.header.stacksShortened) {
     const note =
       "To keep this page small, some blocks lack their metadata or some of their frames.";
@@ -85,19 +93,21 @@ function linkViews(panel, session) {
 /**
  * @param {HTMLElement} panel
  * @param {URLSearchParams} linked
- * @returns {Promise<AnyStore>}
+ * @returns {Promise<{ store: AnyStore, sites: string[] }>} with the sites that its views can show
  */
 async function startViews(panel, linked) {
   const [script] = parts(panel, ".sv-data");
   const payload = script ? await readPayload(script) : null;
   if (!payload) {
     fitPlots(panel);
-    return new Store({ site: "", q: "" }, linked, () => true);
+    const rows = parts(panel, '[data-view="sites"] [data-site]');
+    const store = new Store({ site: "", q: "" }, linked, () => true);
+    return { store, sites: rows.map((link) => link.dataset.site ?? "") };
   }
   if (payload.header.isComparison) return linkComparison(panel, payload, linked, fitPlots(panel));
   const session = new Session(buildModel(payload), linked);
   linkViews(panel, session);
-  return session.store;
+  return { store: session.store, sites: payload.header.labels };
 }
 
 /**
@@ -106,8 +116,9 @@ async function startViews(panel, linked) {
  * @param {URLSearchParams} linked
  */
 export async function startPanel(panel, root, linked) {
-  const store = await startViews(panel, linked);
-  activateSiteLinks(panel, store);
+  const { store, sites } = await startViews(panel, linked);
+  const known = new Set(sites);
+  activateSiteLinks(panel, store, (site) => known.has(site));
   for (const section of parts(panel, "section")) {
     if (section.querySelector(".sv-body svg")) addSaveButtons(section, root);
   }

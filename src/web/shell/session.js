@@ -1,8 +1,9 @@
 /* One device's model together with the reader's state, which is all that its views need. */
 
+import { NO_TOP_LEVEL, topLevelNames } from "../flame/top_levels.js";
 import { isFlameAddress } from "../flame/tree.js";
 import { forecastNamed } from "../model/forecasts.js";
-import { holdingsAt, stopOfEvent } from "../model/queries.js";
+import { holdingsAt, isInTeardown, stopOfEvent } from "../model/queries.js";
 import { matchForecast, matchQuery, matchSite } from "../model/search.js";
 import { TimelineAxis } from "../timeline/axis.js";
 import { Store } from "./store.js";
@@ -19,7 +20,9 @@ export const SELECTION = /** @type {const} */ (["q", "site", "change"]);
  * @property {string} x one of AXES
  * @property {number} from the zoomed range, in the unit of `x`; empty when there is no zoom
  * @property {number} to
+ * @property {boolean} teardown whether the timeline goes on past the OOM that the run died of
  * @property {string} by one of the header's groupings
+ * @property {string} top what groups the flamegraph's stacks
  * @property {string} frames one of FRAME_MODES
  * @property {boolean} invert
  * @property {string} root the labels that lead to the flamegraph's zoomed box, joined by dots
@@ -43,7 +46,9 @@ export class Session {
       x: header.hasTimes ? "time" : "events",
       from: 0,
       to: 0,
+      teardown: isInTeardown(model, header.focusStop),
       by: header.grouping,
+      top: header.topLevel || NO_TOP_LEVEL,
       frames: header.frames,
       invert: false,
       root: "",
@@ -56,6 +61,8 @@ export class Session {
     this.state = this.store.state;
     this.stop = 0;
     /** @type {import("../model/search.js").Matches | null} */
+    this.selected = null;
+    /** @type {import("../model/search.js").Matches | null} what the views highlight */
     this.matches = null;
     /** @type {import("../model/forecasts.js").Forecast | null} */
     this.forecast = null;
@@ -66,8 +73,10 @@ export class Session {
     this.store.watch(["change"], () => (this.forecast = forecastNamed(model, this.state.change)));
     this.store.watch([...SELECTION], () => {
       const { q, site } = this.state;
-      this.matches = site ? matchSite(model, site) : matchQuery(model, q);
-      this.matches ??= this.forecast && matchForecast(model, this.forecast);
+      this.selected = site ? matchSite(model, site) : matchQuery(model, q);
+      this.selected ??= this.forecast && matchForecast(model, this.forecast);
+      // With nothing to make stand out, dimming would only hide the pictures.
+      this.matches = this.selected?.blocks.includes(1) ? this.selected : null;
     });
     this.store.watch(["at", ...SELECTION], () => {
       this.stop = stopOfEvent(model, this.state.at);
@@ -87,6 +96,7 @@ export class Session {
     const choices = {
       x: this.model.header.hasTimes ? AXES : [],
       by: this.model.header.groupings,
+      top: topLevelNames(this.model),
       frames: FRAME_MODES,
       change: this.model.header.forecasts.map(({ name }) => name),
     };
@@ -94,14 +104,15 @@ export class Session {
   }
 
   /**
-   * A zoomed timeline follows.
+   * The timeline follows, if it is zoomed or ends before that stop.
    * @param {number} stop
    * @param {Partial<DeviceState>} [alsoSet]
    */
   moveTo(stop, alsoSet = {}) {
     const event = this.model.stops.event[stop];
     if (event === undefined) return;
-    const range = new TimelineAxis(this.model, this.state).showing(stop);
-    this.aroundMoves(() => this.store.set({ at: event, ...range, ...alsoSet }));
+    const teardown = this.state.teardown || isInTeardown(this.model, stop);
+    const range = new TimelineAxis(this.model, { ...this.state, teardown }).showing(stop);
+    this.aroundMoves(() => this.store.set({ at: event, teardown, ...range, ...alsoSet }));
   }
 }

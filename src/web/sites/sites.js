@@ -59,6 +59,16 @@ function blocksText(model, { bytes, count, kinds }) {
 }
 
 /**
+ * Stacks with only Python frames name no operators, and the user's own code is in no package.
+ * @param {import("../model/model.js").Model} model
+ */
+function knowsMakers({ header, kinds, stacks }) {
+  const hasMaker = (/** @type {number} */ stack, /** @type {number} */ kind) =>
+    stacks.operator[stack] >= 0 || kinds.site[kind] in header.packages;
+  return kinds.stack.some(hasMaker);
+}
+
+/**
  * The row's main operators, its package and the user's line that leads there.
  * @param {import("../shell/session.js").Session} session
  * @param {SiteRow} row
@@ -84,16 +94,18 @@ function makerText({ model, holdings }, { label, bytes, kinds }) {
 /**
  * @param {import("../shell/session.js").Session} session
  * @param {SiteRow} row
- * @param {number} total
+ * @param {boolean} hasMakers
  */
-function siteRowElement(session, row, total) {
+function siteRowElement(session, row, hasMakers) {
+  const total = session.model.totals.allocated[session.stop];
   const { name, label, bytes, count, matched } = row;
   const share = numberCell(percentText(bytes, total), bytes);
   share.style.setProperty("--sv-share", `${(100 * bytes) / total}%`);
   const blocks = numberCell(blocksText(session.model, row), count || 0);
   const site = label === undefined ? element("td", {}, name) : siteCell(session, label);
   const maker = makerText(session, row);
-  const cells = [bytesCell(bytes), share, blocks, site, element("td", { title: maker }, maker)];
+  const cells = [bytesCell(bytes), share, blocks, site];
+  if (hasMakers) cells.push(element("td", { title: maker }, maker));
   return element("tr", matched > 0 ? { class: "sv-match" } : {}, ...cells);
 }
 
@@ -110,7 +122,9 @@ function remainderOf(rows) {
  * @param {import("../shell/session.js").Session} session
  */
 export function sitesView(section, session) {
-  const table = emptyTable([">Size", ">Share", ">Blocks", "Site", "Made by"]);
+  const hasMakers = knowsMakers(session.model);
+  const makers = hasMakers ? ["Made by"] : [];
+  const table = emptyTable([">Size", ">Share", ">Blocks", "Site", ...makers]);
   makeSortable(table);
   const holder = element("div", { class: "sv-scroll sv-sites" }, table);
   part(section, ".sv-body").replaceChildren(holder);
@@ -126,10 +140,9 @@ export function sitesView(section, session) {
 
   function draw() {
     const rows = siteRows(session);
-    const total = session.model.totals.allocated[session.stop];
-    const elements = rows.slice(0, limit).map((row) => siteRowElement(session, row, total));
+    const elements = rows.slice(0, limit).map((row) => siteRowElement(session, row, hasMakers));
     if (rows.length > limit) {
-      elements.push(siteRowElement(session, remainderOf(rows.slice(limit)), total));
+      elements.push(siteRowElement(session, remainderOf(rows.slice(limit)), hasMakers));
       elements[limit].classList.add("sv-remainder");
     }
     if (rows.length === 0) {

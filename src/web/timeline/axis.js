@@ -1,7 +1,7 @@
 /* The timeline's x axis: where each stop lies, and which stop each pixel column shows. */
 
 import { positionOfTime } from "../model/clock.js";
-import { lowerBound } from "../model/queries.js";
+import { lowerBound, stopOfEvent } from "../model/queries.js";
 import { clamp } from "../widgets/dom.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -24,14 +24,17 @@ const NARROWEST_GAP = 4;
 export class TimelineAxis {
   /**
    * @param {Model} model
-   * @param {{ x: string, from: number, to: number }} view
+   * @param {{ x: string, from: number, to: number, teardown: boolean }} view
    */
   constructor(model, view) {
     this.model = model;
     this.byTime = view.x === "time";
     this.positions = this.byTime ? model.stops.position : model.stops.event;
     const first = this.positions[0];
-    const last = this.positions[this.lastDrawn()];
+    const { lastOfWork } = model.header;
+    this.lastStop =
+      lastOfWork < 0 || view.teardown ? this.lastOfAll() : stopOfEvent(model, lastOfWork);
+    const last = this.positions[this.lastStop];
     const margin = this.byTime ? (last - first) * TIME_MARGIN : 0;
     this.start = first - margin;
     this.end = last + (this.byTime ? margin : 1);
@@ -43,7 +46,7 @@ export class TimelineAxis {
   }
 
   /** The end state is drawn only where a damaged trace makes it differ from the last event's. */
-  lastDrawn() {
+  lastOfAll() {
     const { stops, stopCount, totals, header } = this.model;
     const last = stopCount - 1;
     const followsLastEvent = stops.event[last - 1] === header.eventCount - 1;
@@ -110,7 +113,7 @@ export class TimelineAxis {
    * @param {number} position
    */
   stopBefore(position) {
-    return Math.max(lowerBound(this.positions, position) - 1, 0);
+    return clamp(lowerBound(this.positions, position) - 1, 0, this.lastStop);
   }
 
   /**

@@ -1,6 +1,7 @@
 /* Where things go in the timeline, for one range and width. Every part of the picture is drawn from
    this. */
 
+import { isInTeardown } from "../model/queries.js";
 import { TimelineAxis } from "./axis.js";
 import { Layers } from "./layers.js";
 
@@ -55,6 +56,7 @@ export class Geometry {
    * @returns {number | null} null when it is out of view
    */
   xOfStop(stop) {
+    if (isInTeardown(this.model, stop) && !this.session.state.teardown) return null;
     const x = this.xOf(this.axis.positionOfStop(stop));
     return x >= PLOT.left - 0.5 && x <= this.right + 0.5 ? x : null;
   }

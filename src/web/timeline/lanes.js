@@ -1,9 +1,10 @@
 /* The lanes under the timeline's x axis, which name stretches of the run. */
 
 import { positionOfTime } from "../model/clock.js";
+import { periodName, stageName } from "../model/periods.js";
 import { fitText, svgRect, svgText } from "../widgets/svg.js";
 import { PLOT } from "./geometry.js";
-import { drawPhases, drawSteps, LANE_HEIGHT } from "./periods.js";
+import { drawPhases, drawSteps, LANE_HEIGHT, placePeriods } from "./periods.js";
 import { marginLabel } from "./scales.js";
 
 /** @typedef {import("./geometry.js").Geometry} Geometry */
@@ -18,7 +19,9 @@ function placeRanges(geometry) {
   /** @type {(time: number, event: number) => number} */
   const xOf = (time, event) =>
     geometry.xOf(geometry.axis.byTime ? positionOfTime(geometry.model.header, time) : event);
+  const lastEvent = geometry.model.stops.event[geometry.axis.lastStop];
   return geometry.model.header.ranges
+    .filter(({ fromEvent }) => fromEvent <= lastEvent + 1)
     .map(({ name, fromTime, fromEvent, toTime, toEvent }) => ({
       name,
       left: xOf(fromTime, fromEvent),
@@ -68,13 +71,31 @@ export function drawLanes(geometry) {
 }
 
 /**
- * The names of the innermost ranges at an x.
+ * The names of the step, the phase and the innermost ranges that the lanes have at an x.
  * @param {Geometry} geometry
  * @param {number} x
  */
-export function rangesAt(geometry, x) {
-  return placeRanges(geometry)
-    .filter(({ left, right }) => left - 1 <= x && x <= right + 2)
-    .slice(-MOST_RANGE_ROWS)
-    .map(({ name }) => name);
+export function laneNamesAt(geometry, x) {
+  const { model } = geometry;
+  /** @param {{ left: number, right: number }} extent */
+  const isAtX = ({ left, right }) => left <= x && x <= Math.max(right, left + 2);
+  const periods = [model.steps, model.phases].map((lane) =>
+    periodName(model, lane, placePeriods(geometry, lane).find(isAtX)?.index ?? -1),
+  );
+  const ranges = placeRanges(geometry).filter(isAtX).slice(-MOST_RANGE_ROWS);
+  return [periods.filter(Boolean).join(", "), ...ranges.map(({ name }) => name)].filter(Boolean);
+}
+
+/**
+ * The same for the event of a stop, wherever that is drawn.
+ * @param {import("../model/model.js").Model} model
+ * @param {number} stop
+ */
+export function laneNamesOfStop(model, stop) {
+  const event = model.stops.event[stop];
+  const ranges = model.header.ranges
+    .filter(({ fromEvent, toEvent }) => fromEvent <= event && event < toEvent)
+    .sort((a, b) => a.fromTime - b.fromTime || b.toTime - a.toTime)
+    .slice(-MOST_RANGE_ROWS);
+  return [stageName(model, stop), ...ranges.map(({ name }) => name)].filter(Boolean);
 }

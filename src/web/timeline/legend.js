@@ -1,9 +1,10 @@
 /* The timeline's legend, which gives each band's bytes at the cursor. */
 
+import { hedgeOf } from "../model/forecasts.js";
 import { bandTotals, stopName, totalAt } from "../model/queries.js";
 import { sizeText } from "../widgets/format.js";
 import { ALIGN_END, BOLD, FAINT, LINE_HEIGHT } from "../widgets/svg.js";
-import { fitName, svgLine, svgRect, svgText, swatch } from "../widgets/svg.js";
+import { fitName, svgLine, svgRect, svgText, swatch, textWidth } from "../widgets/svg.js";
 import { FORECAST_LINE } from "./forecast.js";
 import { PLOT } from "./geometry.js";
 import { HATCHED } from "./marks.js";
@@ -19,11 +20,16 @@ export function drawLegend(geometry, lanes) {
   const right = geometry.hasSideLegend ? width - 2 : Math.min(width - 2, 460);
   let y = geometry.hasSideLegend ? PLOT.top + 4 : lanes.bottom + LINE_HEIGHT;
   let markup = svgText(left, y, `At ${stopName(model, session.stop)}`, FAINT);
-  /** @type {(name: string, bytes: number, attributes?: string) => void} */
-  const addRow = (name, bytes, attributes = "") => {
+  /** @type {(name: string, bytes: number, attributes?: string, hedge?: string) => void} */
+  const addRow = (name, bytes, attributes = "", hedge = "") => {
     y += LINE_HEIGHT;
-    markup += svgText(left + 17, y, fitName(name, right - left - 78), attributes);
-    markup += svgText(right, y, sizeText(bytes), `${attributes} ${ALIGN_END}`);
+    markup += svgText(
+      left + 17,
+      y,
+      fitName(name, right - left - 78 - textWidth(hedge)),
+      attributes,
+    );
+    markup += svgText(right, y, hedge + sizeText(bytes), `${attributes} ${ALIGN_END}`);
   };
   const reserved = totalAt(model, "reserved", session.stop);
   if (reserved !== null) {
@@ -31,8 +37,9 @@ export function drawLegend(geometry, lanes) {
     markup += svgLine(`M${left} ${y - 4.5}h12`, 'stroke-dasharray="5 2"');
   }
   addRow("allocated", model.totals.allocated[session.stop], BOLD);
-  if (session.forecast) {
-    addRow(`with ${session.forecast.name}`, session.forecast.allocated[session.stop], BOLD);
+  const { forecast } = session;
+  if (forecast) {
+    addRow(`with ${forecast.name}`, forecast.allocated[session.stop], BOLD, hedgeOf(forecast));
     markup += svgLine(`M${left} ${y - 4.5}h12`, FORECAST_LINE);
   }
   for (const band of bandTotals(model, session.holdings, session.state.by).reverse()) {

@@ -14,7 +14,7 @@ const STRIP_HEIGHT = 30;
  */
 export function overviewStrip(session, currentGeometry) {
   const node = element("div", { class: "sv-strip", title: "Drag to pan" });
-  const wholeAxis = () => new TimelineAxis(session.model, { x: session.state.x, from: 0, to: 0 });
+  const wholeAxis = () => new TimelineAxis(session.model, { ...session.state, from: 0, to: 0 });
 
   const draw = () => {
     const { columns, width, axis } = currentGeometry();

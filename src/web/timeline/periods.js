@@ -25,7 +25,7 @@ const PHASE_OPACITY = 0.5;
  * @param {import("../model/periods.js").Periods} periods
  * @returns {PlacedPeriod[]}
  */
-function placePeriods(geometry, periods) {
+export function placePeriods(geometry, periods) {
   const { axis, model } = geometry;
   const earliest = model.stops.event[axis.stopBefore(axis.from)];
   const placed = [];

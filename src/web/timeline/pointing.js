@@ -1,11 +1,10 @@
 /* What lies under the pointer in the timeline, and what the tooltip says of it. */
 
 import { hedgeOf } from "../model/forecasts.js";
-import { stageName } from "../model/periods.js";
 import { bandTotals, blockOfStop, holdingsAt, siteOfBlock, stopName } from "../model/queries.js";
 import { countText, durationText, sizeText } from "../widgets/format.js";
 import { PLOT } from "./geometry.js";
-import { rangesAt } from "./lanes.js";
+import { laneNamesAt, laneNamesOfStop } from "./lanes.js";
 import { oomAt, pausesInView } from "./marks.js";
 
 /**
@@ -62,11 +61,17 @@ function stopLines({ model, session }, { stop, layer }) {
 }
 
 /**
+ * In the plot, all of it is about the event that the column shows, which may lie further left. In
+ * the lanes, all of it is about what is drawn under the pointer.
  * @param {Geometry} geometry
  * @param {TimelineHit} hit
- * @param {number} x
+ * @param {import("../widgets/figure.js").Point} point
  */
-export function timelineTip(geometry, hit, x) {
+export function timelineTip(geometry, hit, { x, y }) {
+  if (y > PLOT.bottom) {
+    const names = laneNamesAt(geometry, x);
+    return names.length > 0 ? names : null;
+  }
   const { model } = geometry;
   const lines = hit.inGap ? gapLines(geometry, hit) : stopLines(geometry, hit);
   const { forecast } = geometry.session;
@@ -85,6 +90,6 @@ export function timelineTip(geometry, hit, x) {
   }
   const pause = pausesInView(geometry).find(({ left, right }) => left <= x && x <= right);
   if (pause) lines.push(`${pause.length} with no events, drawn short`);
-  const places = [hit.inGap ? "" : stageName(model, hit.stop), ...rangesAt(geometry, x)];
-  return [...lines, ...places.filter(Boolean).map((name) => `in ${name}`)];
+  const places = hit.inGap ? laneNamesAt(geometry, x) : laneNamesOfStop(model, hit.stop);
+  return [...lines, ...places.map((name) => `in ${name}`)];
 }

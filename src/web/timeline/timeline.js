@@ -43,7 +43,7 @@ export class TimelineView {
     this.beforeClick = { at: session.state.at, pin: session.state.pin };
     /** @type {TimelinePlot} */
     this.plot;
-    session.store.watch(["x", "from", "to", "by", ...SELECTION], () => this.draw());
+    session.store.watch(["x", "from", "to", "teardown", "by", ...SELECTION], () => this.draw());
     session.store.watch(["at", "pin"], () => this.drawCursor());
     this.addControls();
     this.bindPointer();
@@ -61,7 +61,7 @@ export class TimelineView {
     this.strip.draw();
     this.drawCursor();
     this.writeNote();
-    this.figure.refreshTip();
+    this.figure.tip.refresh();
     const isInferred = state.by === "category" && model.header.categoriesInferred;
     const forecast = state.change && `, and as predicted with ${state.change}`;
     part(this.section, ".sv-caption").textContent =
@@ -108,6 +108,13 @@ export class TimelineView {
     session.moveTo(stop, { pin: blockOfStop(session.model, stop) });
   }
 
+  /** The cursor does not stay in a part of the run that is no longer drawn. */
+  toggleTeardown() {
+    const { store, state, model } = this.session;
+    const at = state.teardown ? Math.min(state.at, model.header.lastOfWork) : state.at;
+    store.set({ teardown: !state.teardown, at, from: 0, to: 0 });
+  }
+
   addControls() {
     const { store, state, model } = this.session;
     const bands = chooser("Bands", model.header.groupings, (by) => store.set({ by }));
@@ -117,11 +124,15 @@ export class TimelineView {
       store.set({ from: 0, to: 0 });
       this.figure.node.focus({ preventScroll: true });
     });
+    const teardown = button("After the OOM", () => this.toggleTeardown());
+    teardown.title = "Draw the events that were recorded while the program shut down";
+    teardown.hidden = model.header.lastOfWork < 0;
     failure.hidden = model.oomStops.length === 0;
     bands.node.hidden = model.header.groupings.length < 2;
     axes.node.hidden = !model.header.hasTimes;
-    toolsOf(this.section).append(reset, failure, bands.node, axes.node);
-    store.watch(["by", "x", "from", "to"], () => {
+    toolsOf(this.section).append(reset, teardown, failure, bands.node, axes.node);
+    store.watch(["by", "x", "from", "to", "teardown"], () => {
+      teardown.ariaPressed = `${state.teardown}`;
       bands.select.value = state.by;
       axes.select.value = state.x;
       reset.hidden = !this.axis.isZoomed;
@@ -134,7 +145,7 @@ export class TimelineView {
    */
   switchAxis(x) {
     const { axis } = this;
-    const next = new TimelineAxis(this.session.model, { x, from: 0, to: 0 });
+    const next = new TimelineAxis(this.session.model, { ...this.session.state, x, from: 0, to: 0 });
     const from = next.positions[axis.stopBefore(axis.from)];
     const to = next.positions[axis.stopBefore(axis.to)] + 1;
     this.session.store.set({ x, ...(axis.isZoomed ? next.zoomedTo(from, to) : {}) });
@@ -166,7 +177,7 @@ export class TimelineView {
   /** @param {Point} point */
   tipAt(point) {
     const hit = this.drag ? null : timelineHit(this.plot, point);
-    return hit && timelineTip(this.plot.geometry, hit, point.x);
+    return hit && timelineTip(this.plot.geometry, hit, point);
   }
 
   /** @param {Point} point */

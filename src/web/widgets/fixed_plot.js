@@ -103,12 +103,14 @@ export class FixedPlot {
   }
 
   /**
-   * How far across the plot the pointer is, from 0 to 1, or null outside it.
-   * @param {MouseEvent} event
+   * How far across and up the plot a point is, each from 0 to 1, or null outside it.
+   * @param {import("./tooltip.js").Point} point
    */
-  shareAt({ clientX, clientY }) {
-    const { left, right, top, bottom } = this.frame.getBoundingClientRect();
-    const isInside = clientX >= left && clientX <= right && clientY >= top && clientY <= bottom;
-    return isInside ? (clientX - left) / (right - left) : null;
+  sharesAt({ x, y }) {
+    const origin = this.svg.getBoundingClientRect();
+    const { left, bottom, width, height } = this.frame.getBoundingClientRect();
+    const across = (origin.left + x - left) / width;
+    const up = (bottom - origin.top - y) / height;
+    return across >= 0 && across <= 1 && up >= 0 && up <= 1 ? { across, up } : null;
   }
 }

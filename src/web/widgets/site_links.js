@@ -27,8 +27,12 @@ export function siteLink(site, selected) {
  * A second click on a link lets go of its site.
  * @param {HTMLElement} scope
  * @param {SiteStore} store
+ * @param {(site: string) => boolean} canSelect a site that would select nothing stays plain text
  */
-export function activateSiteLinks(scope, store) {
+export function activateSiteLinks(scope, store, canSelect) {
+  for (const link of parts(scope, "[data-site]")) {
+    if (!canSelect(link.dataset.site ?? "")) link.replaceWith(...link.childNodes);
+  }
   store.watch(["site"], () => {
     for (const link of parts(scope, "[data-site]")) markSiteLink(link, store.state.site);
   });

@@ -4,9 +4,6 @@ import { button, element, part, parts } from "./dom.js";
 import { exactText, sizeText } from "./format.js";
 import { siteLink } from "./site_links.js";
 
-/** The characters that .sv-cut leaves room for. */
-const SITE_TAIL = 18;
-
 /**
  * @param {string} text
  * @param {number} [value] what it sorts by
@@ -34,12 +31,10 @@ export function siteCell({ model, state }, label) {
   const source = line ? element("code", { class: "sv-source" }, line) : null;
   const title = line ? `${site}\n${line}` : site;
   const link = siteLink(site, state.site);
-  // Where a long name must be cut, it keeps its end, by which sites differ.
-  const characters = [...site];
-  if (characters.length > SITE_TAIL + 6) {
-    const head = element("span", { class: "sv-cut" }, characters.slice(0, -SITE_TAIL).join(""));
-    link.replaceChildren(head, characters.slice(-SITE_TAIL).join(""));
-  }
+  // Where room is short, the function gives way first, then the file, and never the line's number.
+  const [, file, rest] = site.match(/^(.*?)(:\d+:.*)$/s) ?? [];
+  if (file) link.replaceChildren(element("span", { class: "sv-cut" }, file), rest);
+  link.ariaLabel = site;
   return element("td", { title }, link, source);
 }
 
