@@ -225,7 +225,8 @@ typedef struct {
     FindingKind kind;
     const char *text;
     TextVec evidence;
-    const char *remedy; /* may be NULL */
+    const char *remedy; /* what to do, and then why; may be NULL */
+    TextVec paste;      /* the lines to type for the remedy, which are never wrapped */
     TextVec sites;      /* those that the sentences name, for a page to link */
 } Statement;
 

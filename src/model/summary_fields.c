@@ -123,6 +123,7 @@ static const Field statement_fields[] = {
     {"text", FIELD_TEXT, AT(Statement, text), REQUIRED},
     {"evidence", FIELD_TEXTS, AT(Statement, evidence)},
     {"remedy", FIELD_TEXT, AT(Statement, remedy)},
+    {"paste", FIELD_TEXTS, AT(Statement, paste)},
     {NULL, FIELD_TEXTS, AT(Statement, sites)},
 };
 const Shape statement_shape = SHAPE(Statement, statement_fields, false);

@@ -4,7 +4,7 @@
 #include "render/write/site_text.h"
 #include "render/write/wrap.h"
 
-enum { WIDTH_OFF_TERMINAL = 100, NARROWEST_TEXT = 10 };
+enum { WIDTH_OFF_TERMINAL = 100, NARROWEST_TEXT = 10, PASTE_INDENT = 6, MARKDOWN_CODE_INDENT = 4 };
 
 void document_styled(Out *out, Style style, const char *text) {
     static const char *const codes[] = {"",           "\033[1m",  "\033[2m",
@@ -101,19 +101,49 @@ void document_verbatim_close(Out *out, Dialect outer) {
     out_raw(out, outer == DIALECT_MARKDOWN ? "```\n\n" : "\n");
 }
 
+static void write_html_paste(Out *out, const TextVec *lines) {
+    out_raw(out, "<pre class=\"sv-paste\"><code>");
+    for (size_t i = 0; i < lines->count; i++) {
+        out_raw(out, i > 0 ? "\n" : "");
+        out_text(out, lines->items[i]);
+    }
+    out_raw(out, "</code></pre>\n");
+}
+
+/* Markdown's code is indented too, since a line from a saved summary could close a fence. */
+void document_paste(Out *out, const TextVec *lines) {
+    if (lines->count == 0) {
+        return;
+    }
+    Dialect dialect = out->dialect;
+    if (dialect == DIALECT_HTML) {
+        write_html_paste(out, lines);
+        return;
+    }
+    out->dialect = DIALECT_TERMINAL;
+    for (size_t i = 0; i < lines->count; i++) {
+        out_spaces(out, dialect == DIALECT_MARKDOWN ? MARKDOWN_CODE_INDENT : PASTE_INDENT);
+        document_styled(out, STYLE_BOLD, lines->items[i]);
+        out_raw(out, "\n");
+    }
+    out->dialect = dialect;
+    out_raw(out, dialect == DIALECT_MARKDOWN ? "\n" : "");
+}
+
 static void write_html_finding(Out *out, const Statement *finding) {
     out_format(out, "<div class=\"sv-finding\" data-kind=\"%s\"><p>",
                finding_kind_name(finding->kind));
     html_with_sites(out, finding->text, &finding->sites);
     out_raw(out, "</p><ul>");
-    for (size_t i = 0; i < finding->evidence.count; i++) {
-        out_raw(out, "<li>");
-        html_with_sites(out, finding->evidence.items[i], &finding->sites);
-        out_raw(out, "</li>");
-    }
     if (finding->remedy) {
         out_raw(out, "<li><strong>What to do:</strong> ");
         html_with_sites(out, finding->remedy, &finding->sites);
+        document_paste(out, &finding->paste);
+        out_raw(out, "</li>");
+    }
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        out_raw(out, "<li>");
+        html_with_sites(out, finding->evidence.items[i], &finding->sites);
         out_raw(out, "</li>");
     }
     list_site_lines(out, "", &finding->sites);
@@ -122,25 +152,27 @@ static void write_html_finding(Out *out, const Statement *finding) {
 
 static void write_markdown_finding(Out *out, const Statement *finding) {
     out_format(out, "**%s**\n\n", finding->text);
+    if (finding->remedy) {
+        out_format(out, "**What to do:** %s\n\n", finding->remedy);
+    }
+    document_paste(out, &finding->paste);
     for (size_t i = 0; i < finding->evidence.count; i++) {
         out_format(out, "- %s\n", finding->evidence.items[i]);
     }
-    if (finding->remedy) {
-        out_format(out, "- **What to do:** %s\n", finding->remedy);
-    }
     list_site_lines(out, "", &finding->sites);
-    out_raw(out, finding->evidence.count > 0 || finding->remedy || out->sources ? "\n" : "");
+    out_raw(out, finding->evidence.count > 0 || out->sources ? "\n" : "");
 }
 
 static void write_terminal_finding(Out *out, const Statement *finding) {
     bool is_bad = statement_is_urgent(finding);
     bool is_aside = finding->kind == FINDING_STEPS;
     write_wrapped(out, is_bad ? STYLE_BAD : is_aside ? STYLE_PLAIN : STYLE_BOLD, "", finding->text);
-    for (size_t i = 0; i < finding->evidence.count; i++) {
-        write_wrapped(out, STYLE_PLAIN, "  - ", finding->evidence.items[i]);
-    }
     if (finding->remedy) {
         write_wrapped(out, STYLE_GOOD, "  > ", finding->remedy);
+    }
+    document_paste(out, &finding->paste);
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        write_wrapped(out, STYLE_PLAIN, "  - ", finding->evidence.items[i]);
     }
     list_site_lines(out, "    ", &finding->sites);
     out_raw(out, "\n");

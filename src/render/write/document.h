@@ -22,6 +22,8 @@ void document_heading(Out *out, const char *text);
 void document_note(Out *out, const char *text);
 void document_warning(Out *out, const char *text);
 void document_statement(Out *out, const Statement *finding);
+/* Lines to type, indented and never wrapped; as code in Markdown and HTML. */
+void document_paste(Out *out, const TextVec *lines);
 /* A line of a log, with a styled label. Only a terminal wraps it, so that a file can be grepped. */
 void document_line(Out *out, Style style, const char *label, const char *text);
 
