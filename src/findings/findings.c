@@ -146,8 +146,7 @@ static void add_free_savings(Chooser *chooser) {
     const Savings *savings = &chooser->device->savings;
     size_t count = 0;
     for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
-        ChangeKind kind = savings->each.items[i].changes.items->change.kind;
-        if (change_rows[kind].price == PRICE_FREE &&
+        if (plan_price(&savings->each.items[i]) == PRICE_FREE &&
             needs_telling(chooser->device, savings->each.items[i].changes.items) &&
             count++ < MOST_FREE_SAVINGS) {
             add_saving(chooser, &savings->each.items[i]);
@@ -160,7 +159,7 @@ static void add_priced_saving(Chooser *chooser) {
     const Savings *savings = &chooser->device->savings;
     for (size_t i = 0; i < savings->each.count && !device_crash(chooser->summary); i++) {
         ChangeKind kind = savings->each.items[i].changes.items->change.kind;
-        if (change_rows[kind].price != PRICE_FREE && kind != CHANGE_BATCH) {
+        if (plan_price(&savings->each.items[i]) != PRICE_FREE && kind != CHANGE_BATCH) {
             add_saving(chooser, &savings->each.items[i]);
             return;
         }

@@ -52,6 +52,9 @@ static Plan try_change(Arena *arena, const Bench *bench, Change change) {
 static PlanVec try_kind(Arena *arena, const Bench *bench, ChangeKind kind) {
     size_t failure = failure_at(&bench->replayer->recording->run.workload, bench->moment);
     PlanVec trials = {0};
+    if (change_rows[kind].offer > OFFER_REMEDY) {
+        return trials;
+    }
     for (int divisor = 2; divisor <= (change_rows[kind].parameter ? LARGEST_BATCH_DIVISOR : 2);
          divisor *= 2) {
         Plan trial = try_change(arena, bench, (Change){kind, 1.0 / divisor});

@@ -97,7 +97,7 @@ static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
         Change change = saving->changes.items->change;
         VEC_PUSH(arena, &summary->savings,
                  (Saving){change_name(arena, change), saving->peak, change_rows[change.kind].basis,
-                          change_rows[change.kind].price, saving->changes.items->site});
+                          plan_price(saving), saving->changes.items->site});
     }
     device->findings = findings_for(arena, device);
 }

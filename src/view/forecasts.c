@@ -4,7 +4,7 @@
 #include "changes/edit/evaluator.h"
 #include "workload/sampler.h"
 
-_Static_assert(CHANGE_KIND_COUNT + 2 <= 8 * sizeof(ForecastSet), "each forecast needs a bit");
+_Static_assert(MOST_SAVINGS + 2 <= 8 * sizeof(ForecastSet), "each forecast needs a bit");
 
 /* What the threads share. Each fills in one forecast, and its flags. */
 typedef struct {

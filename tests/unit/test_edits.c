@@ -72,9 +72,9 @@ static Plan random_plan(Arena *arena, uint64_t *seed) {
     const double factors[] = {0.3, 0.7, 3};
     Plan plan = {0};
     for (ChangeKind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
-        const char *parameter = change_rows[kind].parameter;
-        double value =
-            parameter && *parameter == 'F' ? factors[random_below(seed, COUNT_OF(factors))] : 1;
+        double value = change_rows[kind].parameter == PARAMETER_FACTOR
+                           ? factors[random_below(seed, COUNT_OF(factors))]
+                           : (double)(1 + random_below(seed, 2));
         if (random_below(seed, 2) == 0) {
             VEC_PUSH(arena, &plan.changes, (Advice){{kind, value}});
         }

@@ -18,3 +18,8 @@ void scale_batch(Editor *editor) {
         editor->edit->factors[SCALES_WITH_EVAL_BATCH] *= editor->value;
     }
 }
+
+void scale_evaluation_batch(Editor *editor) {
+    editor->clues.has_no_line = true;
+    scale_all(editor, SCALES_WITH_EVAL_BATCH, editor->value);
+}

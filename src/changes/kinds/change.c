@@ -4,12 +4,14 @@
 #include "base/units.h"
 #include "changes/kinds/editors.h"
 
+#include <math.h>
 #include <string.h>
 
+/* No batch is scaled or split further, and scaled sizes stay far from overflowing. */
 #define LARGEST_VALUE 1024
 
 #define TABLE_ROW(kind, name, parameter, basis, price, offer, apply)                               \
-    {name, parameter, BASIS_##basis, PRICE_##price, OFFER_##offer},
+    {name, PARAMETER_##parameter, BASIS_##basis, PRICE_##price, OFFER_##offer},
 const ChangeRow change_rows[CHANGE_KIND_COUNT] = {EACH_CHANGE(TABLE_ROW)};
 
 #define EDITOR_OF_ROW(kind, name, parameter, basis, price, offer, apply) apply,
@@ -32,34 +34,73 @@ Edit *change_edit(Arena *arena, const Account *account, Change change, Moment mo
     return edit;
 }
 
+Price change_price(ChangeKind kind, const ChangeClues *clues) {
+    return (Price)max_i64(change_rows[kind].price, clues->price);
+}
+
+static const char *const choices[] = {[OPTIMIZER_8BIT] = "8bit", [OPTIMIZER_SGD] = "sgd"};
+
 const char *change_name(Arena *arena, Change change) {
     const ChangeRow *row = &change_rows[change.kind];
-    return row->parameter
-               ? arena_printf(arena, "%s=%s", row->name, decimal_text(change.value, 6).text)
-               : row->name;
+    switch (row->parameter) {
+    case PARAMETER_NONE:
+        return row->name;
+    case PARAMETER_CHOICE:
+        return arena_printf(
+            arena, "%s=%s", row->name,
+            choices[change.value == OPTIMIZER_SGD ? OPTIMIZER_SGD : OPTIMIZER_8BIT]);
+    default:
+        return arena_printf(arena, "%s=%s", row->name, decimal_text(change.value, 6).text);
+    }
+}
+
+static const char *usage_of(Arena *arena, const ChangeRow *row) {
+    switch (row->parameter) {
+    case PARAMETER_NONE:
+        return row->name;
+    case PARAMETER_CHOICE:
+        return arena_printf(arena, "%s=%s|%s=%s", row->name, choices[OPTIMIZER_8BIT], row->name,
+                            choices[OPTIMIZER_SGD]);
+    default:
+        return arena_printf(arena, "%s=%s", row->name,
+                            row->parameter == PARAMETER_COUNT ? "N" : "F");
+    }
 }
 
 const char *change_names(Arena *arena) {
-    const char *names = "";
-    for (const ChangeRow *row = change_rows; row < change_rows + CHANGE_KIND_COUNT; row++) {
-        names = arena_printf(arena, "%s%s%s%s%s", names, *names ? "|" : "", row->name,
-                             row->parameter ? "=" : "", row->parameter ? row->parameter : "");
+    const char *names = usage_of(arena, change_rows);
+    for (ChangeKind kind = 1; kind < CHANGE_KIND_COUNT; kind++) {
+        names = arena_printf(arena, "%s|%s", names, usage_of(arena, &change_rows[kind]));
     }
     return names;
 }
 
-static bool parse_value(const ChangeRow *row, const char *text, double *value) {
-    if (!row->parameter) {
-        return *text == '\0';
+static bool parse_choice(const char *text, double *value) {
+    for (int choice = OPTIMIZER_8BIT; choice <= LAST_OPTIMIZER; choice++) {
+        if (text_equal(text, choices[choice])) {
+            *value = choice;
+            return true;
+        }
     }
-    return *text == '=' && parse_decimal(text + 1, value) && *value > 0 && *value <= LARGEST_VALUE;
+    return false;
+}
+
+static bool parse_value(ChangeParameter parameter, const char *text, double *value) {
+    if (parameter == PARAMETER_NONE || *text != '=') {
+        return parameter == PARAMETER_NONE && *text == '\0';
+    }
+    if (parameter == PARAMETER_CHOICE) {
+        return parse_choice(text + 1, value);
+    }
+    return parse_decimal(text + 1, value) && *value > 0 && *value <= LARGEST_VALUE &&
+           (parameter == PARAMETER_FACTOR || *value == floor(*value));
 }
 
 bool change_named(const char *name, Change *change) {
     for (*change = (Change){0}; change->kind < CHANGE_KIND_COUNT; change->kind++) {
         const ChangeRow *row = &change_rows[change->kind];
         if (starts_with(name, row->name) &&
-            parse_value(row, name + strlen(row->name), &change->value)) {
+            parse_value(row->parameter, name + strlen(row->name), &change->value)) {
             return true;
         }
     }

@@ -8,30 +8,52 @@
 typedef enum {
     OFFER_SAVING, /* it is listed among the savings, and tried against an OOM */
     OFFER_REMEDY, /* it is only tried against an OOM */
+    OFFER_PLAN,   /* it may only be part of a plan */
+    OFFER_NEVER,  /* it is only answered when asked for */
 } ChangeOffer;
+
+/* What follows the '=' in a change's name. */
+typedef enum {
+    PARAMETER_NONE,
+    PARAMETER_FACTOR,
+    PARAMETER_COUNT,
+    PARAMETER_CHOICE, /* of an optimizer, which is the only choice that a change has */
+} ChangeParameter;
+
+typedef enum { OPTIMIZER_8BIT = 1, OPTIMIZER_SGD, LAST_OPTIMIZER = OPTIMIZER_SGD } OptimizerChoice;
 
 /* A row for each change: its kind, name, parameter, basis, price and offer, and the function that
  * makes its edit. render/text/change_words.c has the other row that it needs. */
 // clang-format off
 #define EACH_CHANGE(ROW) \
-    ROW(ZERO_GRAD_FIRST,     "zero_grad_first",     NULL, REPLAY,   FREE,     SAVING, zero_gradients_first) \
-    ROW(RELEASE_OUTPUTS,     "release_outputs",     NULL, REPLAY,   FREE,     SAVING, release_outputs) \
-    ROW(FUSED_OPTIMIZER,     "fused_optimizer",     NULL, REPLAY,   FREE,     SAVING, fuse_optimizer) \
-    ROW(FIX_LEAK,            "fix_leak",            NULL, REPLAY,   FREE,     SAVING, fix_leaks) \
-    ROW(NO_GRAD,             "no_grad",             NULL, ESTIMATE, FREE,     SAVING, keep_no_graph) \
-    ROW(LOAD_ON_CPU,         "load_on_cpu",         NULL, REPLAY,   FREE,     SAVING, load_on_cpu) \
-    ROW(EFFICIENT_ATTENTION, "efficient_attention", NULL, ESTIMATE, NUMERICS, SAVING, drop_attention_scores) \
-    ROW(CHECKPOINT,          "checkpoint",          NULL, ESTIMATE, SLOWER,   SAVING, checkpoint_layers) \
-    ROW(BATCH,               "batch",               "F",  ESTIMATE, NUMERICS, SAVING, scale_batch) \
-    ROW(EMPTY_CACHE,         "empty_cache",         NULL, REPLAY,   FREE,     REMEDY, empty_cache_before_capture)
+    ROW(ZERO_GRAD_FIRST,     "zero_grad_first",     NONE,   REPLAY,   FREE,     SAVING, zero_gradients_first) \
+    ROW(RELEASE_OUTPUTS,     "release_outputs",     NONE,   REPLAY,   FREE,     SAVING, release_outputs) \
+    ROW(FUSED_OPTIMIZER,     "fused_optimizer",     NONE,   REPLAY,   FREE,     SAVING, fuse_optimizer) \
+    ROW(FIX_LEAK,            "fix_leak",            NONE,   REPLAY,   FREE,     SAVING, fix_leaks) \
+    ROW(NO_GRAD,             "no_grad",             NONE,   ESTIMATE, FREE,     SAVING, keep_no_graph) \
+    ROW(LOAD_ON_CPU,         "load_on_cpu",         NONE,   REPLAY,   FREE,     SAVING, load_on_cpu) \
+    ROW(EFFICIENT_ATTENTION, "efficient_attention", NONE,   ESTIMATE, NUMERICS, SAVING, drop_attention_scores) \
+    ROW(CHECKPOINT,          "checkpoint",          NONE,   ESTIMATE, SLOWER,   SAVING, checkpoint_layers) \
+    ROW(BATCH,               "batch",               FACTOR, ESTIMATE, NUMERICS, SAVING, scale_batch) \
+    ROW(EMPTY_CACHE,         "empty_cache",         NONE,   REPLAY,   FREE,     REMEDY, empty_cache_before_capture) \
+    ROW(EVAL_BATCH,          "eval_batch",          FACTOR, ESTIMATE, SLOWER,   SAVING, scale_evaluation_batch) \
+    ROW(CHUNKED_LOSS,        "chunked_loss",        NONE,   ESTIMATE, SLOWER,   SAVING, chunk_loss) \
+    ROW(MICRO_BATCHES,       "micro_batches",       COUNT,  ESTIMATE, SLOWER,   PLAN,   split_batch) \
+    ROW(PURE_BF16,           "pure_bf16",           NONE,   ESTIMATE, NUMERICS, PLAN,   train_in_bf16) \
+    ROW(OPTIMIZER,           "optimizer",           CHOICE, ESTIMATE, NUMERICS, PLAN,   replace_optimizer) \
+    ROW(SHARD,               "shard",               COUNT,  ESTIMATE, SLOWER,   NEVER,  shard_weights)
 // clang-format on
 
 #define KIND_OF_ROW(kind, ...) CHANGE_##kind,
 typedef enum { EACH_CHANGE(KIND_OF_ROW) CHANGE_KIND_COUNT } ChangeKind;
 
+#define ONE_IF_SAVING(kind, name, parameter, basis, price, offer, apply)                           \
+    (OFFER_##offer == OFFER_SAVING) +
+enum { MOST_SAVINGS = EACH_CHANGE(ONE_IF_SAVING) 0 };
+
 typedef struct {
     const char *name;
-    const char *parameter; /* "F" for a factor, or NULL */
+    ChangeParameter parameter;
     Basis basis;
     Price price;
     ChangeOffer offer;
@@ -57,6 +79,8 @@ typedef enum {
     WAY_IN_PLACE,        /* an optimizer that is not one of torch.optim's */
     WAY_AFTER_OOM,       /* the program caught one, and kept the pass that failed */
     WAY_PILE_UP,         /* what grows is no leak, so it may be kept on purpose */
+    WAY_GATHERED,        /* what grows is the predictions that an evaluation gathers */
+    WAY_TRAINING_MODE,   /* checkpointing is on, but idle while the model is in eval mode */
 } Way;
 
 /* What a change found to work on. */
@@ -64,12 +88,19 @@ typedef struct {
     FrameId line;     /* the one to change; 0 where that is the site of the blocks concerned */
     Site second_line; /* that needs the same change; its text may be NULL */
     Way way;
-    Frameworks frameworks; /* those whose option makes the change, if any has one */
+    Frameworks frameworks; /* those that run the loop, and those of the code to change */
+    Price price;           /* where the change costs more here than its row says */
+    bool is_withheld;      /* it must not be offered, though it is answered when asked for */
     bool has_no_line;      /* where `line` is 0, the site of the blocks will not do either */
     bool frees_before_backward;
-    bool takes_as_unsaved; /* a block that the backward pass might need after all */
-    bool keeps_graph;      /* a whole pass's blocks outlive its backward pass */
+    bool takes_as_unsaved;      /* a block that the backward pass might need after all */
+    bool keeps_graph;           /* a whole pass's blocks outlive its backward pass */
+    bool has_batch_norm;        /* whose statistics are those of one micro-batch */
+    bool has_loss_across_batch; /* such as a contrastive one, which compares the samples */
 } ChangeClues;
+
+/* Of the change as it would be made in the code at hand. */
+Price change_price(ChangeKind kind, const ChangeClues *clues);
 
 /* The change's edit of the account. `clues` say where to make it for the sake of the memory at
  * `moment`. */

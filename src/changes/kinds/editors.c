@@ -15,6 +15,15 @@ Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, 
     return end == end_request ? latest : request_at(editor->run, end)->born;
 }
 
+void scale_all(Editor *editor, Scaling scaling, double factor) {
+    for (uint32_t i = 0; i < editor->account->tensors.count; i++) {
+        if (scales_with(editor->account, i, scaling)) {
+            editor->edit->factors[scaling] *= factor;
+            return;
+        }
+    }
+}
+
 const Pass *pass_before(const Program *program, Moment moment) {
     size_t visits = COUNT_BELOW(&program->visits, moments.first, moment);
     size_t passes = COUNT_BELOW(&program->passes, first_visit, (int64_t)visits);

@@ -25,6 +25,9 @@ EACH_CHANGE(PROTOTYPE_OF_ROW)
 /* When a block would go if no backward pass were to need it: once the next few are made from it. */
 Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, Moment latest);
 
+/* An edit that finds nothing to work on stays empty. */
+void scale_all(Editor *editor, Scaling scaling, double factor);
+
 /* The last that began before a moment, or NULL. */
 const Pass *pass_before(const Program *program, Moment moment);
 /* Takes away the older activations that are like those which the edit no longer keeps past `end`.

@@ -78,7 +78,8 @@ Price plan_price(const Plan *plan) {
     bool limits_splits = plan->setting.value && text_equal(plan->setting.key, "max_split_size_mb");
     int64_t price = limits_splits ? PRICE_SLOWER : PRICE_FREE;
     for (size_t i = 0; i < plan->changes.count; i++) {
-        price = max_i64(price, change_rows[plan->changes.items[i].change.kind].price);
+        const Advice *advice = &plan->changes.items[i];
+        price = max_i64(price, change_price(advice->change.kind, &advice->clues));
     }
     return (Price)price;
 }

@@ -32,7 +32,7 @@ static void weigh_change(void *context, size_t index, Arena *arena) {
     Arena *scratch = arena_new(arena);
     Edit *edit = plan_add(arena, scratch, plan, weighing->account, change, weighing->peak.moment);
     /* What leaves the recorded peak as it is cannot lower it. */
-    if (plan->changes.items->bytes * 100 >= plan->peak) {
+    if (!plan->changes.items->clues.is_withheld && plan->changes.items->bytes * 100 >= plan->peak) {
         plan->peak = evaluate(&weighing->evaluator, edit);
     }
     arena_free(scratch);

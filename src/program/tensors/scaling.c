@@ -82,15 +82,51 @@ static bool failure_follows_batch(const Program *program, const Sizes *sizes,
            !is_of_weights(sizes, failure->size);
 }
 
+static Scaling batch_at(const Program *program, Moment moment) {
+    return stage_of_moment(program, moment) == STAGE_EVALUATION ? SCALES_WITH_EVAL_BATCH
+                                                                : SCALES_WITH_BATCH;
+}
+
+static Scaling scaling_of_request(const Account *account, const Sizes *sizes, uint32_t index) {
+    const Program *program = account->program;
+    const Request *request = request_at(program->run, index);
+    if (follows_batch(account, sizes, index)) {
+        return batch_at(program, request->born);
+    }
+    switch (account->tensors.categories[index]) {
+    case CATEGORY_PARAMETER:
+    case CATEGORY_GRADIENT:
+    case CATEGORY_OPTIMIZER_STATE:
+    case CATEGORY_AUTOCAST_COPY:
+        return SCALES_WITH_WEIGHTS;
+    case CATEGORY_WORKSPACE:
+        return SCALES_WITH_NOTHING;
+    default:
+        return request_has(program, index, CUE_OPTIMIZER) || is_of_weights(sizes, request->size)
+                   ? SCALES_WITH_WEIGHTS
+                   : SCALES_WITH_NOTHING;
+    }
+}
+
+static Scaling scaling_of_failure(const Program *program, const Sizes *sizes,
+                                  const FailedRequest *failure) {
+    if (failure_follows_batch(program, sizes, failure)) {
+        return batch_at(program, failure->moment);
+    }
+    return stack_has(program->cues, failure->stack, CUE_OPTIMIZER | CUE_MODULE_SETUP) ||
+                   is_of_weights(sizes, failure->size)
+               ? SCALES_WITH_WEIGHTS
+               : SCALES_WITH_NOTHING;
+}
+
 void find_scalings(Arena *arena, const Account *account) {
     const Program *program = account->program;
     const FailedRequest *failures = program->run->workload.failures.items;
     size_t served = request_count(program->run);
     Sizes sizes = learn_sizes(arena, account);
     for (uint32_t i = 0; i < account->tensors.count; i++) {
-        if (i < served ? follows_batch(account, &sizes, i)
-                       : failure_follows_batch(program, &sizes, &failures[i - served])) {
-            account->tensors.items[i].scaling = SCALES_WITH_BATCH;
-        }
+        account->tensors.items[i].scaling =
+            (uint8_t)(i < served ? scaling_of_request(account, &sizes, i)
+                                 : scaling_of_failure(program, &sizes, &failures[i - served]));
     }
 }

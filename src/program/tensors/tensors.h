@@ -58,6 +58,10 @@ static inline bool has_role(const Account *account, uint32_t tensor, TensorRole 
     return (account->tensors.items[tensor].roles & role) != 0;
 }
 
+static inline bool scales_with(const Account *account, uint32_t tensor, Scaling scaling) {
+    return account->tensors.items[tensor].scaling == scaling;
+}
+
 static inline uint32_t tensor_of_failure(const Run *run, size_t failure) {
     return (uint32_t)(request_count(run) + failure);
 }

@@ -184,6 +184,25 @@ static const ChangeWords change_words[CHANGE_KIND_COUNT] = {
                       .action_of = batch_action},
     [CHANGE_EMPTY_CACHE] = {"PyTorch does not release its cache while a graph is being captured.",
                             "Call torch.cuda.empty_cache() before the capture"},
+    [CHANGE_EVAL_BATCH] = {"The evaluation's activations grow with its batch.",
+                           "Use a smaller batch for the evaluation",
+                           "its inputs and activations are proportional to its batch"},
+    [CHANGE_CHUNKED_LOSS] = {"The logits and their gradients take about $.",
+                             "Run the output layer and the loss on an eighth of the tokens at a "
+                             "time, each part in torch.utils.checkpoint with use_reentrant=False",
+                             "nothing else needs all the logits", " Each step is then slower."},
+    [CHANGE_MICRO_BATCHES] = {"Activations and inputs grow with the batch.",
+                              "Split each batch into micro-batches, and let their gradients add up",
+                              "every input and activation is proportional to the batch"},
+    [CHANGE_PURE_BF16] = {"Weights, gradients and state take four bytes an element.",
+                          "Convert the model to torch.bfloat16, and turn autocast off",
+                          "the weights are float32 now", " The results change."},
+    [CHANGE_OPTIMIZER] = {"The optimizer's state takes about $.",
+                          "Replace the optimizer with one that keeps less state", NULL,
+                          " The results change."},
+    [CHANGE_SHARD] = {"Each GPU holds all the weights, gradients and state.",
+                      "Apply FSDP's fully_shard to each repeated block, and then to the model",
+                      "each GPU has a batch of this size"},
 };
 
 typedef struct {
