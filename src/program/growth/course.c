@@ -1,23 +1,16 @@
 #include "program/growth/course.h"
 
-enum {
-    FEWEST_RISES = FEWEST_ROUNDS_OF_A_LEAK - 1,
-    FEWEST_RISING_FLOORS = 3,
-    /* Batches of varying size rise three times in a row by chance, but hardly this often. */
-    FEWEST_UNEVEN_RISES_IN_SIZE = 8,
-};
-
-static void note_rise(Pile *pile, Step step, int64_t round) {
+static void note_rise(Pile *pile, NetChange change, int64_t round) {
     if (pile->rises++ == 0) {
         pile->first_rise = round;
         pile->warm_up = pile->bytes;
     } else {
         pile->longest_pause = max_i64(pile->longest_pause, round - pile->last_rise);
-        pile->is_uneven |= pile->rises > 2 && step.bytes != pile->last_gain;
+        pile->is_uneven |= pile->rises > 2 && change.bytes != pile->last_gain;
     }
     pile->last_rise = round;
-    pile->last_gain = step.bytes;
-    pile->rises_in_blocks += step.blocks > 0;
+    pile->last_gain = change.bytes;
+    pile->rises_in_blocks += change.blocks > 0;
 }
 
 /* A bounded cache fills for a while and then stays level. */
@@ -37,9 +30,9 @@ static void note_floor(Course *course, int64_t round) {
 }
 
 /* One block that goes is only a variable that is bound again. */
-static void collect(Course *course, Step step, int64_t round) {
+static void collect(Course *course, NetChange change, int64_t round) {
     const Pile *pile = &course->pile;
-    if (step.blocks < -1 && pile->rises_in_blocks >= 2 && is_still_rising(pile, round - 1)) {
+    if (change.blocks < -1 && pile->rises_in_blocks >= 2 && is_still_rising(pile, round - 1)) {
         course->collections++;
         note_floor(course, round);
         if (pile->rises_in_blocks > course->largest_collected.rises_in_blocks) {
@@ -49,20 +42,20 @@ static void collect(Course *course, Step step, int64_t round) {
     course->pile = (Pile){0};
 }
 
-void course_follow(Course *course, Step step, int64_t round) {
+void course_follow(Course *course, NetChange change, int64_t round) {
     Pile *pile = &course->pile;
-    course->level += step.bytes;
-    bool frees_most = -step.blocks * 2 >= pile->blocks - 1 || -step.bytes * 2 >= pile->bytes;
-    if (step.blocks < 0 && frees_most) {
-        collect(course, step, round);
+    course->level += change.bytes;
+    bool frees_most = -change.blocks * 2 >= pile->blocks - 1 || -change.bytes * 2 >= pile->bytes;
+    if (change.blocks < 0 && frees_most) {
+        collect(course, change, round);
         return;
     }
-    pile->bytes += step.bytes;
-    pile->blocks += step.blocks;
+    pile->bytes += change.bytes;
+    pile->blocks += change.blocks;
     /* Where batches vary, a kept block can be outweighed by another that was replaced. */
-    if (step.blocks > 0 || (step.blocks == 0 && step.bytes > 0)) {
-        note_rise(pile, step, round);
-    } else if (step.bytes < 0) {
+    if (change.blocks > 0 || (change.blocks == 0 && change.bytes > 0)) {
+        note_rise(pile, change, round);
+    } else if (change.bytes < 0) {
         pile->falls++;
     }
 }
@@ -75,17 +68,16 @@ static Judgement judge_as(GrowthKind kind, const Pile *pile) {
         pile->rises_in_blocks <= 1};
 }
 
-static bool keeps_growing(const Pile *pile, Circumstances circumstances, int64_t fewest_rises) {
+static bool keeps_growing(const Pile *pile, SeriesFacts facts, int64_t fewest_rises) {
     bool gains_blocks = pile->rises_in_blocks >= fewest_rises && pile->falls * 3 <= pile->rises &&
                         pile->rises_in_blocks * 2 > pile->rises &&
-                        circumstances.long_lived + 1 >= pile->rises_in_blocks;
+                        facts.long_lived + 1 >= pile->rises_in_blocks;
     bool gains_size = pile->rises >= max_i64(fewest_rises, FEWEST_RISES) && pile->falls == 0 &&
-                      !circumstances.sizes_may_grow && pile->longest_pause == 1 &&
+                      !facts.sizes_may_grow && pile->longest_pause == 1 &&
                       (!pile->is_uneven || pile->rises >= FEWEST_UNEVEN_RISES_IN_SIZE);
-    return (gains_blocks || gains_size) && circumstances.finale != FINALE_EVICTS &&
-           circumstances.finale != FINALE_STOPS &&
-           is_still_rising(pile, circumstances.rounds - 1) &&
-           !(circumstances.must_rise_evenly && pile->is_uneven);
+    return (gains_blocks || gains_size) && facts.last_round != LAST_ROUND_EVICTS &&
+           facts.last_round != LAST_ROUND_SKIPS && is_still_rising(pile, facts.rounds - 1) &&
+           !(facts.must_rise_evenly && pile->is_uneven);
 }
 
 static Judgement judge_floors(const Course *course) {
@@ -94,28 +86,27 @@ static Judgement judge_floors(const Course *course) {
                        rounds + 1, course->first_floor_round, course->last_floor_round};
 }
 
-Judgement course_judge(const Course *course, Circumstances circumstances) {
+Judgement course_judge(const Course *course, SeriesFacts facts) {
     Pile pile = course->pile;
     const Pile *collected = &course->largest_collected;
     /* A pile that far outlasts any that was collected was cleared only in warm-up. */
-    if (keeps_growing(&pile, circumstances, FEWEST_RISES) &&
+    if (keeps_growing(&pile, facts, FEWEST_RISES) &&
         (course->collections == 0 || pile.rises > 2 * collected->rises + 1)) {
         return judge_as(GROWTH_LEAK, &pile);
     }
-    if (course->rising_floors >= FEWEST_RISING_FLOORS && !circumstances.sizes_may_grow) {
+    if (course->rising_floors >= FEWEST_RISING_FLOORS && !facts.sizes_may_grow) {
         return judge_floors(course);
     }
     if (course->collections >= 2 || collected->rises_in_blocks >= FEWEST_RISES) {
         return judge_as(GROWTH_GARBAGE, collected);
     }
-    if (circumstances.rounds >= FEWEST_ROUNDS_OF_A_LEAK || course->collections > 0) {
+    if (facts.rounds >= FEWEST_ROUNDS_OF_A_LEAK || course->collections > 0) {
         return (Judgement){0};
     }
     /* With so few rounds, the end of the last one has to count too. */
-    if (circumstances.finale == FINALE_RISES) {
-        pile.bytes += circumstances.final_gain;
-        note_rise(&pile, (Step){circumstances.final_gain, 1}, circumstances.rounds);
+    if (facts.last_round == LAST_ROUND_RISES) {
+        pile.bytes += facts.final_gain;
+        note_rise(&pile, (NetChange){facts.final_gain, 1}, facts.rounds);
     }
-    return keeps_growing(&pile, circumstances, 2) ? judge_as(GROWTH_SUSPECT, &pile)
-                                                  : (Judgement){0};
+    return keeps_growing(&pile, facts, 2) ? judge_as(GROWTH_SUSPECT, &pile) : (Judgement){0};
 }

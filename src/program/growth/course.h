@@ -2,12 +2,9 @@
 #ifndef SNAPVIZ_PROGRAM_GROWTH_COURSE_H
 #define SNAPVIZ_PROGRAM_GROWTH_COURSE_H
 
-#include "base/numbers.h"
+#include "program/growth/thresholds.h"
 
 #include <stdbool.h>
-
-/* Fewer rounds cannot tell growth from warm-up. */
-enum { FEWEST_ROUNDS_OF_A_LEAK = 4 };
 
 typedef enum {
     GROWTH_NONE,
@@ -20,9 +17,10 @@ typedef enum {
 typedef struct {
     int64_t bytes;
     int64_t blocks;
-} Step;
+} NetChange;
 
-/* Rounds in a row without a collection. */
+/* What a line gained over the rounds since its blocks were last collected, that is, mostly freed.
+ */
 typedef struct {
     int64_t bytes;
     int64_t blocks;
@@ -51,24 +49,24 @@ typedef struct {
     int64_t last_floor;
 } Course;
 
-void course_follow(Course *course, Step step, int64_t round);
+void course_follow(Course *course, NetChange change, int64_t round);
 
 /* What became of the line's blocks after its last round began. */
 typedef enum {
-    FINALE_SAYS_NOTHING, /* all went at once, or an OOM came first */
-    FINALE_RISES,
-    FINALE_EVICTS, /* the oldest went and the rest stayed, as in a cache that is full */
-    FINALE_STOPS,  /* the loop went on without the line, as when a cache no longer misses */
-} Finale;
+    LAST_ROUND_SAYS_NOTHING, /* all went at once, or an OOM came first */
+    LAST_ROUND_RISES,
+    LAST_ROUND_EVICTS, /* the oldest went and the rest stayed, as in a cache that is full */
+    LAST_ROUND_SKIPS,  /* the loop went on without the line, as when a cache no longer misses */
+} LastRound;
 
 typedef struct {
     int64_t rounds;
     int64_t long_lived; /* blocks that outlast the round after their own */
-    Finale finale;
+    LastRound last_round;
     int64_t final_gain;
     bool sizes_may_grow;   /* without a leak, as they do during a reply */
     bool must_rise_evenly; /* the loop may only be copying one thing after another */
-} Circumstances;
+} SeriesFacts;
 
 typedef struct {
     GrowthKind kind;
@@ -76,9 +74,9 @@ typedef struct {
     int64_t rises;
     int64_t first_round;
     int64_t last_round;
-    bool is_one_block; /* that is replaced by a larger one */
+    bool is_one_block; /* one block is replaced by a larger one in each round */
 } Judgement;
 
-Judgement course_judge(const Course *course, Circumstances circumstances);
+Judgement course_judge(const Course *course, SeriesFacts facts);
 
 #endif

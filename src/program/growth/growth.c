@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "program/growth/series.h"
 
-#define FEWEST_BYTES_OF_A_LEAK (4 * KIB)
-
 typedef struct {
     Arena *arena;
     Arena *scratch;
@@ -14,42 +12,42 @@ typedef struct {
     KeyIds row_ids; /* (kind, site) */
     GrowthVec rows;
     Growths growths;
-} Finder;
+} GrowthScan;
 
-static const Request *request_of(const Finder *finder, const Survivor *survivor) {
-    return request_at(finder->program->run, survivor->request);
+static const Request *request_of(const GrowthScan *scan, const Survivor *survivor) {
+    return request_at(scan->program->run, survivor->request);
 }
 
 /* Follows the series up to its last visit, and returns the change from there to the loop's end.
  * Sizes are as requested, because rounding makes equal tensors differ from round to round. */
-static Step follow_series(Arena *arena, const Finder *finder, const Series *series,
-                          Course *course) {
+static NetChange follow_series(Arena *arena, const GrowthScan *scan, const Series *series,
+                               Course *course) {
     KeyedVec changes = {0};
     for (uint32_t i = 0; i < series->survivors.count; i++) {
         VEC_PUSH(arena, &changes, (Keyed){series->survivors.items[i].first_sample, i});
         VEC_PUSH(arena, &changes, (Keyed){series->survivors.items[i].end_sample, i});
     }
     keyed_sort(arena, &changes);
-    uint64_t final_sample = finder->sampling.samples[series->place].count - 1;
-    Step step = {0};
+    uint64_t final_sample = scan->sampling.samples[series->place].count - 1;
+    NetChange change = {0};
     for (size_t i = 0; i < changes.count && changes.items[i].key <= final_sample; i++) {
         uint64_t sample = changes.items[i].key;
         const Survivor *survivor = &series->survivors.items[changes.items[i].index];
         int64_t sign = sample == survivor->first_sample ? 1 : -1;
-        step.blocks += sign;
-        step.bytes += sign * request_of(finder, survivor)->size;
+        change.blocks += sign;
+        change.bytes += sign * request_of(scan, survivor)->size;
         bool ends_sample = i + 1 == changes.count || changes.items[i + 1].key != sample;
         if (sample < final_sample && ends_sample) {
-            course_follow(course, step, (int64_t)sample);
-            step = (Step){0};
+            course_follow(course, change, (int64_t)sample);
+            change = (NetChange){0};
         }
     }
-    return step;
+    return change;
 }
 
 /* Whether the oldest block went in the last round by itself, and not with all the others. */
-static bool evicts_at_last(const Finder *finder, const Series *series) {
-    uint32_t final_sample = (uint32_t)finder->sampling.samples[series->place].count - 1;
+static bool evicts_at_last(const GrowthScan *scan, const Series *series) {
+    uint32_t final_sample = (uint32_t)scan->sampling.samples[series->place].count - 1;
     const Survivor *oldest = NULL;
     const Survivor *younger = NULL;
     size_t older_staying = 0; /* one may be a thing that the line makes only once */
@@ -59,7 +57,7 @@ static bool evicts_at_last(const Finder *finder, const Series *series) {
         if (!oldest && survivor->end_sample == final_sample) {
             oldest = survivor;
         } else if (oldest && survivor->first_sample > oldest->first_sample &&
-                   request_of(finder, survivor)->stack == request_of(finder, oldest)->stack &&
+                   request_of(scan, survivor)->stack == request_of(scan, oldest)->stack &&
                    survivor->end_sample >= final_sample) {
             younger = survivor;
         }
@@ -68,11 +66,11 @@ static bool evicts_at_last(const Finder *finder, const Series *series) {
         oldest->first_sample + 1 >= final_sample) {
         return false;
     }
-    const Recording *recording = finder->program->recording;
+    const Recording *recording = scan->program->recording;
     return younger->end_sample > final_sample ||
-           (finder->program->has_free_stacks &&
-            freeing_stack(recording, request_of(finder, oldest)) !=
-                freeing_stack(recording, request_of(finder, younger)));
+           (scan->program->has_free_stacks &&
+            freeing_stack(recording, request_of(scan, oldest)) !=
+                freeing_stack(recording, request_of(scan, younger)));
 }
 
 static bool is_long_lived(const Survivor *survivor) {
@@ -87,37 +85,37 @@ static int64_t count_long_lived(const Series *series) {
     return count;
 }
 
-static Finale finale_of(const Finder *finder, const Series *series, Step last) {
-    if (finder->sampling.has_stopped[series->place]) {
-        return FINALE_STOPS;
+static LastRound last_round_of(const GrowthScan *scan, const Series *series, NetChange last) {
+    if (scan->sampling.has_stopped[series->place]) {
+        return LAST_ROUND_SKIPS;
     }
-    if (last.blocks > 0 && !finder->sampling.ends_in_oom[series->place]) {
-        return FINALE_RISES;
+    if (last.blocks > 0 && !scan->sampling.ends_in_oom[series->place]) {
+        return LAST_ROUND_RISES;
     }
-    return evicts_at_last(finder, series) ? FINALE_EVICTS : FINALE_SAYS_NOTHING;
+    return evicts_at_last(scan, series) ? LAST_ROUND_EVICTS : LAST_ROUND_SAYS_NOTHING;
 }
 
-static Judgement judge_series(const Finder *finder, const Series *series) {
-    Arena *scratch = arena_new(finder->scratch);
-    const Loop *loop = &finder->program->loops.items[series->loop];
+static Judgement judge_series(const GrowthScan *scan, const Series *series) {
+    Arena *scratch = arena_new(scan->scratch);
+    const Loop *loop = &scan->program->loops.items[series->loop];
     Course course = {0};
-    Step last = follow_series(scratch, finder, series, &course);
+    NetChange last = follow_series(scratch, scan, series, &course);
     arena_free(scratch);
     return course_judge(&course,
-                        (Circumstances){
-                            .rounds = (int64_t)finder->sampling.samples[series->place].count - 1,
+                        (SeriesFacts){
+                            .rounds = (int64_t)scan->sampling.samples[series->place].count - 1,
                             .long_lived = count_long_lived(series),
-                            .finale = finale_of(finder, series, last),
+                            .last_round = last_round_of(scan, series, last),
                             .final_gain = last.bytes,
                             .sizes_may_grow = series->sizes_may_grow,
                             .must_rise_evenly = loop->kind == LOOP_PLAIN,
                         });
 }
 
-static Moment end_of_round(const Finder *finder, const Series *series, const Survivor *survivor) {
-    const Loop *loop = &finder->program->loops.items[series->loop];
-    uint32_t next_round = round_of_moment(loop, request_of(finder, survivor)->born) + 1;
-    Moment next_visit = finder->sampling.samples[series->place].items[survivor->first_sample];
+static Moment end_of_round(const GrowthScan *scan, const Series *series, const Survivor *survivor) {
+    const Loop *loop = &scan->program->loops.items[series->loop];
+    uint32_t next_round = round_of_moment(loop, request_of(scan, survivor)->born) + 1;
+    Moment next_visit = scan->sampling.samples[series->place].items[survivor->first_sample];
     return next_round < loop->rounds.count
                ? (Moment)min_i64(next_visit, loop->rounds.items[next_round].first - 1)
                : next_visit;
@@ -128,13 +126,13 @@ typedef struct {
     KeyIds sizes;
 } LaterBlocks;
 
-static LaterBlocks later_blocks(Arena *arena, const Finder *finder, const Series *series) {
+static LaterBlocks later_blocks(Arena *arena, const GrowthScan *scan, const Series *series) {
     LaterBlocks later = {{.arena = arena}, {.arena = arena}};
     for (size_t i = 0; i < series->survivors.count; i++) {
         const Survivor *survivor = &series->survivors.items[i];
         if (survivor->first_sample != series->survivors.items[0].first_sample) {
-            key_id(&later.stacks, request_of(finder, survivor)->stack);
-            key_id(&later.sizes, (uint64_t)request_of(finder, survivor)->size);
+            key_id(&later.stacks, request_of(scan, survivor)->stack);
+            key_id(&later.sizes, (uint64_t)request_of(scan, survivor)->size);
         }
     }
     return later;
@@ -147,19 +145,19 @@ static bool is_made_once(const LaterBlocks *later, const Request *request) {
 }
 
 /* A variable holds last round's result until it is bound again, and that is no leak. */
-static void note_kept_blocks(Finder *finder, const Series *series, Judgement judgement) {
-    size_t samples = finder->sampling.samples[series->place].count;
-    Arena *scratch = arena_new(finder->scratch);
-    LaterBlocks later = later_blocks(scratch, finder, series);
+static void note_kept_blocks(GrowthScan *scan, const Series *series, Judgement judgement) {
+    size_t samples = scan->sampling.samples[series->place].count;
+    Arena *scratch = arena_new(scan->scratch);
+    LaterBlocks later = later_blocks(scratch, scan, series);
     for (size_t i = 0; i < series->survivors.count; i++) {
         const Survivor *survivor = &series->survivors.items[i];
         bool outstays = is_long_lived(survivor) ||
                         (judgement.kind == GROWTH_GARBAGE && survivor->first_sample + 1 < samples);
         if ((judgement.is_one_block || outstays) &&
-            !is_made_once(&later, request_of(finder, survivor))) {
+            !is_made_once(&later, request_of(scan, survivor))) {
             int64_t first_size = judgement.is_one_block ? judgement.bytes_per_rise : 0;
-            VEC_PUSH(finder->arena, &finder->growths.kept,
-                     (KeptBlock){survivor->request, end_of_round(finder, series, survivor),
+            VEC_PUSH(scan->arena, &scan->growths.kept,
+                     (KeptBlock){survivor->request, end_of_round(scan, series, survivor),
                                  first_size, judgement.kind});
         }
     }
@@ -167,10 +165,10 @@ static void note_kept_blocks(Finder *finder, const Series *series, Judgement jud
 }
 
 /* A line that runs in every step but keeps its block only in some is averaged over the steps. */
-static Growth growth_of(const Finder *finder, const Series *series, Judgement judgement) {
-    const Loop *loop = &finder->program->loops.items[series->loop];
-    const MomentVec *samples = &finder->sampling.samples[series->place];
-    Growth growth = {site_at(finder->attribution, series->site), judgement.bytes_per_rise,
+static Growth growth_of(const GrowthScan *scan, const Series *series, Judgement judgement) {
+    const Loop *loop = &scan->program->loops.items[series->loop];
+    const MomentVec *samples = &scan->sampling.samples[series->place];
+    Growth growth = {site_at(scan->attribution, series->site), judgement.bytes_per_rise,
                      judgement.rises + (judgement.last_round + 2 == (int64_t)samples->count)};
     int64_t steps = (int64_t)round_of_moment(loop, samples->items[judgement.last_round]) -
                     round_of_moment(loop, samples->items[judgement.first_round]);
@@ -180,8 +178,8 @@ static Growth growth_of(const Finder *finder, const Series *series, Judgement ju
         growth.steps = steps + 1;
     }
     /* With no model to go by, the rounds of an inner loop were sampled as one. */
-    int64_t inner = finder->sampling.visit_counts[series->place] / ((int64_t)samples->count - 1);
-    if (judgement.kind == GROWTH_LEAK && finder->program->passes.count == 0 && inner > 1 &&
+    int64_t inner = scan->sampling.visit_counts[series->place] / ((int64_t)samples->count - 1);
+    if (judgement.kind == GROWTH_LEAK && scan->program->passes.count == 0 && inner > 1 &&
         (int64_t)series->survivors.count >= inner * judgement.rises) {
         growth.bytes_per_step = max_i64(growth.bytes_per_step / inner, 1);
         growth.steps *= inner;
@@ -189,14 +187,14 @@ static Growth growth_of(const Finder *finder, const Series *series, Judgement ju
     return growth;
 }
 
-static void add_row(Finder *finder, const Series *series, Judgement judgement) {
-    Growth growth = growth_of(finder, series, judgement);
-    uint32_t id = key_id(&finder->row_ids, pair_key(judgement.kind, series->site));
-    if (id == finder->rows.count) {
-        VEC_PUSH(finder->scratch, &finder->rows, (Growth){growth.site});
+static void add_row(GrowthScan *scan, const Series *series, Judgement judgement) {
+    Growth growth = growth_of(scan, series, judgement);
+    uint32_t id = key_id(&scan->row_ids, pair_key(judgement.kind, series->site));
+    if (id == scan->rows.count) {
+        VEC_PUSH(scan->scratch, &scan->rows, (Growth){growth.site});
     }
-    finder->rows.items[id].bytes_per_step += growth.bytes_per_step;
-    finder->rows.items[id].steps = max_i64(finder->rows.items[id].steps, growth.steps);
+    scan->rows.items[id].bytes_per_step += growth.bytes_per_step;
+    scan->rows.items[id].steps = max_i64(scan->rows.items[id].steps, growth.steps);
 }
 
 static int growth_order(const void *left, const void *right) {
@@ -206,16 +204,16 @@ static int growth_order(const void *left, const void *right) {
     return order != 0 ? order : natural_order(a->site.text, b->site.text);
 }
 
-static void sort_rows(Finder *finder) {
-    Growths *growths = &finder->growths;
-    for (size_t id = 0; id < finder->rows.count; id++) {
-        Growth row = finder->rows.items[id];
-        GrowthKind kind = (GrowthKind)(finder->row_ids.keys.items[id] >> 32);
+static void sort_rows(GrowthScan *scan) {
+    Growths *growths = &scan->growths;
+    for (size_t id = 0; id < scan->rows.count; id++) {
+        Growth row = scan->rows.items[id];
+        GrowthKind kind = (GrowthKind)(scan->row_ids.keys.items[id] >> 32);
         GrowthVec *list = kind == GROWTH_GARBAGE ? &growths->garbage
                           : kind == GROWTH_LEAK && row.bytes_per_step >= FEWEST_BYTES_OF_A_LEAK
                               ? &growths->leaks
                               : &growths->suspects;
-        VEC_PUSH(finder->arena, list, row);
+        VEC_PUSH(scan->arena, list, row);
     }
     VEC_SORT(&growths->leaks, growth_order);
     VEC_SORT(&growths->suspects, growth_order);
@@ -226,16 +224,16 @@ Growths growths_find(Arena *arena, const Program *program, const Attribution *at
                      Window window) {
     Arena *scratch = arena_new(arena);
     Sampling sampling = sample_series(scratch, program, attribution, window);
-    Finder finder = {arena, scratch, program, attribution, sampling, {.arena = scratch}};
+    GrowthScan scan = {arena, scratch, program, attribution, sampling, {.arena = scratch}};
     for (size_t i = 0; i < sampling.series.count; i++) {
         const Series *series = &sampling.series.items[i];
-        Judgement judgement = judge_series(&finder, series);
+        Judgement judgement = judge_series(&scan, series);
         if (judgement.kind != GROWTH_NONE) {
-            add_row(&finder, series, judgement);
-            note_kept_blocks(&finder, series, judgement);
+            add_row(&scan, series, judgement);
+            note_kept_blocks(&scan, series, judgement);
         }
     }
-    sort_rows(&finder);
+    sort_rows(&scan);
     arena_free(scratch);
-    return finder.growths;
+    return scan.growths;
 }

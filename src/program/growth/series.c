@@ -1,5 +1,6 @@
 #include "program/growth/series.h"
 
+#include "program/growth/thresholds.h"
 #include "program/timeline/roles.h"
 #include "workload/sampler.h"
 
@@ -12,16 +13,14 @@ typedef struct {
     KeyIds series_ids;
     /* Blocks from before a loop that it frees late, by size: what replaces them is no growth. */
     KeyedVec retired;
-} Finder;
+} SeriesScan;
 
-static bool is_sampled(const Finder *finder, const Visit *visit) {
-    return visit->loop != NO_INDEX && finder->program->loops.items[visit->loop].rounds.count > 0 &&
-           visit->moments.first > finder->window.first &&
-           visit->moments.first <= finder->window.last;
+static bool is_sampled(const SeriesScan *scan, const Visit *visit) {
+    return visit->loop != NO_INDEX && scan->program->loops.items[visit->loop].rounds.count > 0 &&
+           visit->moments.first > scan->window.first && visit->moments.first <= scan->window.last;
 }
 
-/* Whether a place was visited in several rounds, and then stayed away for longer than ever before.
- */
+/* Whether the program visited a place in several rounds, then left it for longer than ever. */
 static bool has_stopped(const Loop *loop, const MomentVec *samples) {
     int64_t longest_gap = 0;
     int64_t previous = 0;
@@ -34,49 +33,48 @@ static bool has_stopped(const Loop *loop, const MomentVec *samples) {
     return longest_gap > 0 && last_round - previous > longest_gap;
 }
 
-static void find_samples(Finder *finder) {
-    const Program *program = finder->program;
-    Moment *ends = NEW_ARRAY(finder->arena, Moment, program->place_count);
-    uint32_t *loops = NEW_ARRAY(finder->arena, uint32_t, program->place_count);
+static void find_samples(SeriesScan *scan) {
+    const Program *program = scan->program;
+    Moment *ends = NEW_ARRAY(scan->arena, Moment, program->place_count);
+    uint32_t *loops = NEW_ARRAY(scan->arena, uint32_t, program->place_count);
     Moment next_oom = NEVER;
     for (size_t i = program->visits.count; i-- > 0;) {
         const Visit *visit = visit_at(program, i);
         next_oom = visit->is_cut ? visit->moments.last : next_oom;
-        if (is_sampled(finder, visit) && ends[visit->place] == 0) {
+        if (is_sampled(scan, visit) && ends[visit->place] == 0) {
             Moment horizon = program->loops.items[visit->loop].horizon;
-            ends[visit->place] = (Moment)min_i64(min_i64(horizon, next_oom), finder->window.last);
-            finder->sampling.ends_in_oom[visit->place] = ends[visit->place] != horizon;
+            ends[visit->place] = (Moment)min_i64(min_i64(horizon, next_oom), scan->window.last);
+            scan->sampling.ends_in_oom[visit->place] = ends[visit->place] != horizon;
         }
     }
     for (size_t i = 0; i < program->visits.count; i++) {
         const Visit *visit = visit_at(program, i);
-        finder->sampling.visit_counts[visit->place] += is_sampled(finder, visit);
-        if (is_sampled(finder, visit) && visit->recurs) {
+        scan->sampling.visit_counts[visit->place] += is_sampled(scan, visit);
+        if (is_sampled(scan, visit) && visit->recurs) {
             loops[visit->place] = visit->loop;
-            VEC_PUSH(finder->arena, &finder->sampling.samples[visit->place],
-                     visit->moments.first - 1);
+            VEC_PUSH(scan->arena, &scan->sampling.samples[visit->place], visit->moments.first - 1);
         }
     }
     for (uint32_t place = 0; place < program->place_count; place++) {
-        if (finder->sampling.samples[place].count > 0) {
-            VEC_PUSH(finder->arena, &finder->sampling.samples[place], ends[place]);
-            finder->sampling.has_stopped[place] =
-                has_stopped(&program->loops.items[loops[place]], &finder->sampling.samples[place]);
+        if (scan->sampling.samples[place].count > 0) {
+            VEC_PUSH(scan->arena, &scan->sampling.samples[place], ends[place]);
+            scan->sampling.has_stopped[place] =
+                has_stopped(&program->loops.items[loops[place]], &scan->sampling.samples[place]);
         }
     }
 }
 
 /* A cache grows during a reply, and that is no leak. So it is judged from one reply to the next. */
-static void find_samples_of_caches(Finder *finder, uint32_t index) {
-    const Loop *loop = &finder->program->loops.items[index];
-    MomentVec *samples = &finder->sampling.samples[finder->program->place_count + index];
+static void find_samples_of_caches(SeriesScan *scan, uint32_t index) {
+    const Loop *loop = &scan->program->loops.items[index];
+    MomentVec *samples = &scan->sampling.samples[scan->program->place_count + index];
     for (size_t i = 0; i < loop->rounds.count; i++) {
         Moment first = loop->rounds.items[i].first;
-        if (first > finder->window.first && first <= finder->window.last) {
-            VEC_PUSH(finder->arena, samples, first - 1);
+        if (first > scan->window.first && first <= scan->window.last) {
+            VEC_PUSH(scan->arena, samples, first - 1);
         }
     }
-    VEC_PUSH(finder->arena, samples, (Moment)min_i64(loop->horizon, finder->window.last));
+    VEC_PUSH(scan->arena, samples, (Moment)min_i64(loop->horizon, scan->window.last));
 }
 
 static uint32_t size_key(int64_t size) {
@@ -87,8 +85,8 @@ static uint64_t retirement_key(int64_t size, Moment moment) {
     return pair_key(size_key(size), (uint32_t)moment);
 }
 
-static void find_retired(Finder *finder) {
-    const Program *program = finder->program;
+static void find_retired(SeriesScan *scan) {
+    const Program *program = scan->program;
     const Loop *loop = program->main_loop;
     if (!loop || loop->rounds.count < 2) {
         return;
@@ -100,24 +98,22 @@ static void find_retired(Finder *finder) {
         if ((request->older || i < first_in_loop) &&
             request->freed >= loop->rounds.items[0].first &&
             request->freed <= VEC_LAST(&loop->rounds).last) {
-            VEC_PUSH(finder->arena, &finder->retired,
+            VEC_PUSH(scan->arena, &scan->retired,
                      (Keyed){retirement_key(request->size, request->freed), 1});
         }
     }
-    keyed_sort(finder->arena, &finder->retired);
+    keyed_sort(scan->arena, &scan->retired);
 }
 
 /* A cache that was full before the loop or the recording began only seems to grow. */
-static bool replaces_retired_block(Finder *finder, const Request *request, Window round) {
-    enum { MOST_TRIED = 64 };
+static bool replaces_retired_block(SeriesScan *scan, const Request *request, Window round) {
     size_t first =
-        keyed_lower_bound(&finder->retired, retirement_key(request->size, round.first + 1));
-    for (size_t i = first;
-         i < min_size(first + MOST_TRIED, finder->retired.count) &&
-         finder->retired.items[i].key <= retirement_key(request->size, round.last);
+        keyed_lower_bound(&scan->retired, retirement_key(request->size, round.first + 1));
+    for (size_t i = first; i < min_size(first + MOST_RETIRED_BLOCKS_TRIED, scan->retired.count) &&
+                           scan->retired.items[i].key <= retirement_key(request->size, round.last);
          i++) {
-        if (finder->retired.items[i].index != 0) {
-            finder->retired.items[i].index = 0;
+        if (scan->retired.items[i].index != 0) {
+            scan->retired.items[i].index = 0;
             return true;
         }
     }
@@ -134,35 +130,35 @@ static bool may_be_growth(const Program *program, const Visit *visit, uint32_t r
             !request_has(program, request, CUE_STATE));
 }
 
-static bool rounds_are_tokens(const Finder *finder, const Visit *visit) {
-    return finder->program->trends[visit->place] == TREND_DECODING &&
-           finder->sampling.samples[visit->place].count <=
-               2 * finder->program->loops.items[visit->loop].rounds.count;
+static bool rounds_are_tokens(const SeriesScan *scan, const Visit *visit) {
+    return scan->program->trends[visit->place] == TREND_DECODING &&
+           scan->sampling.samples[visit->place].count <=
+               2 * scan->program->loops.items[visit->loop].rounds.count;
 }
 
 /* With no stacks, blocks of one size stand for those of one site. */
-static Series *series_of(Finder *finder, const Visit *visit, uint32_t place,
+static Series *series_of(SeriesScan *scan, const Visit *visit, uint32_t place,
                          const Request *request) {
-    const Program *program = finder->program;
-    SiteId site = site_of(finder->attribution, request);
-    uint32_t id = key_id(&finder->series_ids,
+    const Program *program = scan->program;
+    SiteId site = site_of(scan->attribution, request);
+    uint32_t id = key_id(&scan->series_ids,
                          pair_key(place, program->has_stacks ? site : size_key(request->size)));
-    if (id == finder->sampling.series.count) {
+    if (id == scan->sampling.series.count) {
         bool sizes_may_grow = program->loops.items[visit->loop].lengthens ||
                               place != visit->place || visit->phase == PHASE_SETUP;
-        VEC_PUSH(finder->arena, &finder->sampling.series,
+        VEC_PUSH(scan->arena, &scan->sampling.series,
                  (Series){place, visit->loop, site, sizes_may_grow});
     }
     /* Blocks that are there at the end may have stacks even so. */
-    Series *series = &finder->sampling.series.items[id];
+    Series *series = &scan->sampling.series.items[id];
     series->site = series->site == SITE_NO_STACK ? site : series->site;
     return series;
 }
 
-static void gather_block(Finder *finder, const Visit *visit, uint32_t place, uint32_t index,
+static void gather_block(SeriesScan *scan, const Visit *visit, uint32_t place, uint32_t index,
                          size_t hint) {
-    const Request *request = request_at(finder->program->run, index);
-    const MomentVec *samples = &finder->sampling.samples[place];
+    const Request *request = request_at(scan->program->run, index);
+    const MomentVec *samples = &scan->sampling.samples[place];
     Sampler sampler = {samples->items, samples->count, hint};
     SampleRange range = sampler_range(&sampler, visit->moments.first, request->freed);
     if (range.first == 0 || range.end <= range.first) {
@@ -170,17 +166,17 @@ static void gather_block(Finder *finder, const Visit *visit, uint32_t place, uin
     }
     Window round = {samples->items[range.first - 1], samples->items[range.first]};
     if ((range.end > range.first + 1 || range.end == samples->count) &&
-        replaces_retired_block(finder, request, round)) {
+        replaces_retired_block(scan, request, round)) {
         return;
     }
-    Series *series = series_of(finder, visit, place, request);
-    VEC_PUSH(finder->arena, &series->survivors,
+    Series *series = series_of(scan, visit, place, request);
+    VEC_PUSH(scan->arena, &series->survivors,
              (Survivor){index, (uint32_t)range.first, (uint32_t)range.end});
 }
 
-static void gather_visit(Finder *finder, const Visit *visit) {
-    const Program *program = finder->program;
-    const MomentVec *samples = &finder->sampling.samples[visit->place];
+static void gather_visit(SeriesScan *scan, const Visit *visit) {
+    const Program *program = scan->program;
+    const MomentVec *samples = &scan->sampling.samples[visit->place];
     size_t next = sampler_find(&(Sampler){samples->items, samples->count, 0}, visit->moments.first);
     for (uint32_t i = visit->first_request;
          next > 0 && next < samples->count && i < visit->end_request; i++) {
@@ -189,9 +185,9 @@ static void gather_visit(Finder *finder, const Visit *visit) {
             continue;
         }
         if (!is_key_value_cache(program, visit, i)) {
-            gather_block(finder, visit, visit->place, i, next);
-        } else if (!rounds_are_tokens(finder, visit)) {
-            gather_block(finder, visit, program->place_count + visit->loop, i, 0);
+            gather_block(scan, visit, visit->place, i, next);
+        } else if (!rounds_are_tokens(scan, visit)) {
+            gather_block(scan, visit, program->place_count + visit->loop, i, 0);
         }
     }
 }
@@ -201,17 +197,17 @@ Sampling sample_series(Arena *arena, const Program *program, const Attribution *
     size_t places = program->place_count + program->loops.count;
     Sampling empty = {NEW_ARRAY(arena, MomentVec, places), NEW_ARRAY(arena, bool, places),
                       NEW_ARRAY(arena, bool, places), NEW_ARRAY(arena, uint32_t, places)};
-    Finder finder = {arena, program, attribution, window, empty, {.arena = arena}};
-    find_samples(&finder);
+    SeriesScan scan = {arena, program, attribution, window, empty, {.arena = arena}};
+    find_samples(&scan);
     for (uint32_t i = 0; i < program->loops.count; i++) {
-        find_samples_of_caches(&finder, i);
+        find_samples_of_caches(&scan, i);
     }
-    find_retired(&finder);
+    find_retired(&scan);
     for (size_t i = 0; i < program->visits.count; i++) {
         const Visit *visit = visit_at(program, i);
-        if (is_sampled(&finder, visit) && finder.sampling.samples[visit->place].count > 2) {
-            gather_visit(&finder, visit);
+        if (is_sampled(&scan, visit) && scan.sampling.samples[visit->place].count > 2) {
+            gather_visit(&scan, visit);
         }
     }
-    return finder.sampling;
+    return scan.sampling;
 }

@@ -1,10 +1,6 @@
 #include "program/timeline/reading.h"
 #include "program/timeline/repeats.h"
 
-enum { MOST_CALLS_COMPARED = 16 };
-
-typedef VEC(Visit) VisitVec;
-
 static RequestRange requests_of(const Visit *visit) {
     return (RequestRange){visit->first_request, visit->end_request};
 }
@@ -98,8 +94,8 @@ static bool is_one_layer(const Program *program, RequestRange part) {
     return kept > 1;
 }
 
-/* No fewer than there are weights. */
-static int64_t count_early_blocks(const Program *program) {
+/* Every weight is made in set-up or before the model first runs, so it is among these blocks. */
+static int64_t most_weights_possible(const Program *program) {
     int64_t count = 0;
     bool model_has_run = false;
     for (size_t i = 0; i < request_count(program->run); i++) {
@@ -164,7 +160,6 @@ static void part_visit(Arena *arena, const Program *program, size_t index, int64
 
 /* Whether the loss is taken and sent backward before the model is called there again. */
 static bool precedes_backward(const Program *program, size_t index) {
-    enum { MOST_LINES_OF_A_LOSS = 8 };
     size_t end = min_size(index + 1 + MOST_LINES_OF_A_LOSS, program->visits.count);
     for (size_t next = index + 1; next < end; next++) {
         const Visit *visit = visit_at(program, next);
@@ -175,12 +170,12 @@ static bool precedes_backward(const Program *program, size_t index) {
     return false;
 }
 
-static void part_visits(Arena *arena, Program *program) {
+void part_calls(Arena *arena, Program *program) {
     VisitVec visits = {0};
     Arena *scratch = arena_new(arena);
-    uint32_t *call_lengths =
-        NEW_ARRAY(scratch, uint32_t, program->place_count); /* the last whole */
-    int64_t most_weights = count_early_blocks(program);
+    /* By place: how many requests the last whole call there made. */
+    uint32_t *call_lengths = NEW_ARRAY(scratch, uint32_t, program->place_count);
+    int64_t most_weights = most_weights_possible(program);
     for (size_t i = 0; i < program->visits.count; i++) {
         Visit *visit = &program->visits.items[i];
         if (visit->phase <= PHASE_FORWARD) {
@@ -201,9 +196,7 @@ static void part_visits(Arena *arena, Program *program) {
         }
     }
     arena_free(scratch);
-    program->visits.items = visits.items;
-    program->visits.count = visits.count;
-    program->visits.capacity = visits.capacity;
+    program->visits = visits;
 }
 
 static Trend compare_calls(const Program *program, const Visit *earlier, const Visit *later) {
@@ -243,36 +236,32 @@ typedef struct {
     const Visit *later;
     uint8_t pairs;
     uint8_t votes[TREND_GROWING + 1];
-} Poll;
+} TrendVotes;
 
-/* The last few calls at each place decide. */
-static void find_trends(Arena *arena, Program *program) {
+/* The last few pairs of calls at each place vote on its trend. */
+void find_trends(Arena *arena, Program *program) {
     Arena *scratch = arena_new(arena);
-    Poll *polls = NEW_ARRAY(scratch, Poll, program->place_count);
+    TrendVotes *ballots = NEW_ARRAY(scratch, TrendVotes, program->place_count);
     for (size_t i = program->visits.count; i-- > 0;) {
         const Visit *visit = visit_at(program, i);
-        Poll *poll = &polls[visit->place];
-        if (visit->phase == PHASE_FORWARD && !visit->is_cut && poll->pairs < MOST_CALLS_COMPARED) {
-            if (poll->later && !is_repeated_at_once(program, visit, poll->later)) {
-                poll->pairs++;
-                poll->votes[compare_calls(program, visit, poll->later)]++;
+        TrendVotes *ballot = &ballots[visit->place];
+        if (visit->phase == PHASE_FORWARD && !visit->is_cut &&
+            ballot->pairs < MOST_CALLS_COMPARED) {
+            if (ballot->later && !is_repeated_at_once(program, visit, ballot->later)) {
+                ballot->pairs++;
+                ballot->votes[compare_calls(program, visit, ballot->later)]++;
             }
-            poll->later = visit;
+            ballot->later = visit;
         }
     }
     program->trends = NEW_ARRAY(arena, uint8_t, program->place_count);
     for (uint32_t place = 0; place < program->place_count; place++) {
-        const Poll *poll = &polls[place];
-        if (poll->votes[TREND_DECODING] * 2 >= poll->pairs + (poll->pairs == 0)) {
+        const TrendVotes *ballot = &ballots[place];
+        if (ballot->votes[TREND_DECODING] * 2 >= ballot->pairs + (ballot->pairs == 0)) {
             program->trends[place] = TREND_DECODING;
-        } else if (poll->votes[TREND_GROWING] * 4 > poll->pairs * 3) {
+        } else if (ballot->votes[TREND_GROWING] * 4 > ballot->pairs * 3) {
             program->trends[place] = TREND_GROWING;
         }
     }
     arena_free(scratch);
-}
-
-void part_calls(Arena *arena, Program *program) {
-    part_visits(arena, program);
-    find_trends(arena, program);
 }

@@ -3,9 +3,6 @@
 #include "program/timeline/roles.h"
 #include "program/timeline/shapes.h"
 
-/* Weights are made, and layers first run, near the start of a program. */
-enum { MOST_LOOPS_BEFORE_LAYERS = 32, MOST_REQUESTS_OF_SETUP = 20000 };
-
 static RequestRange requests_of(const Program *program, VisitRange visits) {
     return (RequestRange){visit_at(program, visits.first)->first_request,
                           visit_at(program, visits.end - 1)->end_request};
@@ -72,9 +69,8 @@ static int64_t count_uses(const Program *program, RequestRange range) {
     return uses;
 }
 
-/* Large blocks from set-up or before the recording, that divide evenly among the rounds and have a
- * shape that the call could use. Those of a size that the call makes may be inputs or results
- * instead. */
+/* Counts the large blocks from set-up that divide evenly among the rounds and that the call could
+ * use as weights. A size that the call also makes is left out, since it may be an input's. */
 static int64_t count_weights_of_rounds(Arena *arena, const Program *program, const Loop *loop,
                                        RequestRange call) {
     SizeCounts sizes = {.ids = {.arena = arena}};
@@ -97,11 +93,9 @@ static int64_t count_weights_of_rounds(Arena *arena, const Program *program, con
     return count;
 }
 
-/* There are just enough weights for each round to have its own, and no round could use them all.
- * With fewer rounds the copies might be gradients and an optimizer's state. */
+/* Whether there are just enough weights for each round to have its own, as layers do. */
 static bool has_weights_for_each_round(Arena *arena, const Program *program, const Loop *loop,
                                        VisitRange visits) {
-    enum { FEWEST_LAYERS = 5, FEWEST_WEIGHTS_OF_A_LAYER = 2 };
     int64_t rounds = (int64_t)loop->rounds.count;
     uint32_t end = visits.end;
     while (end > visits.first && visit_at(program, end - 1)->phase != PHASE_FORWARD) {

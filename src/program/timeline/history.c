@@ -1,6 +1,5 @@
 /* Tells a history that wrapped from one that began late. No file says which it is. */
 #include "program/timeline/reading.h"
-#include "program/timeline/thresholds.h"
 
 typedef struct {
     bool exist;
@@ -30,8 +29,7 @@ static bool begins_unlike_next_call(const Program *program, const Visit *call) {
     return false;
 }
 
-/* A program switches recording on between two of its own lines, whereas overwriting stops anywhere.
- */
+/* Recording is switched on between two of the program's lines, but overwriting stops anywhere. */
 static bool begins_within_a_call(const Program *program) {
     Event first = recorded_event(program->recording, 0);
     if (first.action == ACTION_FREE_COMPLETED || !program->has_stacks) {

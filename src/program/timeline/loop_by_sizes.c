@@ -3,8 +3,6 @@
 #include "program/timeline/reading.h"
 #include "program/timeline/size_counts.h"
 
-enum { SIZES_IN_A_ROW = 3, FEWEST_ROUNDS = 3, FEWEST_REQUESTS_A_ROUND = 2 };
-
 typedef struct {
     uint32_t count;
     uint32_t first; /* by the number of traced requests before */
@@ -24,7 +22,7 @@ static void note_recurrence(Recurrence *recurrence, uint32_t position) {
     recurrence->last = position;
 }
 
-/* The first step also makes the optimizer's state, so it is longer. */
+/* The gaps may differ by a factor of two, since the first step also makes the optimizer's state. */
 static bool marks_rounds(const Recurrence *recurrence, size_t requests) {
     return recurrence->count >= FEWEST_ROUNDS &&
            recurrence->shortest_gap >= FEWEST_REQUESTS_A_ROUND &&

@@ -6,7 +6,7 @@ static bool may_lie_within_pass(const Visit *visit) {
     return visit->phase != PHASE_BACKWARD && visit->phase != PHASE_OPTIMIZER;
 }
 
-/* NO_INDEX if the trace has nothing of the pass. */
+/* Returns the pass's first visit, or NO_INDEX if the trace has nothing of it. */
 static uint32_t start_of_trained_pass(const Program *program, uint32_t backward) {
     uint32_t first_used_call = NO_INDEX;
     uint32_t last_call = NO_INDEX;
@@ -45,12 +45,11 @@ typedef struct {
     Arena *arena;
     Program *program;
     uint8_t *trains_at; /* by place: an Answer, going by its last whole pass */
-} Finder;
+} PassScan;
 
 /* Whether the program met an OOM before it called the model at this place again. */
-static bool ends_in_oom(Finder *finder, uint32_t index) {
-    enum { MOST_VISITS_OF_A_PASS = 16 };
-    const Program *program = finder->program;
+static bool ends_in_oom(PassScan *scan, uint32_t index) {
+    const Program *program = scan->program;
     size_t end = min_size((size_t)index + MOST_VISITS_OF_A_PASS, program->visits.count);
     for (size_t i = index; i < end; i++) {
         const Visit *visit = visit_at(program, i);
@@ -65,8 +64,8 @@ static bool ends_in_oom(Finder *finder, uint32_t index) {
     return false;
 }
 
-static void add_lone_calls(Finder *finder, uint32_t from, uint32_t to) {
-    Program *program = finder->program;
+static void add_lone_calls(PassScan *scan, uint32_t from, uint32_t to) {
+    Program *program = scan->program;
     for (uint32_t i = from; i < to; i++) {
         const Visit *visit = visit_at(program, i);
         if (visit->phase != PHASE_FORWARD) {
@@ -76,17 +75,17 @@ static void add_lone_calls(Finder *finder, uint32_t from, uint32_t to) {
         while (pass.end_visit < to && is_loss(program, visit_at(program, pass.end_visit))) {
             pass.end_visit++;
         }
-        if (!visit->trains && ends_in_oom(finder, i)) {
-            pass.trains = finder->trains_at[visit->place];
+        if (!visit->trains && ends_in_oom(scan, i)) {
+            pass.trains = scan->trains_at[visit->place];
         }
-        finder->trains_at[visit->place] = pass.trains;
-        add_pass(finder->arena, program, pass);
+        scan->trains_at[visit->place] = pass.trains;
+        add_pass(scan->arena, program, pass);
     }
 }
 
 void find_passes(Arena *arena, Program *program) {
     Arena *scratch = arena_new(arena);
-    Finder finder = {arena, program, NEW_ARRAY(scratch, uint8_t, program->place_count)};
+    PassScan scan = {arena, program, NEW_ARRAY(scratch, uint8_t, program->place_count)};
     uint32_t done = 0;
     for (uint32_t i = 0; i < program->visits.count; i++) {
         uint32_t first = visit_at(program, i)->phase == PHASE_BACKWARD
@@ -95,14 +94,14 @@ void find_passes(Arena *arena, Program *program) {
         if (first == NO_INDEX) {
             continue;
         }
-        add_lone_calls(&finder, done, first);
+        add_lone_calls(&scan, done, first);
         add_pass(arena, program, (Pass){first, i, i, ANSWER_YES});
         for (done = first; done < i; done++) {
             const Visit *visit = visit_at(program, done);
             bool trains = visit->trains || done == first || visit_at(program, i)->is_cut;
-            finder.trains_at[visit->place] = answer_of(trains);
+            scan.trains_at[visit->place] = answer_of(trains);
         }
     }
-    add_lone_calls(&finder, done, (uint32_t)program->visits.count);
+    add_lone_calls(&scan, done, (uint32_t)program->visits.count);
     arena_free(scratch);
 }

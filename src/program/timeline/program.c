@@ -49,6 +49,7 @@ Program *program_read(Arena *arena, Recording *recording, const Cues *cues) {
     if (program->has_stacks) {
         find_visits(arena, program);
         part_calls(arena, program);
+        find_trends(arena, program);
         find_passes(arena, program);
         find_loops(arena, program);
         find_stages(arena, program);

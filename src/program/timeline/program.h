@@ -20,10 +20,12 @@ typedef struct {
     /* Of a call of the model: a backward pass used it. Of a backward pass: the weights were updated
      * before the next. */
     bool trains;
-    bool is_cut; /* short, by an OOM */
+    bool is_cut; /* an OOM cut it short */
     bool recurs; /* the place's first visit since the model last ran */
     bool is_in_pass;
 } Visit;
+
+typedef VEC(Visit) VisitVec;
 
 /* A forward pass, with the loss that follows it. */
 typedef struct {
@@ -36,7 +38,7 @@ typedef struct {
 } Pass;
 
 typedef enum {
-    LOOP_PLAIN,     /* it may only be filling a list */
+    LOOP_PLAIN,     /* it computes nothing, so it may only be filling a list */
     LOOP_COMPUTING, /* it runs a model, or multiplies matrices */
     LOOP_TRAINING,
 } LoopKind;
@@ -71,7 +73,7 @@ typedef struct {
     bool has_stacks;
     bool has_free_stacks;
     Life *lives; /* by request */
-    VEC(Visit) visits;
+    VisitVec visits;
     uint32_t place_count;
     uint8_t *trends;          /* by place */
     uint32_t *failure_visits; /* by failed request; NO_INDEX for a probe */

@@ -12,26 +12,26 @@ typedef struct {
     Window window;
     Ranges ranges;
     Interner families;
-} Finder;
+} RangeScan;
 
-static uint32_t family_of(Finder *finder, const char *name) {
+static uint32_t family_of(RangeScan *scan, const char *name) {
     size_t length = strlen(name);
     size_t stem = length;
     while (stem > 0 && is_digit(name[stem - 1])) {
         stem--;
     }
     bool is_numbered = stem < length && stem > 1 && strchr("#_ -=", name[stem - 1]);
-    uint32_t family = intern(&finder->families, name, is_numbered ? stem - 1 : length);
-    if (family == finder->ranges.peaks.count) {
-        VEC_PUSH(finder->arena, &finder->ranges.peaks,
-                 (RangePeak){.name = interned_bytes(&finder->families, family)});
+    uint32_t family = intern(&scan->families, name, is_numbered ? stem - 1 : length);
+    if (family == scan->ranges.peaks.count) {
+        VEC_PUSH(scan->arena, &scan->ranges.peaks,
+                 (RangePeak){.name = interned_bytes(&scan->families, family)});
     }
     return family;
 }
 
-static void add_range(Finder *finder, StringId name, int64_t start_us, int64_t end_us) {
-    const Recording *recording = finder->recording;
-    Window window = finder->window;
+static void add_range(RangeScan *scan, StringId name, int64_t start_us, int64_t end_us) {
+    const Recording *recording = scan->recording;
+    Window window = scan->window;
     Moment last_event = event_of_moment(&recording->run.workload, window.last);
     if (end_us < start_us || end_us < recorded_event(recording, window.first + 1).time_us ||
         start_us > recorded_event(recording, last_event).time_us) {
@@ -44,12 +44,12 @@ static void add_range(Finder *finder, StringId name, int64_t start_us, int64_t e
         .first = (Moment)clamp_i64(moment_before(recording, start_us), window.first, window.last),
     };
     range.last = (Moment)clamp_i64(moment_before(recording, end_us + 1), range.first, window.last);
-    range.family = family_of(finder, range.name);
-    RangePeak *family = &finder->ranges.peaks.items[range.family];
+    range.family = family_of(scan, range.name);
+    RangePeak *family = &scan->ranges.peaks.items[range.family];
     family->count++;
     family->peak = max_i64(family->peak,
                            run_highest(&recording->run, (Window){range.first, range.last}).bytes);
-    VEC_PUSH(finder->arena, &finder->ranges.annotations, range);
+    VEC_PUSH(scan->arena, &scan->ranges.annotations, range);
 }
 
 static int range_order(const void *left, const void *right) {
@@ -62,55 +62,55 @@ static int range_order(const void *left, const void *right) {
 }
 
 /* Annotations have a ring buffer of their own, so either half of a range can be missing. */
-static void pair_annotations(Finder *finder) {
-    const Snapshot *snapshot = finder->recording->snapshot;
-    KeyIds names = {.arena = finder->scratch};
+static void pair_annotations(RangeScan *scan) {
+    const Snapshot *snapshot = scan->recording->snapshot;
+    KeyIds names = {.arena = scan->scratch};
     VEC(NumberVec) open_starts = {0}; /* by name id */
     for (size_t i = 0; i < snapshot->annotations.count; i++) {
         Annotation half = snapshot->annotations.items[i];
-        if (half.device != ANY_DEVICE && half.device != finder->recording->device->number) {
+        if (half.device != ANY_DEVICE && half.device != scan->recording->device->number) {
             continue;
         }
         uint32_t id = key_id(&names, half.name);
         if (id == open_starts.count) {
-            VEC_PUSH(finder->scratch, &open_starts, (NumberVec){0});
+            VEC_PUSH(scan->scratch, &open_starts, (NumberVec){0});
         }
         NumberVec *starts = &open_starts.items[id];
         if (half.is_start) {
-            VEC_PUSH(finder->scratch, starts, half.time_us);
+            VEC_PUSH(scan->scratch, starts, half.time_us);
         } else if (starts->count > 0) {
-            add_range(finder, half.name, starts->items[--starts->count], half.time_us);
+            add_range(scan, half.name, starts->items[--starts->count], half.time_us);
         }
     }
     /* A range that never ended was still running at the dump, which is typical of an OOM. */
     int64_t last_us =
-        recorded_event(finder->recording, finder->recording->run.workload.end - 1).time_us;
+        recorded_event(scan->recording, scan->recording->run.workload.end - 1).time_us;
     for (size_t id = 0; id < open_starts.count; id++) {
         for (size_t i = 0; i < open_starts.items[id].count; i++) {
-            add_range(finder, (StringId)names.keys.items[id], open_starts.items[id].items[i],
+            add_range(scan, (StringId)names.keys.items[id], open_starts.items[id].items[i],
                       last_us);
         }
     }
-    VEC_SORT(&finder->ranges.annotations, range_order);
+    VEC_SORT(&scan->ranges.annotations, range_order);
 }
 
-static void add_compile_contexts(Finder *finder) {
-    const Recording *recording = finder->recording;
+static void add_compile_contexts(RangeScan *scan) {
+    const Recording *recording = scan->recording;
     const Symbols *symbols = &recording->snapshot->symbols;
-    RangePeakVec *peaks = &finder->ranges.peaks;
+    RangePeakVec *peaks = &scan->ranges.peaks;
     size_t first_context = peaks->count;
-    KeyIds names = {.arena = finder->scratch};
+    KeyIds names = {.arena = scan->scratch};
     StringId previous = 0;
     TotalsReader totals = {.run = &recording->run};
-    Moment last = event_of_moment(&recording->run.workload, finder->window.last);
-    for (Moment moment = finder->window.first + 1; moment <= last; moment++) {
+    Moment last = event_of_moment(&recording->run.workload, scan->window.last);
+    for (Moment moment = scan->window.first + 1; moment <= last; moment++) {
         StringId name =
             context_of(symbols, recorded_event(recording, moment).context)->compile_context;
         if (name != 0) {
             size_t index = first_context + key_id(&names, name);
             if (index == peaks->count) {
                 VEC_PUSH(
-                    finder->arena, peaks,
+                    scan->arena, peaks,
                     (RangePeak){.name = string_of(symbols, name), .kind = RANGE_COMPILE_CONTEXT});
             }
             peaks->items[index].count += name != previous;
@@ -134,13 +134,13 @@ Ranges ranges_find(Arena *arena, const Recording *recording, Window window) {
     if (events_within(&recording->run.workload, window) == 0) {
         return (Ranges){0};
     }
-    Finder finder = {arena, arena_new(arena), recording, window, .families = {.arena = arena}};
+    RangeScan scan = {arena, arena_new(arena), recording, window, .families = {.arena = arena}};
     if (recording->device->has_times && recording->snapshot->annotations.count > 0) {
-        pair_annotations(&finder);
+        pair_annotations(&scan);
     }
     if (has_compile_contexts(&recording->snapshot->symbols)) {
-        add_compile_contexts(&finder);
+        add_compile_contexts(&scan);
     }
-    arena_free(finder.scratch);
-    return finder.ranges;
+    arena_free(scan.scratch);
+    return scan.ranges;
 }

@@ -3,12 +3,13 @@
 #define SNAPVIZ_PROGRAM_TIMELINE_READING_H
 
 #include "program/timeline/program.h"
+#include "program/timeline/thresholds.h"
 
 /* Cuts the trace into visits, and gives each request its life. */
 void find_visits(Arena *arena, Program *program);
-/* Parts calls of the model that follow each other with nothing in between, and finds their trends.
- */
+/* Parts calls of the model that follow each other with nothing in between. */
 void part_calls(Arena *arena, Program *program);
+void find_trends(Arena *arena, Program *program);
 void find_passes(Arena *arena, Program *program);
 void find_loops(Arena *arena, Program *program);
 void find_stages(Arena *arena, Program *program);

@@ -3,8 +3,7 @@
 /* What PyTorch gives each cuBLAS handle and stream before Hopper. No tensor is likely to be so. */
 #define CUBLAS_WORKSPACE (4096 * KIB * 2 + 16 * KIB * 8)
 
-/* Many tensors have the size of cuBLASLt's, but a first addmm asks for it straight after cuBLAS's.
- */
+/* cuBLASLt's workspace has a common size, but a first addmm asks for it just after cuBLAS's. */
 static bool is_second_workspace(const Run *run, uint32_t index) {
     const Request *request = request_at(run, index);
     if (request->size != CUBLASLT_WORKSPACE || index == 0 || request->older) {
@@ -38,8 +37,7 @@ uint32_t result_of_call(const Program *program, const Visit *call) {
     return NO_INDEX;
 }
 
-/* A first call at a place of its own, which takes in the prompt, is known by who frees its blocks.
- */
+/* The call that takes in the prompt has no trend, but a call that decodes frees its cache. */
 bool is_key_value_cache(const Program *program, const Visit *visit, uint32_t request) {
     if (visit->phase != PHASE_FORWARD || visit->trains || !outlives(program, visit, request)) {
         return false;

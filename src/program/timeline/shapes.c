@@ -1,10 +1,9 @@
 #include "program/timeline/shapes.h"
 
 #include "program/timeline/roles.h"
+#include "program/timeline/thresholds.h"
 
 #include <math.h>
-
-enum { MOST_SIZES = 24, MOST_REQUESTS_OF_A_PASS = 20000 };
 
 /* The bytes in one number of a weight, as in float32 and the half precisions. */
 static const int64_t number_sizes[] = {4, 2};

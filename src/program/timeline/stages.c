@@ -2,7 +2,6 @@
  * if every step makes it, as with a teacher or a target network. */
 #include "base/text.h"
 #include "program/timeline/reading.h"
-#include "program/timeline/thresholds.h"
 
 typedef struct {
     uint32_t steps;       /* in which the place is visited */

@@ -2,7 +2,6 @@
  * teardown allocate too, so an allocation alone does not show that. */
 #include "model/coverage.h"
 #include "program/timeline/reading.h"
-#include "program/timeline/thresholds.h"
 
 /* What the program did from some moment to the end. */
 typedef struct {
