@@ -6,7 +6,8 @@
 
 /* The module that a block belongs to, or 0. */
 static inline ModuleId request_module(const DeviceStudy *device, size_t request) {
-    return device->study->attribution->module_of_stack[request_at(device->run, request)->stack];
+    const ModuleId *modules = device->account.tensors.modules;
+    return modules ? modules[request] : 0;
 }
 
 /* What each folded module has allocated at a moment, in the order of the tree. One that holds

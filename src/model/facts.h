@@ -5,8 +5,10 @@
 #ifndef SNAPVIZ_MODEL_FACTS_H
 #define SNAPVIZ_MODEL_FACTS_H
 
+#include "base/numbers.h"
 #include "base/vec.h"
 #include "model/answer.h"
+#include "model/category.h"
 
 /* A position among the modules. Module 0 stands for none, and is there whenever any other is. */
 typedef uint32_t ModuleId;
@@ -16,6 +18,9 @@ typedef struct {
     const char *folded; /* "LlamaForCausalLM.model.layers.*.mlp" */
     const char *class_name;
     const char *torch_class; /* the nearest base class in torch.nn, such as "Linear" or "Module" */
+    const char *package;     /* of its class, such as "peft"; NULL for the program's own */
+    const char *held_by;     /* for an outermost one, its variable: "main(): teacher"; or NULL */
+    uint32_t marker;         /* what stack_marker() gives inside its calls; 0 if it had none */
     ModuleId parent;         /* it has a lower id; 0 for an outermost module */
     bool is_block;           /* it has siblings of its class in a list or a Sequential */
 } Module;
@@ -29,10 +34,39 @@ typedef struct {
     int element_size;
 } TensorShape;
 
+/* No shape comes to more than 2^53. UNKNOWN where the shape is. */
+static inline int64_t shape_bytes(const TensorShape *shape) {
+    int64_t bytes = shape->element_size;
+    for (int i = 0; i < shape->dimensions; i++) {
+        bytes *= shape->sizes[i];
+    }
+    return shape->dtype ? bytes : UNKNOWN;
+}
+
+/* What keeps a block alive. */
+typedef struct {
+    const char *path;   /* "main(): meter.history['logits']"; NULL where nothing is known */
+    int64_t bound;      /* the most items that a container on the path takes; 0 for no limit */
+    bool keeps_graph;   /* the tensor at the path has an autograd graph, which may hold the block */
+    bool is_traceback;  /* the path ends at an exception, which holds the calls that it ended */
+    bool is_small_view; /* the tensor shows only a small part of the block, and keeps all of it */
+} Holder;
+
+/* What the recorder saw a tensor to be. */
+typedef struct {
+    Category category; /* parameter (a buffer too), gradient, optimizer state or CATEGORY_UNKNOWN */
+    ModuleId module;   /* that owns it; 0 for any other tensor, whose stack tells its module */
+    const char *name;  /* within that: "weight", which its gradient has too, or "weight.exp_avg" */
+    TensorShape shape;
+    Holder holder;
+    int64_t other_views; /* the bytes that further tensors show of the same block */
+    bool is_saved;       /* the graph of a backward pass held it */
+} TensorLabel;
+
 /* A parameter or a buffer, whether or not it has reached a GPU yet. */
 typedef struct {
     const char *name; /* within its module: "weight" */
-    ModuleId module;
+    ModuleId module;  /* 0 for one that only an optimizer has */
     TensorShape shape;
     int64_t bytes;      /* of this process's part of it */
     int device;         /* HOST_DEVICE if it is on no GPU */
@@ -49,13 +83,15 @@ typedef struct {
     Answer uses_foreach; /* unknown where PyTorch is left to choose */
     Answer has_momentum;
     Answer is_amsgrad;
-    Answer has_stepped;
+    Answer has_stepped; /* so that all its state is there */
+    bool is_planned;    /* Trainer has yet to make it. An unusual one has its `optim` for a class */
 } OptimizerFacts;
 
 /* How the program was set up, as its framework and its model say. */
 typedef struct {
     const char *framework; /* "trainer", "lightning", "fabric" or "accelerate" */
     const char *precision; /* "float32", "mixed" (autocast) or "half" */
+    const char *attention; /* the model's attn_implementation, such as "eager" */
     int64_t batch;         /* the samples in one call of the model while it trains */
     int64_t accumulation;  /* the micro-batches in a step */
     int64_t eval_batch;
@@ -64,16 +100,19 @@ typedef struct {
     Answer clips_gradients; /* the framework does */
     Answer steps_by_hand;   /* the framework leaves the optimizer to the program */
     Answer checkpointing_is_on;
+    Answer checkpointing_ran;   /* a module was called inside torch.utils.checkpoint */
     Answer can_checkpoint;      /* the model has a switch for it */
     Answer can_use_sdpa;        /* the model takes attn_implementation="sdpa" */
     Answer is_in_training_mode; /* the last call of a model with gradients enabled was */
     Answer had_grad_at_oom;     /* gradients were enabled at the last OOM */
+    bool was_building_model;    /* at the last OOM, so that some modules and weights are missing */
     TensorShape input;          /* the first tensor that the last such call was given */
+    TensorShape eval_input;     /* the same for the last call that trained nothing */
 } Setup;
 
 typedef struct {
     VEC(Module) modules;
-    VEC(Weight) weights; /* in the order of their modules */
+    VEC(Weight) weights; /* in the order of their modules, and last those that have none */
     VEC(OptimizerFacts) optimizers;
     Setup setup;
 } ProgramFacts;

@@ -44,17 +44,13 @@ typedef struct {
     int64_t reserved;
 } LoggedTotals;
 
-/* A block that is in use at the end, and what an optimizer said that it is. */
+/* `snapviz record` saw a tensor in the block at an address, just after an event. */
 typedef struct {
     uint64_t address;
-    Category category;
-} HeldBlock;
-
-/* The same for an optimizer that was gone by the end, so that the address may have been reused. */
-typedef struct {
-    HeldBlock block;
-    int32_t born; /* the event that allocated it, or -1 if it is older than the trace */
-} EarlierBlock;
+    int32_t event;  /* -1 for the start of the trace */
+    uint32_t label; /* a position among the device's labels */
+    bool is_stale;  /* it was earlier than that, so the block may have been replaced since */
+} Sighting;
 
 /* What PyTorch told `snapviz record` of one device. The counts cover the life of the process, and
  * not only the trace. Any may be UNKNOWN. */
@@ -64,6 +60,8 @@ typedef struct {
     int64_t peak_allocated;
     int64_t peak_reserved;
     int64_t ooms;
+    int64_t
+        outside; /* in use by others than PyTorch's allocator: at the last OOM, else at the end */
 } DeviceFacts;
 
 typedef struct {
@@ -71,8 +69,8 @@ typedef struct {
     Trace events;
     VEC(Segment) segments; /* at the end */
     VEC(Block) blocks;     /* at the end */
-    VEC(HeldBlock) held;   /* only `snapviz record` knows these */
-    VEC(EarlierBlock) held_earlier;
+    VEC(Sighting) sightings;
+    VEC(TensorLabel) labels;
     bool has_facts;
     DeviceFacts facts;
     /* Profiler exports describe the start instead of the end. */

@@ -24,6 +24,7 @@ static const Field facts_fields[] = {
     {"peak_allocated", FIELD_NUMBER, AT(DeviceFacts, peak_allocated)},
     {"peak_reserved", FIELD_NUMBER, AT(DeviceFacts, peak_reserved)},
     {"ooms", FIELD_NUMBER, AT(DeviceFacts, ooms)},
+    {"outside", FIELD_NUMBER, AT(DeviceFacts, outside)},
 };
 static const Shape facts = SHAPE(DeviceFacts, facts_fields, true);
 

@@ -59,6 +59,24 @@ StackId symbols_add_stack(Symbols *symbols, const FrameId *frames, size_t depth)
     return intern(&symbols->stacks, frames, depth * sizeof *frames);
 }
 
+StackId symbols_add_marked_stack(Symbols *symbols, FrameId *frames, size_t depth, uint32_t marker) {
+    unsigned char *tail = (unsigned char *)(frames + depth);
+    for (int i = 0; i < MARKER_BYTES; i++) {
+        tail[i] = (unsigned char)(marker >> 8 * i);
+    }
+    return intern(&symbols->stacks, frames, depth * sizeof *frames + MARKER_BYTES);
+}
+
+uint32_t stack_marker(const Symbols *symbols, StackId id) {
+    Stack stack = stack_of(symbols, id);
+    const unsigned char *tail = (const unsigned char *)(stack.frames + stack.depth);
+    uint32_t marker = 0;
+    for (size_t i = 0; i < interned_length(&symbols->stacks, id) % sizeof(FrameId); i++) {
+        marker |= (uint32_t)tail[i] << 8 * i;
+    }
+    return marker;
+}
+
 ContextId symbols_add_context(Symbols *symbols, const Context *context) {
     return intern(&symbols->contexts, context, sizeof *context);
 }

@@ -51,6 +51,8 @@ typedef struct {
     Interner contexts;
 } Symbols;
 
+enum { MARKER_BYTES = 3, LAST_MARKER = (1 << 8 * MARKER_BYTES) - 1 };
+
 void symbols_init(Symbols *symbols, Arena *arena);
 
 /* Repairs invalid UTF-8, and cuts text too long for any view to show. */
@@ -58,6 +60,12 @@ StringId intern_repaired(Interner *strings, const char *bytes, size_t length);
 StringId symbols_add_string(Symbols *symbols, const char *bytes, size_t length);
 FrameId symbols_add_frame(Symbols *symbols, Frame frame);
 StackId symbols_add_stack(Symbols *symbols, const FrameId *frames, size_t depth);
+/* The same for a stack inside a module's call. Modules of one class have stacks with equal frames,
+ * which the marker tells apart. It is stored after the frames, in less room than a frame takes, so
+ * `frames` must have room for one more. */
+StackId symbols_add_marked_stack(Symbols *symbols, FrameId *frames, size_t depth, uint32_t marker);
+/* 0 for a stack that has none. */
+uint32_t stack_marker(const Symbols *symbols, StackId id);
 ContextId symbols_add_context(Symbols *symbols, const Context *context);
 
 static inline const char *string_of(const Symbols *symbols, StringId id) {

@@ -26,6 +26,7 @@ static void replay_snapshot(Replay *replay) {
     recording->run.knows[MEASURE_RESERVED] = is_allocator;
 
     Addresses addresses = replay_lifetimes(replay);
+    replay_sightings(replay);
     if (is_allocator) {
         replay_spans(replay);
     }

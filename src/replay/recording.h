@@ -4,6 +4,7 @@
 #define SNAPVIZ_REPLAY_RECORDING_H
 
 #include "allocator/settings.h"
+#include "replay/known.h"
 #include "workload/run.h"
 
 /* What the replay had to work around. */
@@ -22,6 +23,7 @@ typedef struct {
     uint32_t *owners; /* by event: its request, or NO_INDEX */
     bool has_addresses;
     Gaps gaps;
+    KnownTensors known;
 } Recording;
 
 Recording *recording_replay(Arena *arena, const Snapshot *snapshot, const Device *device);

@@ -33,6 +33,8 @@ typedef struct {
 
 /* Pairs each alloc with its frees and with the final blocks. */
 Addresses replay_lifetimes(Replay *replay);
+/* Gives the requests what the recorder saw of them. */
+void replay_sightings(Replay *replay);
 /* Undoes the trace from the final segments, to find when each segment existed. */
 void replay_spans(Replay *replay);
 /* Finds each block's size and pool, by the allocator's rules and the holes at the time. */

@@ -92,7 +92,8 @@ class Flamegraph(ProgramTest):
         peak = self.device(example("training"))["peak"]["allocated"]
         variants = [("--frames", mode) for mode in ("user", "python", "all")]
         variants += [
-            ("--group-by", key) for key in ("category", "module", "site", "stream", "pool", "allocation")
+            ("--group-by", key)
+            for key in ("category", "module", "site", "stream", "pool", "allocation")
         ]
         for words in variants:
             self.assertEqual(sum(self.stacks(example("training"), *words).values()), peak)

@@ -15,6 +15,7 @@ FACTS = {
     "peak_allocated": 20 * MIB,
     "peak_reserved": 22 * MIB,
     "ooms": 0,
+    "outside": None,
 }
 
 

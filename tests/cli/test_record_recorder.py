@@ -220,26 +220,15 @@ class Facts(RecordTest):
         self.assertEqual((facts["peak_allocated"], facts["ooms"]), (64 * MIB, 1))
         self.assertEqual(len(self.summary(self.path())["devices"]), 1)
 
+    def standing(self, *words):
+        categories = self.device(self.path(), *words)["categories"]
+        return [categories[name] / MIB for name in ("parameter", "gradient", "optimizer_state")]
+
     def test_the_blocks_of_a_living_optimizer(self):
-        self.record(f"{TRAIN}optimizers = train(2)")
-        snapshot = self.snapshot()
-        sizes = {each["address"]: each["total_size"] // MIB for each in snapshot["segments"]}
-        held = snapshot["snapviz"]["devices"][0]["held"]
-        self.assertEqual(
-            {category: [sizes[address] for address in held[category]] for category in held},
-            {"parameter": [10], "gradient": [12], "optimizer_state": [20]},
-        )
+        self.record(f"{TRAIN}optimizers = train(1)")
+        self.assertEqual(self.standing(), [10, 12, 20])
 
     def test_the_blocks_of_an_optimizer_that_is_gone_are_told_from_later_tenants(self):
-        self.record(f"{TRAIN}Tensor(10); train(2); time.sleep(0.01); later = Tensor(10)")
-        snapshot = self.snapshot()
-        trace = snapshot["device_traces"][0]
-        allocations = [number for number, event in enumerate(trace) if event["action"] == "alloc"]
-        held = snapshot["snapviz"]["devices"][0]["held_earlier"]
-        self.assertEqual(
-            {
-                category: [allocations.index(born) for _, born in held[category]]
-                for category in held
-            },
-            {"parameter": [1], "gradient": [4], "optimizer_state": [3]},
-        )
+        self.record(f"{TRAIN}Tensor(10); train(1); later = [Tensor(10), Tensor(12), Tensor(30)]")
+        self.assertEqual(self.standing("--to", "14"), [10, 12, 20])
+        self.assertEqual(self.standing(), [0, 0, 0])

@@ -1,5 +1,6 @@
 """`snapviz record` against real PyTorch. run.sh runs this."""
 
+import collections
 import json
 import os
 import pickle
@@ -91,14 +92,18 @@ class RealPyTorch(unittest.TestCase):
             devices.append(device)
         return devices
 
+    def named(self):
+        """How many tensors of each category have a module and a name."""
+        labels = [each for each in self.added()["devices"][0]["labels"] if "name" in each]
+        tensors = {(each["category"], each["module"], each["name"]) for each in labels}
+        return collections.Counter(category for category, _, _ in tensors)
+
     def test_python_with_loader_workers(self):
         self.record(FIT, "workers")
         (device,) = self.assert_exact()
         self.assertEqual(device["categories"]["parameter"], self.truth()["parameter"])
         self.assertEqual(device["categories"]["optimizer_state"], 2 * self.truth()["parameter"])
-        held = self.added()["devices"][0]["held_earlier"]
-        counts = {category: len(blocks) for category, blocks in held.items()}
-        self.assertEqual(counts, {"parameter": 4, "gradient": 4, "optimizer_state": 8})
+        self.assertEqual(self.named(), {"parameter": 4, "gradient": 4, "optimizer_state": 8})
 
     def test_torchrun(self):
         self.record(*torchrun(), FIT)
@@ -134,7 +139,7 @@ class RealPyTorch(unittest.TestCase):
         (oom,) = self.assert_exact()[0]["ooms"]
         self.assertEqual((oom["size"], oom["function"]), (1 << 40, "misbehave"))
         self.assertIs(oom["survived"], False)
-        self.assertEqual(len(self.added()["devices"][0]["held"]["optimizer_state"]), 8)
+        self.assertEqual(self.named()["optimizer_state"], 8)
 
     def test_one_rank_dies_and_torchrun_ends_the_other(self):
         self.record(*torchrun(), FIT, "rank-1-dies", status=1)
@@ -186,8 +191,8 @@ class RealPyTorch(unittest.TestCase):
 
     def test_the_shards_of_fsdp_are_held(self):
         self.record(FIT, "fsdp", options=["--steps=2"])
-        held = self.added()["devices"][0]["held"]
-        self.assertEqual((len(held["parameter"]), len(held["optimizer_state"])), (4, 8))
+        named = self.named()
+        self.assertEqual((named["parameter"], named["optimizer_state"]), (4, 8))
 
     def test_a_program_that_records_for_itself(self):
         self.record(FIT, "own")

@@ -1,14 +1,19 @@
 #include "load/schema/records.h"
 
 #include "load/schema/profiler_frame.h"
+#include "load/schema/recorder_frames.h"
 
 enum { LONGEST_JOINED_TEXT = 8192 };
+
+/* In the place of a FrameId, for a frame that is left out of its stacks. */
+#define RECORDERS_FRAME (NO_INDEX - 1)
 
 Records records_new(Store *store) {
     size_t dicts = interner_count(store_table(store, VALUE_DICT));
     return (Records){
         .store = store,
         .frames = id_map_new(store->arena, dicts),
+        .markers = NEW_ARRAY(store->arena, uint32_t, dicts),
         .stacks = id_map_new(store->arena, interner_count(store_table(store, VALUE_DICTS))),
         .contexts = id_map_new(store->arena, dicts),
     };
@@ -67,12 +72,17 @@ static FrameId read_frame(Records *records, Value dict) {
     if (key_count < 2 || fields.problem) {
         return NO_INDEX;
     }
+    FrameMark mark = recorder_frame_mark(file, function);
+    if (mark.is_recorders) {
+        return RECORDERS_FRAME;
+    }
+    records->markers[dict.bits] = mark.marker;
     Frame frame = {.line = line > 0 && line <= INT32_MAX ? (uint32_t)line : 0};
     if (field_string(&fields, KEY_FILENAME) == WORD_NONE && frame.line == 0) {
         frame = profiler_frame(records->symbols, function);
     } else {
         frame.file = add_text(records, file);
-        frame.function = add_text(records, function);
+        frame.function = symbols_add_string(records->symbols, function, mark.name_length);
         frame.fx_node = read_fx_node(records, &fields);
     }
     return symbols_add_frame(records->symbols, frame);
@@ -91,16 +101,26 @@ static FrameId frame_id(Records *records, Value dict) {
 /* NO_INDEX if the value is no list of frames. */
 static StackId read_frames(Records *records, Value list) {
     Store *store = records->store;
-    store->ids.count = 0;
+    IndexVec *frames = &store->ids;
+    frames->count = 0;
+    uint32_t marker = 0; /* the innermost */
     Value dict;
     for (ListWalk walk = list_walk(store, list); list_next(&walk, &dict);) {
         store_spend(store, 1, "a stack");
-        VEC_PUSH(store->arena, &store->ids, frame_id(records, dict));
-        if (VEC_LAST(&store->ids) == NO_INDEX) {
+        FrameId frame = frame_id(records, dict);
+        if (frame == NO_INDEX) {
             return NO_INDEX;
         }
+        if (frame != RECORDERS_FRAME) {
+            VEC_PUSH(store->arena, frames, frame);
+            marker = marker ? marker : records->markers[dict.bits];
+        }
     }
-    return is_list(list) ? symbols_add_stack(records->symbols, store->ids.items, store->ids.count)
+    if (marker != 0) {
+        VEC_RESERVE(store->arena, frames, 1);
+        return symbols_add_marked_stack(records->symbols, frames->items, frames->count, marker);
+    }
+    return is_list(list) ? symbols_add_stack(records->symbols, frames->items, frames->count)
                          : NO_INDEX;
 }
 

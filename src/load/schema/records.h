@@ -12,9 +12,10 @@
 typedef struct {
     Store *store;
     Symbols *symbols;
-    IdMap frames;   /* by dict */
-    IdMap stacks;   /* by list of dicts */
-    IdMap contexts; /* by the form of an entry */
+    IdMap frames;      /* by dict */
+    IdMap stacks;      /* by list of dicts */
+    IdMap contexts;    /* by the form of an entry */
+    uint32_t *markers; /* by dict, once it has been read as a frame */
     bool has_categories;
 } Records;
 

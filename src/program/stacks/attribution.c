@@ -3,6 +3,7 @@
 #include "base/key_ids.h"
 #include "base/ranking.h"
 #include "base/text.h"
+#include "program/stacks/stack_modules.h"
 
 #include <string.h>
 
@@ -261,8 +262,7 @@ Attribution *attribution_new(Arena *arena, const Snapshot *snapshot) {
     attribution->modules = module_tree_new(arena, &snapshot->facts);
     describe_frames(arena, attribution);
     find_sites(arena, attribution);
-    attribution->module_of_stack =
-        NEW_ARRAY(arena, ModuleId, interner_count(&snapshot->symbols.stacks));
+    attribution->module_of_stack = modules_of_stacks(arena, snapshot);
     return attribution;
 }
 

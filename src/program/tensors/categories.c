@@ -4,55 +4,6 @@
 
 #include <string.h>
 
-/* `snapviz record` asks the optimizers, which beats any inference. */
-static void apply_held_blocks(Inference *inference) {
-    const Device *device = inference->program->recording->device;
-    const Run *run = inference->program->run;
-    KeyIds addresses = {.arena = inference->scratch};
-    Category *held = NEW_ARRAY(inference->scratch, Category, device->held.count);
-    for (size_t i = 0; i < device->held.count; i++) {
-        held[key_id(&addresses, device->held.items[i].address)] = device->held.items[i].category;
-    }
-    for (size_t i = 0; i < request_count(run) && device->held.count > 0; i++) {
-        uint32_t id = request_at(run, i)->freed == NEVER
-                          ? key_lookup(&addresses, block_of(run, i).address)
-                          : NO_INDEX;
-        if (id != NO_INDEX) {
-            inference->categories[i] = (uint8_t)held[id];
-        }
-    }
-}
-
-/* Those of an optimizer that was gone by the end are known by the event that allocated them, and
- * those from before the trace by their address. */
-static void apply_earlier_blocks(Inference *inference) {
-    const Device *device = inference->program->recording->device;
-    const Run *run = inference->program->run;
-    struct {
-        KeyIds keys;
-        Category *categories;
-    } tables[2];
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        tables[i].keys = (KeyIds){.arena = inference->scratch};
-        tables[i].categories = NEW_ARRAY(inference->scratch, Category, device->held_earlier.count);
-    }
-    for (size_t i = 0; i < device->held_earlier.count; i++) {
-        const EarlierBlock *earlier = &device->held_earlier.items[i];
-        bool is_older = earlier->born == START;
-        uint64_t key = is_older ? earlier->block.address : (uint64_t)earlier->born;
-        tables[is_older].categories[key_id(&tables[is_older].keys, key)] = earlier->block.category;
-    }
-    for (size_t i = 0; i < request_count(run) && device->held_earlier.count > 0; i++) {
-        Moment born = request_at(run, i)->born;
-        bool is_older = born == START;
-        uint64_t key = is_older ? block_of(run, i).address : (uint64_t)born;
-        uint32_t id = key_lookup(&tables[is_older].keys, key);
-        if (id != NO_INDEX) {
-            inference->categories[i] = (uint8_t)tables[is_older].categories[id];
-        }
-    }
-}
-
 static void infer(Arena *arena, const Program *program, uint8_t *categories) {
     Arena *scratch = arena_new(arena);
     Inference inference = {scratch, program, categories, .gradients = {.ids = {.arena = scratch}},
@@ -63,13 +14,11 @@ static void infer(Arena *arena, const Program *program, uint8_t *categories) {
         }
     }
     infer_from_phases(&inference);
-    apply_earlier_blocks(&inference);
-    apply_held_blocks(&inference);
+    apply_recorded_categories(program->recording, categories);
     infer_standing_memory(&inference);
     infer_from_successors(&inference);
     infer_from_parameters(&inference);
-    apply_earlier_blocks(&inference);
-    apply_held_blocks(&inference);
+    apply_recorded_categories(program->recording, categories);
     arena_free(scratch);
 }
 

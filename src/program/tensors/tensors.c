@@ -36,6 +36,7 @@ void describe_tensors(Arena *arena, Account *account) {
     tensors->items = NEW_ARRAY(arena, Tensor, tensors->count);
     tensors->categories = NEW_ARRAY(arena, uint8_t, tensors->count);
     categorise(arena, account);
+    apply_recorded_labels(arena, account);
     for (size_t i = 0; i < program->passes.count; i++) {
         find_saved(account, &program->passes.items[i]);
         find_outputs(account, &program->passes.items[i]);

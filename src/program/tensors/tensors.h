@@ -66,7 +66,15 @@ static inline uint32_t tensor_of_failure(const Run *run, size_t failure) {
     return (uint32_t)(request_count(run) + failure);
 }
 
+/* The name, shape, dtype and holder that `snapviz record` saw a request to have, or NULL. */
+static inline const TensorLabel *label_of(const Account *account, uint32_t tensor) {
+    return known_label(&account->program->recording->known, tensor);
+}
+
+void apply_recorded_categories(const Recording *recording, uint8_t *categories);
+
 /* The stages of describe_tensors() that follow the categories. */
+void apply_recorded_labels(Arena *arena, Account *account);
 void find_scalings(Arena *arena, const Account *account);
 void find_scores(Arena *arena, const Account *account);
 

@@ -1,4 +1,4 @@
-"""A snapshot, with what a plain one lacks under the key "snapviz". docs/record.md lists it."""
+"""A snapshot, with what a plain one lacks under the key "snapviz". See docs/recorder-key.md."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from .optimizers import Optimizers, find_in_trace, still_live
+from .description import Description
+from .observer import Observer
 from .safety import before_calls, guarded
 
-VERSION = 1
+VERSION = 2
 
 
 @contextlib.contextmanager
@@ -43,9 +44,9 @@ class Facts:
     def __init__(self, torch: Any) -> None:
         self._torch = torch
         self._peaks: dict[int, dict[str, int]] = {}
-        self.optimizers = Optimizers(torch)
+        self._outside_at_oom: dict[int, int] = {}
+        self.observer = Observer(torch)
         self.ooms: collections.Counter[int] = collections.Counter()
-        self.max_entries = 0  # unknown
         # Training loops that log their memory reset the peaks every few steps.
         for name in ("_cuda_resetPeakMemoryStats", "_accelerator_resetPeakStats"):
             before_calls(torch._C, name, self._note_peaks)
@@ -58,7 +59,8 @@ class Facts:
         used = [d for d, peaks in sorted(self._peaks.items()) if peaks["reserved"] or self.ooms[d]]
         if not used:
             return None
-        held = self.optimizers.held_now()
+        self.observer.look_for_snapshot()
+        allocations = {device: self.observer.sightings.allocations(device) for device in used}
         with _without_lazy_imports(self._torch):
             snapshot: dict[str, Any] = self._torch.cuda.memory._snapshot()
         # Each snapshot leaves a mark in the trace of every device, the idle ones too.
@@ -69,10 +71,28 @@ class Facts:
             "version": VERSION,
             "torch_version": str(self._torch.__version__),
             "reason": reason,
-            "max_entries": self.max_entries,
-            "devices": [self._device_facts(device, snapshot, held) for device in used],
+            "max_entries": self.observer.sightings.max_entries,
+            "devices": [self._device_facts(device, allocations[device]) for device in used],
         }
+        with guarded("describe the program"):
+            description = Description(self.observer)
+            snapshot["snapviz"].update(description.of_program())
+            for facts in snapshot["snapviz"]["devices"]:
+                facts.update(description.of_device(facts["device"]))
         return snapshot
+
+    def note_oom(self, device: int) -> None:
+        """On the thread whose request failed, before anything is unwound."""
+        self.ooms[device] += 1
+        self.observer.look_at_oom()
+        with guarded("ask for the device's free memory"):
+            self._outside_at_oom[device] = self._outside(device)
+
+    def _outside(self, device: int) -> int:
+        """The CUDA context, libraries that allocate for themselves, and other processes."""
+        free, total = self._torch.cuda.mem_get_info(device)
+        stats = self._torch.cuda.memory_stats_as_nested_dict(device)
+        return int(total - free - stats["reserved_bytes"]["all"]["current"])
 
     def _note_peaks(self, device: int) -> None:
         stats = self._torch.cuda.memory_stats_as_nested_dict(device)
@@ -80,19 +100,18 @@ class Facts:
         for measure in peaks if stats else ():
             peaks[measure] = max(peaks[measure], stats[f"{measure}_bytes"]["all"]["peak"])
 
-    def _device_facts(self, device: int, snapshot: dict[str, Any], held: list[Any]) -> Any:
+    def _device_facts(self, device: int, allocations: int) -> Any:
         facts: dict[str, object] = {
             "device": device,
             "peak_allocated": self._peaks[device]["allocated"],
             "peak_reserved": self._peaks[device]["reserved"],
             "ooms": self.ooms[device],
+            "allocations": allocations,
         }
         with guarded("ask for the device's name and size"):
             properties = self._torch.cuda.get_device_properties(device)
             facts.update(device_name=properties.name, total_memory=properties.total_memory)
-        with guarded("find the optimizers' blocks"):
-            segments = [each for each in snapshot["segments"] if each["device"] == device]
-            facts["held"] = still_live([each for each in held if each.device == device], segments)
-            earlier = [each for each in self.optimizers.held_earlier() if each.device == device]
-            facts["held_earlier"] = find_in_trace(earlier, snapshot["device_traces"][device])
+        with guarded("ask for the device's free memory"):
+            at_oom = self._outside_at_oom.get(device)
+            facts["outside"] = self._outside(device) if at_oom is None else at_oom
         return facts

@@ -1,120 +1,133 @@
-"""Which blocks the optimizers hold. Nothing here keeps a tensor alive or runs on every step."""
+"""The optimizers: their options, the weights that they own, and their state."""
 
 from __future__ import annotations
 
-import collections
-import time
+import functools
 import weakref
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
-from .safety import before_calls, guarded
+from .modules import Modules
+from .peek import attributes, is_a, package_of
+from .sightings import Label, Seen
+from .sources import is_library_class
+from .tensors import Tensors, shape_of
 
-CATEGORIES = ("parameter", "gradient", "optimizer_state")
-MOST_REMEMBERED = 100_000
-BEFORE_THE_TRACE = -1
+DEEPEST_STATE = 3
 
 
-class Holding(NamedTuple):
-    category: str
-    device: int
-    address: int
-    size: int
-    time_us: int
+class OptimizerRecord:
+    """It outlives its optimizer, which is often local to main()."""
+
+    def __init__(self, optimizer: object, on_death: Callable[..., object]) -> None:
+        self.optimizer: Callable[[], Any] = weakref.ref(optimizer, on_death)
+        self.options: dict[str, object] = {}
+        self.owned: set[tuple[int, str]] = set()  # each weight's module's serial, and its name
+        self.loose_weights: list[dict[str, object]] = []  # those that are in no module
+
+
+def _groups(optimizer: object) -> list[dict[str, Any]]:
+    """Those that it stores. A wrapper's properties would lead to another optimizer's."""
+    groups: Any = attributes(optimizer).get("param_groups")
+    return [each for each in groups if is_a(each, dict)] if type(groups) is list else []
+
+
+def _parameters(optimizer: object) -> list[Any]:
+    return [each for group in _groups(optimizer) for each in group.get("params", ())]
+
+
+def _option(optimizer: object, name: str) -> bool | None:
+    """Whether any group has it on; None if none says."""
+    values = [group.get(name) for group in _groups(optimizer)]
+    said = [bool(value) for value in values if type(value) in (bool, int, float)]
+    return any(said) if said else None
+
+
+def _options(optimizer: object) -> dict[str, object]:
+    kind = type(optimizer)
+    return {
+        "class": kind.__name__,
+        "package": package_of(kind) if is_library_class(kind) else None,
+        "is_fused": bool(_option(optimizer, "fused")),
+        "uses_foreach": _option(optimizer, "foreach"),
+        "has_momentum": _option(optimizer, "momentum"),
+        "is_amsgrad": _option(optimizer, "amsgrad"),
+    }
 
 
 class Optimizers:
-    def __init__(self, torch: Any) -> None:
-        self._torch = torch
-        self._living: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
-        self._earlier: collections.deque[Holding] = collections.deque(maxlen=MOST_REMEMBERED)
-        self.is_recording = False
-        before_calls(torch.optim.Optimizer, "__init__", self._add)
-        # An optimizer that is local to main() is gone by the time of the last snapshot.
-        torch.optim.Optimizer.__del__ = lambda optimizer: self._remember(optimizer)
+    def __init__(self, tensors: Tensors, modules: Modules) -> None:
+        self._tensors = tensors
+        self._modules = modules
+        self._living: dict[int, OptimizerRecord] = {}
+        self._dead: list[OptimizerRecord] = []  # since the last one was made
+        self.has_run_backward = False
 
-    def held_now(self) -> list[Holding]:
-        holdings: list[Holding] = []
-        for reference in self._living.valuerefs():
-            optimizer = reference()
-            if optimizer is not None:
-                with guarded("read an optimizer"):
-                    holdings.extend(self._holdings(optimizer))
-        return holdings
+    def add(self, optimizer: object) -> None:
+        self._dead = []
+        forget = functools.partial(self._living.pop, id(optimizer))
+        self._living[id(optimizer)] = OptimizerRecord(optimizer, forget)
 
-    def held_earlier(self) -> list[Holding]:
-        return list(self._earlier)
+    def look_at_all(self, seen: Seen) -> None:
+        for record in self._living.copy().values():
+            self._look_at(record, record.optimizer(), seen)
 
-    def _add(self, optimizer: Any, *_args: object, **_kwargs: object) -> None:
-        self._living[id(optimizer)] = optimizer
+    def look_at_dying(self, optimizer: object, seen: Seen) -> None:
+        if _groups(optimizer):
+            record = OptimizerRecord(optimizer, lambda _: None)
+            self._look_at(record, optimizer, seen)
+            self._dead.append(record)
 
-    def _remember(self, optimizer: Any) -> None:
-        if self.is_recording:
-            with guarded("read an optimizer"):
-                self._earlier.extend(self._holdings(optimizer))
+    def forget_replaced(self) -> None:
+        """For when the program is seen at work."""
+        if self._living:
+            self._dead = []
 
-    def _holdings(self, optimizer: Any) -> Iterator[Holding]:
-        # Through vars(), to pass over wrappers whose properties lead to another optimizer.
-        fields = vars(optimizer)
-        parameters = [each for group in fields.get("param_groups", ()) for each in group["params"]]
-        gradients = [each.grad for each in parameters if each.is_leaf]
-        now_us = time.time_ns() // 1000
-        for category, values in zip(CATEGORIES, (parameters, gradients, fields.get("state"))):
-            for storage in self._storages(values):
-                if storage.device.type == "cuda" and storage.nbytes() > 0:
-                    address = storage.data_ptr()
-                    yield Holding(category, storage.device.index, address, storage.nbytes(), now_us)
+    def records(self) -> list[OptimizerRecord]:
+        return [each for each in [*self._dead, *self._living.copy().values()] if each.options]
 
-    def _storages(self, value: Any) -> Iterator[Any]:
-        parts: list[Any] = []
-        if isinstance(value, dict):
-            parts = list(value.values())
-        elif isinstance(value, (list, tuple)):
-            parts = list(value)
-        elif not isinstance(value, self._torch.Tensor):
-            return
-        elif hasattr(value, "__tensor_flatten__"):  # a DTensor, or a quantised state
-            parts = [getattr(value, name) for name in value.__tensor_flatten__()[0]]
-        elif value.layout == self._torch.strided:
-            yield value.untyped_storage()
-        for part in parts:
-            yield from self._storages(part)
+    def _look_at(self, record: OptimizerRecord, optimizer: object, seen: Seen) -> None:
+        parameters = [each for each in _parameters(optimizer) if is_a(each, self._tensors.kind)]
+        state: Any = attributes(optimizer).get("state")
+        # By id, since looking a tensor up would compare it, and would add to a defaultdict.
+        states = {id(k): v for k, v in list(dict.items(state))} if is_a(state, dict) else {}
+        record.loose_weights = []
+        for parameter in parameters:
+            label = self._label_of(record, parameter)
+            seen.note(self._tensors.places(parameter), label)
+            seen.note(self._tensors.gradient_places(parameter), label._replace(category="gradient"))
+            label = label._replace(category="optimizer_state")
+            self._note_state(states.get(id(parameter)), label, seen)
+        if parameters:
+            record.options = _options(optimizer)
+            record.options["has_stepped"] = self._has_stepped(parameters, states)
 
+    def _label_of(self, record: OptimizerRecord, parameter: Any) -> Label:
+        weight = self._modules.weight_of(parameter)
+        if weight:
+            record.owned.add((weight.module.serial, weight.name))
+            return Label("parameter", weight.module, weight.name)
+        for place in self._tensors.places(parameter)[:1]:
+            size = place.shape.size()
+            facts = {"bytes": size, "device": place.device, "is_trained": parameter.requires_grad}
+            record.loose_weights.append({**shape_of(parameter).as_plain(), **facts})
+        return Label("parameter")
 
-def still_live(holdings: list[Holding], segments: list[Any]) -> dict[str, list[int]]:
-    """Addresses by category. Another thread may have freed a block since it was looked at."""
-    sizes = {
-        block["address"]: block["requested_size"]
-        for segment in segments
-        for block in segment["blocks"]
-        if block["state"] == "active_allocated"
-    }
-    held: dict[str, list[int]] = {category: [] for category in CATEGORIES}
-    for holding in holdings:
-        if sizes.get(holding.address) == holding.size:
-            held[holding.category].append(holding.address)
-            del sizes[holding.address]
-    return held
+    def _note_state(self, value: Any, label: Label, seen: Seen, depth: int = 0) -> None:
+        if is_a(value, self._tensors.kind):
+            seen.note(self._tensors.places(value), label)
+        elif depth < DEEPEST_STATE and is_a(value, dict):
+            for key, part in list(dict.items(value)):
+                is_named = label.name and type(key) is str
+                named = label._replace(name=f"{label.name}.{key}") if is_named else label
+                self._note_state(part, named, seen, depth + 1)
+        elif depth < DEEPEST_STATE and type(value) in (list, tuple):
+            for part in value:
+                self._note_state(part, label, seen, depth + 1)
 
-
-def find_in_trace(holdings: list[Holding], trace: list[Any]) -> dict[str, list[list[int]]]:
-    """[address, the event that allocated the block] by category, since addresses are reused."""
-    held: dict[str, list[list[int]]] = {category: [] for category in CATEGORIES}
-    if not holdings or not trace or "time_us" not in trace[0]:
-        return held
-    allocations: dict[int, list[int]] = {holding.address: [] for holding in holdings}
-    for number, event in enumerate(trace):
-        if event["action"] == "alloc" and event["addr"] in allocations:
-            allocations[event["addr"]].append(number)
-    seen = set()
-    for holding in holdings:
-        before = (n for n in allocations[holding.address] if trace[n]["time_us"] <= holding.time_us)
-        born = max(before, default=BEFORE_THE_TRACE)
-        if born == BEFORE_THE_TRACE:
-            fits = trace[0]["time_us"] <= holding.time_us
-        else:
-            fits = trace[born]["size"] == holding.size
-        if fits and (holding.address, born) not in seen:
-            seen.add((holding.address, born))
-            held[holding.category].append([holding.address, born])
-    return held
+    def _has_stepped(self, parameters: list[Any], states: dict[int, Any]) -> bool | None:
+        """Yes once its state is whole. A step of plain SGD leaves nothing to tell it by."""
+        if not any(states.values()):
+            return None if self.has_run_backward else False
+        with_gradient = (each for each in parameters if self._tensors.gradient_places(each))
+        return all(states.get(id(each)) for each in with_gradient)

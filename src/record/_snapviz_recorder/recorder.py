@@ -85,7 +85,7 @@ class Recorder:
             if not self._program_records:
                 self._start_history()
             self._pid = os.getpid()
-            self._facts.optimizers.is_recording = True
+            self._facts.observer.is_recording = True
             self._torch._C._cuda_attach_out_of_memory_observer(self._on_oom)
             # The children of multiprocessing end this way, and run no atexit.
             before_calls(os, "_exit", self._on_os_exit)
@@ -103,7 +103,7 @@ class Recorder:
             self._set_history(stacks=_settings.stacks, max_entries=_settings.max_entries)
         except RuntimeError:  # PyTorch cannot unwind C++ stacks on every processor
             self._set_history(stacks="python", max_entries=_settings.max_entries)
-        self._facts.max_entries = _settings.max_entries
+        self._facts.observer.sightings.max_entries = _settings.max_entries
         self._is_on = True
 
     def _set_history(self, **options: object) -> None:
@@ -162,7 +162,7 @@ class Recorder:
 
     def _finish(self) -> None:
         self._dump("exit", self._endings.ending(), then=self._stop)
-        self._facts.optimizers.is_recording = False
+        self._facts.observer.is_recording = False
 
     def _on_os_exit(self, status: int) -> None:
         self._endings.note_exit(status)
@@ -177,7 +177,7 @@ class Recorder:
     def _on_oom(self, device: int, *_sizes: int) -> None:
         """PyTorch calls this with the OOM in the trace, before anything is unwound."""
         with guarded("record an out-of-memory error"):
-            self._facts.ooms[device] += 1
+            self._facts.note_oom(device)
             if sum(self._facts.ooms.values()) <= OOMS_WRITTEN_AT_ONCE:
                 self._dump("oom")
             if self._is_on and not self._is_pausing:
@@ -230,7 +230,7 @@ class Recorder:
         if not self._program_records:
             say("note: the program records for itself, so its settings hold")
             self._program_records = True
-            self._facts.max_entries = 0
+            self._facts.observer.sightings.max_entries = 0
             if self._chose_symbolizer:
                 os.environ.pop(SYMBOLIZER, None)
             if self._is_on:

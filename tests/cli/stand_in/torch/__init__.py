@@ -4,12 +4,16 @@ Each tensor gets a segment of its own on a device of 1 GiB. tests/rig/run.sh tes
 """
 
 import collections
+import contextlib
 import sys
 import time
 from types import SimpleNamespace
 
+from . import nn as nn
+
 __version__ = "0.0.stand-in"
 CAPACITY = 1 << 30
+OUTSIDE = 0
 strided = "strided"
 
 
@@ -17,24 +21,37 @@ class OutOfMemoryError(RuntimeError):
     pass
 
 
+def _frames():
+    frames, frame = [], sys._getframe()
+    while frame := frame.f_back:
+        code = frame.f_code
+        if code.co_filename != __file__:
+            frames.append(dict(filename=code.co_filename, line=frame.f_lineno, name=code.co_name))
+    return frames
+
+
 class _Allocator:
     def __init__(self):
         self.live = {}
         self.peak = 0
+        self.served = 0
         self.trace = None
         self.observers = []
         self.snapshots = 0
 
     def log(self, action, size, **fields):
         if self.trace is not None:
-            frames = [{"filename": "train.py", "line": 1, "name": "main"}]
+            frames = _frames()
             time_us = time.time_ns() // 1000
             self.trace.append(
                 dict(action=action, size=size, stream=0, time_us=time_us, frames=frames, **fields)
             )
 
+    def free_bytes(self):
+        return CAPACITY - OUTSIDE - sum(self.live.values())
+
     def allocate(self, size):
-        free = CAPACITY - sum(self.live.values())
+        free = self.free_bytes()
         if size > free:
             self.log("oom", size, device_free=free)
             for observer in self.observers:
@@ -42,6 +59,7 @@ class _Allocator:
             raise OutOfMemoryError
         address = next(a for a in range(CAPACITY, 1 << 50, CAPACITY) if a not in self.live)
         self.live[address] = size
+        self.served += 1
         self.peak = max(self.peak, sum(self.live.values()))
         self.log("segment_alloc", size, addr=address)
         self.log("alloc", size, addr=address)
@@ -59,8 +77,9 @@ class _Allocator:
         self.peak = sum(self.live.values())
 
     def stats(self, device):
-        peak = {"all": {"peak": 0 if device else self.peak}}
-        return {"allocated_bytes": peak, "reserved_bytes": peak}
+        size = {"all": {"peak": 0 if device else self.peak, "current": sum(self.live.values())}}
+        served = {"all": {"allocated": 0 if device else self.served}}
+        return {"allocated_bytes": size, "reserved_bytes": size, "allocation": served}
 
     def snapshot(self):
         hasattr(sys.modules[__name__], "_inductor")
@@ -91,29 +110,50 @@ def _init():
 
 
 class Tensor:
-    layout = strided
-    device = SimpleNamespace(type="cuda", index=0)
-    is_leaf = True
-    grad = None
-    address = None
+    """Rows of 1 MiB of float32."""
 
-    def __init__(self, mebibytes):
-        _init()
-        self.size = mebibytes << 20
-        self.address = allocator.allocate(self.size)
+    __slots__ = ("grad", "grad_fn", "requires_grad", "shape", "size", "address", "base")
+    layout = strided
+    dtype = "torch.float32"
+    is_leaf = True
+    is_nested = False
+
+    def __init__(self, mebibytes, requires_grad=False, base=None, is_cuda=True):
+        self.grad = self.grad_fn = self.address = None
+        self.requires_grad, self.base = requires_grad, base
+        self.shape, self.size = (mebibytes, 1 << 18), mebibytes << 20
+        if is_cuda and not base:
+            self.cuda()
 
     def __del__(self):
         if self.address and not sys.is_finalizing():
             allocator.free(self.address)
 
-    def untyped_storage(self):
-        return self
+    def cuda(self):
+        _init()
+        self.address = allocator.allocate(self.size)
+
+    def first_row(self):
+        return Tensor(1, base=self)
+
+    @property
+    def is_cuda(self):
+        return bool(self.data_ptr())
 
     def data_ptr(self):
-        return self.address
+        return (self.base or self).address
 
-    def nbytes(self):
-        return self.size
+    def dim(self):
+        return len(self.shape)
+
+    def element_size(self):
+        return 4
+
+    def storage_offset(self):
+        return 0
+
+    def get_device(self):
+        return 0
 
 
 _step_hooks = []
@@ -138,6 +178,14 @@ def __getattr__(name):
     print("imported torch._inductor")
 
 
+def is_grad_enabled():
+    return True
+
+
+def is_autocast_enabled():
+    return False
+
+
 def _disable_dynamo(function):
     function.is_disabled = True  # PyTorch's also marks it, which a bound method does not allow
     return function
@@ -151,11 +199,18 @@ _C = SimpleNamespace(
     _cuda_record_memory_history=allocator.set_history,
     _cuda_attach_out_of_memory_observer=allocator.observers.append,
     _cuda_resetPeakMemoryStats=allocator.reset_peak,
+    _cuda_memoryStats=allocator.stats,
+    _current_graph_task_id=lambda: -1,
+    _get_tracing_state=lambda: None,
+    _dynamo=SimpleNamespace(eval_frame=SimpleNamespace(set_eval_frame=id, skip_code=id)),
+    DisableTorchFunction=contextlib.nullcontext,
 )
 cuda = SimpleNamespace(
     init=_init,
     _lazy_call=_queued_calls.append,
     device_count=lambda: 2,
+    current_device=lambda: 0,
+    mem_get_info=lambda _: (allocator.free_bytes(), CAPACITY),
     get_device_properties=lambda _: SimpleNamespace(name="Stand-in", total_memory=CAPACITY),
     memory_stats_as_nested_dict=allocator.stats,
     reset_peak_memory_stats=lambda: _C._cuda_resetPeakMemoryStats(0),
@@ -163,6 +218,8 @@ cuda = SimpleNamespace(
         _record_memory_history=_record_memory_history, _snapshot=allocator.snapshot
     ),
 )
+autograd = SimpleNamespace(backward=lambda make_gradients: make_gradients())
+compiler = SimpleNamespace(is_compiling=lambda: False)
 distributed = SimpleNamespace(is_available=lambda: False)
 optim = sys.modules["torch.optim"] = SimpleNamespace(Optimizer=Optimizer)
 sys.modules["torch.optim.optimizer"] = SimpleNamespace(

@@ -1,0 +1,133 @@
+"""Puts each module's identity into PyTorch's own stacks, and notes how the models are called.
+
+A module is called through its marker: a copy of PyTorch's `Module.__call__` that differs only in
+its name. src/load/schema/recorder_frames.c reads that name, and gives the frame its old one back.
+"""
+
+from __future__ import annotations
+
+import sys
+import types
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .modules import Modules, Node
+from .peek import attributes, is_a
+from .sightings import Seen
+from .tensors import Shape, shape_of
+
+MARK = " (module "
+# The reader has three bytes for a serial.
+LAST_SERIAL = (1 << 24) - 1
+DEEPEST_INPUT = 3
+INPUTS_TRIED = 8
+
+
+class Call(NamedTuple):
+    is_in_training_mode: bool
+    first_input: Shape | None
+
+
+class Calls:
+    def __init__(self, torch: Any, modules: Modules) -> None:
+        self._torch = torch
+        self._modules = modules
+        self._original = torch.nn.Module.__call__
+        self._passing_markers: dict[str, Callable[..., Any]] = {}
+        self._first_entries: dict[tuple[int, bool], Node] = {}
+        self.training: Call | None = None
+        self.evaluation: Call | None = None
+        self.inference: Call | None = None
+        self.saw_autocast = False
+        self.saw_checkpointing = False
+
+    def mark(self, node: Node, seen: Seen) -> None:
+        """At a module's first call. One that no other module called keeps getting enter()."""
+        is_inner = self._look_at_callers()
+        self.saw_autocast |= self._torch.is_autocast_enabled()
+        is_new = node.root is None
+        if is_new and is_inner and not self._has_own_weights(node):
+            node.shortcut = self._original  # it was made on the fly, and is part of its caller
+            return
+        if is_new:
+            self._modules.survey_new()
+        root = node.root or node
+        if is_new or not (is_inner or root.is_for_gpu):
+            self._modules.weigh(self._modules.tree_of(root), seen)
+        node.marker = self._marker_of(node)
+        if is_inner:
+            node.shortcut = node.marker
+
+    def enter(self, node: Node, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Lightning calls a model's parts and not the model. The first of them stands for it."""
+        root, has_grad = node.root or node, self._torch.is_grad_enabled()
+        first = self._first_entries.setdefault((root.serial, has_grad), node)
+        if (node is not first and node is not root) or self._torch._C._get_tracing_state():
+            return
+        self.saw_autocast |= self._torch.is_autocast_enabled()
+        is_in_training_mode = attributes(node.module()).get("training") is True
+        call = Call(is_in_training_mode, self._first_tensor([*args, *kwargs.values()]))
+        if has_grad and root.is_trained:
+            self.training = call
+        elif root.is_trained and not is_in_training_mode:
+            self.evaluation = call
+        else:
+            self.inference = call
+
+    def _look_at_callers(self) -> bool:
+        """Whether a module's call is under way."""
+        frame: types.FrameType | None = sys._getframe()
+        while frame and MARK not in frame.f_code.co_name:
+            self.saw_checkpointing |= frame.f_globals.get("__name__") == "torch.utils.checkpoint"
+            frame = frame.f_back
+        return frame is not None
+
+    def _has_own_weights(self, node: Node) -> bool:
+        """Whether it or a module below it, which no survey has placed yet, has a parameter."""
+        stored = attributes(node.module())
+        children = stored.get("_modules")
+        ids = map(id, list(children.values())) if children and is_a(children, dict) else ()
+        inner = (self._modules.living.get(each) for each in ids)
+        return bool(stored.get("_parameters")) or any(
+            each and each.serial != node.serial and not each.root and self._has_own_weights(each)
+            for each in inner
+        )
+
+    def _marker_of(self, node: Node) -> Callable[..., Any]:
+        """A loss that is made anew for each step would otherwise be a new model each time."""
+        stored = attributes(node.module())
+        is_alone = not (node.parent or node.weights or stored.get("_modules"))
+        if is_alone and node.class_name in self._passing_markers:
+            return self._passing_markers[node.class_name]
+        marker = self._original if node.serial > LAST_SERIAL else self._new_marker(node)
+        node.was_called = True
+        if is_alone:
+            self._passing_markers[node.class_name] = marker
+        return marker
+
+    def _new_marker(self, node: Node) -> Callable[..., Any]:
+        original = self._original
+        name = f"{original.__code__.co_name}{MARK}{node.serial}, {node.path})"
+        code = original.__code__.replace(co_name=name)
+        return types.FunctionType(code, original.__globals__, closure=original.__closure__)
+
+    def _first_tensor(self, values: list[Any], depth: int = 0) -> Shape | None:
+        for value in values[:INPUTS_TRIED]:
+            if type(value) is self._torch.Tensor:
+                if not value.is_nested and value.dim() > 0:
+                    return shape_of(value)
+            elif depth < DEEPEST_INPUT:
+                found = self._first_tensor(_parts(value), depth + 1)
+                if found:
+                    return found
+        return None
+
+
+def _parts(value: Any) -> list[Any]:
+    if is_a(value, dict):
+        return list(dict.values(value))
+    if is_a(value, list):
+        return list.__getitem__(value, slice(INPUTS_TRIED))
+    if is_a(value, tuple):
+        return list(tuple.__getitem__(value, slice(INPUTS_TRIED)))
+    return list(attributes(value).values())  # a tokenizer's or a graph library's batch

@@ -1,0 +1,24 @@
+/* What `snapviz record` saw of single requests. It looks only now and then, so most have nothing.
+ */
+#ifndef SNAPVIZ_REPLAY_KNOWN_H
+#define SNAPVIZ_REPLAY_KNOWN_H
+
+#include "base/key_ids.h"
+#include "model/facts.h"
+
+typedef struct {
+    KeyIds requests;
+    VEC(TensorLabel) labels; /* by the request's id in `requests`: all its sightings, merged */
+} KnownTensors;
+
+/* NULL if the request was never seen. */
+static inline const TensorLabel *known_label(const KnownTensors *known, size_t request) {
+    uint32_t id = known->labels.count > 0 ? key_lookup(&known->requests, request) : NO_INDEX;
+    return id == NO_INDEX ? NULL : &known->labels.items[id];
+}
+
+static inline uint32_t known_request(const KnownTensors *known, size_t position) {
+    return (uint32_t)known->requests.keys.items[position];
+}
+
+#endif
