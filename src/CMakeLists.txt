@@ -9,7 +9,7 @@ function(embed name what)
 endfunction()
 
 embed(page_script "-DSCRIPT=${web}/shell/main.js")
-embed(page_style "-DSOURCES=${web}/shell/page.css|${web}/shell/controls.css")
+embed(page_style "-DSOURCES=${web}/shell/page.css|${web}/shell/controls.css|${web}/modules/modules.css")
 
 add_executable(snapviz-glyphs font/extract_glyphs.c)
 target_include_directories(snapviz-glyphs PRIVATE .)

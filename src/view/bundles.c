@@ -10,6 +10,7 @@ typedef struct {
     uint64_t traits;
     StackId free_stack;
     ContextId context;
+    ModuleId module;
     uint32_t family;
     ForecastSet forecasts;
     bool is_set;
@@ -32,7 +33,7 @@ static uint32_t find_family(Merger *merger, Likeness likeness) {
     Merged *merged = &merger->merged;
     uint32_t family = interner_lookup(&merger->likenesses, &likeness, sizeof likeness);
     if (family == NO_INDEX) {
-        /* Late families keep only their site and bands, of which there are far fewer. */
+        /* Late families keep only their site, module and bands, of which there are far fewer. */
         if (merged->families.count >= merger->family_limit / 2) {
             likeness.stack = likeness.free_stack = likeness.context = 0;
             merged->is_partial = true;
@@ -66,11 +67,13 @@ static void merge_allocation(Merger *merger, size_t index, StackId free_stack) {
     Latest *latest = &merger->latest[request->stack];
     uint64_t traits = group_traits(device, index);
     ForecastSet forecasts = forecasts_of_request(merger->forecasts, index);
-    if (!latest->is_set || latest->forecasts != forecasts || latest->traits != traits ||
-        latest->free_stack != free_stack || latest->context != request->context) {
+    ModuleId module = request_module(device, index);
+    if (!latest->is_set || latest->module != module || latest->forecasts != forecasts ||
+        latest->traits != traits || latest->free_stack != free_stack ||
+        latest->context != request->context) {
         uint32_t family =
             find_family(merger, likeness_of(device, merger->bands, merger->forecasts, index));
-        *latest = (Latest){traits, free_stack, request->context, family, forecasts, true};
+        *latest = (Latest){traits, free_stack, request->context, module, family, forecasts, true};
     }
     merger->merged.allocations++;
     if (latest->family == NO_INDEX) {

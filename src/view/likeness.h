@@ -11,6 +11,7 @@ typedef struct {
     StackId free_stack;
     ContextId context;
     SiteId site;
+    ModuleId module;
     uint32_t forecasts; /* a ForecastSet */
     uint8_t bands[(BAND_GROUPINGS + 3) / 4 * 4];
 } Likeness;
@@ -19,8 +20,11 @@ typedef struct {
 static inline Likeness likeness_of(const DeviceStudy *device, const Bands *bands,
                                    const Forecasts *forecasts, size_t index) {
     const Request *request = request_at(device->run, index);
-    Likeness likeness = {request->stack, freeing_stack(device->recording, request),
-                         request->context, site_of(device->study->attribution, request),
+    Likeness likeness = {request->stack,
+                         freeing_stack(device->recording, request),
+                         request->context,
+                         site_of(device->study->attribution, request),
+                         request_module(device, index),
                          forecasts_of_request(forecasts, index)};
     for (int grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
         likeness.bands[grouping] = band_of(&bands[grouping], index);

@@ -91,11 +91,12 @@ static bool is_wrapper(const TreeNode *node) {
            node->largest_child > 0;
 }
 
-/* The class of a list says nothing, and its members are as good as its parent's own. */
+bool is_list_class(const char *name) {
+    return name && (text_equal(name, "ModuleList") || text_equal(name, "ModuleDict"));
+}
+
 static bool is_list(const TreeNode *node) {
-    const char *class_name = node->row.module->class_name;
-    return node->parent != NO_INDEX && class_name &&
-           (text_equal(class_name, "ModuleList") || text_equal(class_name, "ModuleDict"));
+    return node->parent != NO_INDEX && is_list_class(node->row.module->class_name);
 }
 
 /* A module holds no less than those within it, and wins a tie, so it is chosen before them. */

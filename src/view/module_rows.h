@@ -15,6 +15,8 @@ typedef enum {
 } ModuleShare;
 
 ModuleShare share_of_category(Category category);
+/* The class of a list says nothing, and its members are as good as its parent's own. */
+bool is_list_class(const char *name);
 
 typedef struct {
     const ModuleTotal *module; /* NULL for the remainder */

@@ -6,13 +6,20 @@
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
 #include "render/text/headroom.h"
+#include "render/text/module_table.h"
 #include "render/text/savings_table.h"
 #include "render/text/summary_tables.h"
 #include "render/text/warnings.h"
 #include "render/write/document.h"
 #include "workload/layout.h"
 
-enum { TOP_SITES = 15, TOP_RANGES = 20, USUAL_MARKUP_SIZE = 128 << 10, MANY_STACKS = 20000 };
+enum {
+    TOP_SITES = 15,
+    MODULE_ROWS = 14,
+    TOP_RANGES = 20,
+    USUAL_MARKUP_SIZE = 128 << 10,
+    MANY_STACKS = 20000
+};
 
 static void write_warnings(Out *out, const InputSummary *input) {
     for (size_t i = 0; i < input->warnings.count; i++) {
@@ -74,11 +81,20 @@ static void write_sites_table(Out *out, const SiteTotalVec *sites) {
     }
 }
 
+static void write_modules(Out *out, const ModuleTotalVec *modules, const char *caption) {
+    section_open(out, "modules", "Model", caption);
+    modules_table(out, modules, MODULE_ROWS);
+    section_close(out);
+}
+
 void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device,
                          const char *why) {
     lead_write(out, device, NULL);
     document_note(out, why);
     write_warnings(out, input);
+    if (device->modules.count > 1) {
+        write_modules(out, &device->modules, "at the peak");
+    }
     write_savings(out, device);
     write_findings(out, device);
     section_open(out, "sites", "Top sites", "at the peak");
@@ -118,6 +134,19 @@ static void write_sites(Out *out, const Scene *scene) {
     arena_free(scratch);
 }
 
+static void write_modules_at_focus(Out *out, const Scene *scene) {
+    Arena *scratch = arena_new(out->arena);
+    ModuleTotalVec modules = module_totals(scratch, scene->device, scene->focus);
+    write_modules(out, &modules, view_caption(out->arena, scene, VIEW_FLAMEGRAPH));
+    arena_free(scratch);
+}
+
+static void write_names_hint(Out *out) {
+    out_raw(out,
+            "<p class=\"sv-note sv-names-hint\">This file names no modules. To see memory by "
+            "module and tensor, record with <code>snapviz record -- python train.py</code></p>\n");
+}
+
 static void write_segments(Out *out, const Scene *scene) {
     write_view(out, scene, VIEW_SEGMENTS, "segments");
     if (scene->axis && scene->device->study->snapshot->tells.allocator) {
@@ -145,6 +174,11 @@ static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *d
     }
     write_warnings(out, &device->study->summary);
     if (view == VIEW_REPORT) {
+        if (has_modules(&device->study->attribution->modules)) {
+            write_modules_at_focus(out, scene);
+        } else {
+            write_names_hint(out);
+        }
         write_savings(out, device->summary);
         write_findings(out, device->summary);
     }

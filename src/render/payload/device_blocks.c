@@ -27,6 +27,7 @@ static uint32_t kind_id(Encoder *encoder, Kind kind) {
                     : ABSENT);
     payload_put(payload, KIND_CONTEXT, payload_context(stacks, likeness.context));
     payload_put(payload, KIND_SITE, payload_site(stacks, likeness.site));
+    payload_put(payload, KIND_MODULE, listed_module(encoder, likeness.module));
     payload_put(payload, KIND_IS_AMOUNT, kind.is_amount);
     payload_put(payload, KIND_FORECASTS, likeness.forecasts);
     for (size_t grouping = 0; grouping < BAND_GROUPINGS; grouping++) {
@@ -95,14 +96,16 @@ static void write_merged(Encoder *encoder) {
 static void write_failure(Encoder *encoder, const Oom *oom, int64_t stop) {
     Event event = recorded_event(encoder->device->recording, (Moment)oom->event);
     Likeness likeness = {event.stack, .context = event.context,
-                         .site = event_site(encoder->device, (Moment)oom->event)};
+                         .site = event_site(encoder->device, (Moment)oom->event),
+                         .module =
+                             encoder->device->study->attribution->module_of_stack[event.stack]};
     Payload *payload = encoder->payload;
     payload_put(payload, FAILURE_STOP, stop);
     payload_put(payload, FAILURE_KIND, kind_id(encoder, (Kind){oom->size, oom->size, likeness}));
     payload_put(payload, FAILURE_DEVICE_FREE, max_i64(oom->device_free, ABSENT));
     payload_put(payload, FAILURE_CACHED_FREE, max_i64(oom->cached_free, ABSENT));
     payload_put(payload, FAILURE_LARGEST_FREE, max_i64(oom->largest_free_block, ABSENT));
-    payload_put(payload, FAILURE_VERDICT, oom->verdict);
+    payload_put(payload, FAILURE_CAUSE, oom->cause);
 }
 
 void device_blocks_write(Encoder *encoder) {

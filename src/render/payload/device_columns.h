@@ -26,6 +26,7 @@ typedef enum {
     KIND_FREE_STACK,
     KIND_CONTEXT,
     KIND_SITE,
+    KIND_MODULE,
     KIND_IS_AMOUNT,
     KIND_FORECASTS,
     KIND_FIRST_BAND, /* then one for each of the other BAND_GROUPINGS */
@@ -71,7 +72,7 @@ typedef enum {
     FAILURE_DEVICE_FREE,
     FAILURE_CACHED_FREE,
     FAILURE_LARGEST_FREE,
-    FAILURE_VERDICT,
+    FAILURE_CAUSE,
 
     PERIOD_EVENT,
     PERIOD_EVENTS,

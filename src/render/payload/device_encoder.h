@@ -21,6 +21,7 @@ typedef struct {
     KeyIds addresses;
     uint32_t *address_ranks;
     Totals *kept_change; /* by stop */
+    size_t module_limit; /* only the first so many modules are listed */
 } Encoder;
 
 /* The first stop at or after a moment. */
@@ -42,5 +43,9 @@ void device_blocks_write(Encoder *encoder);
 /* The steps and then the phases. */
 void device_periods_write(Encoder *encoder);
 void device_forecasts_write(Encoder *encoder);
+/* The modules, and the columns of the model's table. */
+void device_modules_write(Encoder *encoder);
+/* The module itself, or else the nearest one around it that is listed. */
+ModuleId listed_module(const Encoder *encoder, ModuleId module);
 
 #endif

@@ -89,9 +89,9 @@ static void describe_names(JsonWriter *json) {
         json_put_text(json, NULL, action_name(action));
     }
     json_close(json, ']');
-    json_open(json, "verdicts", '[');
-    for (Verdict verdict = 0; verdict < VERDICT_UNKNOWN; verdict++) {
-        json_put_text(json, NULL, verdict_name(verdict));
+    json_open(json, "causes", '[');
+    for (Cause cause = 0; cause < CAUSE_UNKNOWN; cause++) {
+        json_put_text(json, NULL, cause_phrase(&(Oom){.cause = cause}));
     }
     json_close(json, ']');
 }

@@ -179,6 +179,7 @@ static bool try_to_write(Out *out, const Scene *scene, size_t limit, size_t budg
         .payload = payload_new(arena, device_columns, DEVICE_COLUMN_COUNT),
         .kinds = {.arena = arena},
         .addresses = {.arena = arena},
+        .module_limit = limit,
     };
     encoder.stops = (Sampler){encoder.excerpt.moments.items, encoder.excerpt.moments.count, 0};
     encoder.kept_change = NEW_ARRAY(arena, Totals, encoder.stops.count + 1);
@@ -195,6 +196,7 @@ static bool try_to_write(Out *out, const Scene *scene, size_t limit, size_t budg
     write_spans(&encoder);
     device_periods_write(&encoder);
     device_forecasts_write(&encoder);
+    device_modules_write(&encoder);
     payload_stacks_finish(&encoder.stacks, out->sources);
     describe_excerpt(&encoder, scene->focus);
     device_header_write(&encoder.payload->json, scene, min_size(limit, MOST_RANGES));

@@ -6,6 +6,7 @@ import { FRAME_MODES } from "../shell/session.js";
 import { Store } from "../shell/store.js";
 import { element, part, parts, toolsOf } from "../widgets/dom.js";
 import { changeText, sizeText } from "../widgets/format.js";
+import { NO_SELECTION } from "../widgets/site_links.js";
 import { DIMMED, px } from "../widgets/svg.js";
 import { changesFlame, selectedChange } from "./changes_flame.js";
 
@@ -52,7 +53,7 @@ function selectionSummary(payload, state) {
  */
 export function linkComparison(panel, payload, linked, plots) {
   const { header, columns } = payload;
-  const defaults = { frames: String(header.frames), invert: false, root: "", q: "", site: "" };
+  const defaults = { frames: String(header.frames), invert: false, root: "", ...NO_SELECTION };
   const store = new Store(defaults, linked, (key, value) => {
     if (key === "root") return isFlameAddress(value, header.labels.length);
     return key !== "frames" || FRAME_MODES.includes(`${value}`);
@@ -62,7 +63,12 @@ export function linkComparison(panel, payload, linked, plots) {
     toolsOf(section).append(search);
     changesFlame(section, payload, store);
   }
-  const line = selectionLine(store, search, () => selectionSummary(payload, store.state));
+  const line = selectionLine(
+    store,
+    search,
+    () => store.state.site,
+    () => selectionSummary(payload, store.state),
+  );
   const bar = element("div", { class: "sv-bar" }, line);
   part(panel, "section").before(bar);
   store.watch(["q", "site"], () => (bar.hidden = line.hidden));

@@ -1,5 +1,6 @@
 /* The rows that a flamegraph can have above its stacks, as src/view/flame.c adds them. */
 
+import { nameBelow, OUTSIDE_MODULES } from "../model/modules.js";
 import { addressText, bandsOf, MERGED_NAME } from "../model/queries.js";
 import { SegmentLayout } from "../segments/layout.js";
 
@@ -55,6 +56,26 @@ function heldBlock({ model, matches }, block, groups) {
     bytes,
     matched: matches?.blocks[block] ? bytes : 0,
   };
+}
+
+/**
+ * Its groups are folds, each within its parent.
+ * @param {Session} session
+ * @returns {TopLevel}
+ */
+function byModule(session) {
+  const { moduleTree: tree, kinds, header } = session.model;
+  const { modules } = header;
+  const memberOfFold = new Map(modules.map(({ fold }, id) => [fold, id]));
+  const groupsOf = (/** @type {number} */ kind) => {
+    const path = tree.pathTo(kinds.module[kind]);
+    return path.length > 0 ? path.map((id) => modules[id].fold) : [0];
+  };
+  const nameOf = (/** @type {number} */ fold) => {
+    const id = memberOfFold.get(fold);
+    return id ? nameBelow(modules[id].folded, modules[tree.parents[id]].folded) : OUTSIDE_MODULES;
+  };
+  return { held: () => heldByKind(session, groupsOf), nameOf };
 }
 
 /**
@@ -136,6 +157,7 @@ export function topLevelNames({ header }) {
  */
 export function topLevelNamed(session, name) {
   const { model } = session;
+  if (name === "module") return byModule(session);
   if (name === "allocation") return byAllocation(session);
   if (name === "segment") return bySegment(session);
   if (name === NO_TOP_LEVEL || name === "site") {

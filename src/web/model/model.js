@@ -10,6 +10,7 @@
 
 import { readBlocks } from "./blocks.js";
 import { positionOfTime } from "./clock.js";
+import { ModuleTree } from "./modules.js";
 import { slicePeriods } from "./periods.js";
 
 /**
@@ -45,13 +46,16 @@ import { slicePeriods } from "./periods.js";
  * @property {string} topLevel the grouping that the flamegraph opens with, or empty
  * @property {string} frames
  * @property {string[]} actions
- * @property {string[]} verdicts
+ * @property {string[]} causes of an OOM
  * @property {string[]} labels the names of frames and sites
  * @property {string[]} files
  * @property {Record<number, string>} fxNodes by label
  * @property {Record<number, string>} sourceLines by label
  * @property {Record<number, string>} packages by the label of a site
  * @property {Context[]} contexts
+ * @property {import("./modules.js").Module[]} modules the first stands for none
+ * @property {Band[]} shares the columns of the model's table
+ * @property {number[]} shareOfCategory by the category's band
  * @property {string[]} lanes the names of pools with their streams
  * @property {Record<string, Band[]>} bands by grouping, from the bottom up
  * @property {Range[]} ranges
@@ -87,7 +91,7 @@ import { slicePeriods } from "./periods.js";
  * @property {Blocks} blocks
  * @property {{ size: Float64Array, rounding: Float64Array, stack: Float64Array,
  *   freeStack: Float64Array, context: Float64Array, site: Float64Array, isAmount: Float64Array,
- *   forecasts: Float64Array }} kinds
+ *   module: Float64Array, forecasts: Float64Array }} kinds
  *   `forecasts` has a bit for each that frees it sooner or shrinks it
  * @property {(grouping: string) => Float64Array} bandOfKind
  * @property {{ operator: Float64Array, caller: Float64Array }} stacks labels, or -1
@@ -103,8 +107,9 @@ import { slicePeriods } from "./periods.js";
  *   each with the highest totals within it
  * @property {{ kind: Float64Array, count: Float64Array }} families all the merged allocations
  * @property {{ stop: Float64Array, deviceFree: Float64Array, cachedFree: Float64Array,
- *   largestFree: Float64Array, verdict: Float64Array }} failures -1 where not recorded
+ *   largestFree: Float64Array, cause: Float64Array }} failures -1 where not recorded
  * @property {number[]} oomStops
+ * @property {ModuleTree} moduleTree
  * @property {import("./periods.js").Periods} steps
  * @property {import("./periods.js").Periods} phases
  * @property {{ distance: Float64Array, bytes: Float64Array }} shifts where each forecast's
@@ -208,6 +213,7 @@ export function buildModel({ header, columns }) {
     gaps: columnGroup(columns, "gap"),
     families: columnGroup(columns, "family"),
     failures: columnGroup(columns, "failure"),
+    moduleTree: new ModuleTree(header.modules),
     oomStops: [...columns.failureStop],
     steps: slicePeriods(periods, 0, header.stepCount),
     phases: slicePeriods(periods, header.stepCount),

@@ -1,6 +1,7 @@
-/* Which blocks are selected: those of one line of code, those that a change takes away, or those
-   that a query matches by function, file, source text, metadata or address. */
+/* Which blocks are selected: those of a line of code or a module, those that a change takes away,
+   or those that a query matches by any name, by source text, by metadata or by address. */
 
+import { groupOfKey } from "./modules.js";
 import { addressText } from "./queries.js";
 
 /** @typedef {import("./model.js").Model} Model */
@@ -56,14 +57,17 @@ function stackTest(model, labels) {
 
 /**
  * @param {Model} model
- * @param {boolean[]} labels
+ * @param {(text: string) => boolean} contains
  * @param {boolean[]} contexts
  */
-function matchKinds(model, labels, contexts) {
+function matchKinds(model, contains, contexts) {
   const { kinds } = model;
-  const inStack = stackTest(model, labels);
+  const inStack = stackTest(model, matchLabels(model, contains));
+  const modules = model.moduleTree.within(({ name, folded, className }) =>
+    [name, folded, className].some(contains),
+  );
   const byBirth = kinds.stack.map((stack, kind) =>
-    Number(contexts[kinds.context[kind]] || inStack(stack)),
+    Number(contexts[kinds.context[kind]] || modules[kinds.module[kind]] || inStack(stack)),
   );
   const byFreeAlone = kinds.freeStack.map((stack, kind) =>
     Number(!byBirth[kind] && inStack(stack)),
@@ -147,6 +151,18 @@ export function matchSite(model, site) {
 
 /**
  * @param {Model} model
+ * @param {string} key a ModuleGroup's
+ */
+export function matchModule(model, key) {
+  const modules = model.moduleTree.flagsOf(groupOfKey(key));
+  return matchesOfKinds(
+    model,
+    model.kinds.module.map((module) => modules[module]),
+  );
+}
+
+/**
+ * @param {Model} model
  * @param {import("./forecasts.js").Forecast} forecast
  */
 export function matchForecast(model, { index }) {
@@ -165,7 +181,7 @@ export function matchQuery(model, text) {
   if (!query) return null;
   const contains = (/** @type {string} */ candidate) => candidate.toLowerCase().includes(query);
   const contexts = matchContexts(model, contains);
-  const { kinds, byFreeAlone } = matchKinds(model, matchLabels(model, contains), contexts);
+  const { kinds, byFreeAlone } = matchKinds(model, contains, contexts);
   const blocks = blocksOfKinds(model, kinds);
   extras.block.forEach((block, i) => {
     if (block >= 0 && contexts[extras.context[i]]) blocks[block] = 1;

@@ -1,6 +1,8 @@
 /* The buttons that choose a change: beside the advice at the top, and in the table of savings. */
 
+import { SELECTION } from "../shell/session.js";
 import { button, element, part, parts } from "../widgets/dom.js";
+import { NO_SELECTION } from "../widgets/site_links.js";
 
 /** @typedef {import("../shell/session.js").Session} Session */
 
@@ -13,7 +15,7 @@ import { button, element, part, parts } from "../widgets/dom.js";
  */
 function changeButton({ store, state }, timeline, change, label) {
   const node = button(label, () => {
-    store.set({ change: state.change === change ? "" : change, q: "", site: "" });
+    store.set({ ...NO_SELECTION, change: state.change === change ? "" : change });
     if (state.change) part(timeline, ".sv-figure").scrollIntoView({ block: "nearest" });
   });
   store.watch(["change"], () => (node.ariaPressed = `${state.change === change}`));
@@ -42,15 +44,16 @@ function linkSavingsTable(section, timeline, session) {
  */
 function forecastNote(session) {
   const note = element("p", { class: "sv-forecast-note" });
-  session.store.watch(["change", "q", "site"], () => {
-    const { forecast, state } = session;
+  session.store.watch([...SELECTION], () => {
+    const { forecast } = session;
     note.hidden = !forecast;
     if (!forecast) return;
-    const isHighlighted = !state.site && !state.q.trim();
     const sentences = [
       `${forecast.action}.`,
       "The bold line is what would then be allocated.",
-      isHighlighted ? "The blocks that it frees sooner or makes smaller are highlighted." : "",
+      session.highlightsForecast
+        ? "The blocks that it frees sooner or makes smaller are highlighted."
+        : "",
       forecast.assumption && `The figure assumes that ${forecast.assumption}.`,
     ];
     note.replaceChildren(

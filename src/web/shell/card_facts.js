@@ -83,12 +83,21 @@ function failureFacts({ header, failures, stops }, failure, stream) {
     sizeText(column[failure] < 0 ? null : column[failure]);
   return {
     "Failed at": `event ${countText(stops.event[failures.stop[failure]])}`,
-    Verdict: header.verdicts[failures.verdict[failure]] ?? "",
+    Cause: header.causes[failures.cause[failure]] ?? "",
     Stream: header.hasSegments ? stream : "",
     "Free on the device": known(failures.deviceFree),
     "Free in the cache": known(failures.cachedFree),
     "Largest free block": known(failures.largestFree),
   };
+}
+
+/**
+ * @param {Model} model
+ * @param {number} block
+ */
+function moduleText({ header, kinds, blocks }, block) {
+  const { name, className } = header.modules[kinds.module[blocks.kind[block]]];
+  return className && className !== name ? `${name} (${className})` : name;
 }
 
 /**
@@ -101,6 +110,7 @@ export function cardFacts(model, block) {
   const size = model.blocks.size[block];
   const failure = failureOf(model, block);
   const facts = {
+    Module: moduleText(model, block),
     Size: `${sizeText(size)} (${exactText(size)})`,
     ...(failure < 0
       ? blockFacts(model, block, context.stream)

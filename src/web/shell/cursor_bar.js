@@ -10,6 +10,7 @@ import {
   sizeText,
 } from "../widgets/format.js";
 import { hedgeOf } from "../model/forecasts.js";
+import { groupOfKey } from "../model/modules.js";
 import { stopName, stopOfEvent, totalAt } from "../model/queries.js";
 import { searchBox, selectionLine } from "./selection.js";
 import { stepButtons } from "./step_buttons.js";
@@ -130,7 +131,7 @@ function calleesRemark({ model, holdings, state }) {
 function matchSummary(session) {
   const { model, selected: matches, holdings, stop, forecast, state } = session;
   if (!matches) return "";
-  if (forecast && !state.site && !state.q.trim()) return forecastSummary(session, forecast);
+  if (forecast && session.highlightsForecast) return forecastSummary(session, forecast);
   const { keptCount, firstBundle } = model.blocks;
   const failures = matches.blocks.subarray(keptCount, firstBundle).reduce((sum, m) => sum + m, 0);
   const failed = failures > 0 ? `, ${counted(failures, "failed request")}` : "";
@@ -147,10 +148,24 @@ function matchSummary(session) {
 }
 
 /** @param {Session} session */
+function selectionName({ model, state }) {
+  return state.module
+    ? model.moduleTree.nameOf(groupOfKey(state.module))
+    : state.site || state.change;
+}
+
+/** @param {Session} session */
 export function cursorBar(session) {
   const { model, store } = session;
   const cursor = model.header.eventCount > 0 ? stepper(session) : [];
-  const search = searchBox(store, "Search code, 0x…, metadata");
-  const selection = selectionLine(store, search, () => matchSummary(session));
+  const subjects =
+    model.header.modules.length > 1 ? "modules, tensors, code" : "code, 0x…, metadata";
+  const search = searchBox(store, `Search ${subjects}`);
+  const selection = selectionLine(
+    store,
+    search,
+    () => selectionName(session),
+    () => matchSummary(session),
+  );
   return element("div", { class: "sv-bar" }, ...cursor, readout(session), search, selection);
 }

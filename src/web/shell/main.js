@@ -2,6 +2,7 @@
 
 import { linkOverview, markShownRank } from "../ranks/overview.js";
 import { button, chooser, element, parts, toolsOf } from "../widgets/dom.js";
+import { NO_SELECTION } from "../widgets/site_links.js";
 import { makeSortable } from "../widgets/tables.js";
 import { startPanel } from "./panel.js";
 
@@ -47,7 +48,8 @@ class Page {
     // With nothing in focus, keys go to the document.
     const scope = this.ownsAddress ? document.documentElement : this.root;
     scope.addEventListener("keydown", (event) => this.closeCard(event), { capture: true });
-    if (this.ownsAddress) addEventListener("hashchange", () => this.followLink());
+    // This event comes at once, whereas a pending link could overwrite the address before "hashchange".
+    if (this.ownsAddress) addEventListener("popstate", () => this.followLink());
     // A site's link may be opened in another tab, which needs to know the panel.
     this.root.addEventListener("pointerdown", ({ target }) => {
       if (!(target instanceof HTMLAnchorElement) || !target.closest(".sv-panel")) return;
@@ -97,7 +99,7 @@ class Page {
    */
   async openFromOverview(index, site) {
     await this.open(index);
-    if (site) this.store?.set({ site, q: "" });
+    if (site) this.store?.set({ ...NO_SELECTION, site });
     const panel = this.panels[index];
     if (panel.getBoundingClientRect().top > innerHeight / 2) panel.scrollIntoView();
   }

@@ -7,13 +7,14 @@ import { deviceFlame } from "../flame/device_flame.js";
 import { buildModel } from "../model/model.js";
 import { readPayload } from "../model/payload.js";
 import { stopName } from "../model/queries.js";
+import { ModulesView } from "../modules/modules.js";
 import { linkSavings } from "../savings/savings.js";
 import { segmentsView } from "../segments/segments.js";
 import { sitesView } from "../sites/sites.js";
 import { TimelineView } from "../timeline/timeline.js";
 import { element, part, parts } from "../widgets/dom.js";
 import { FixedPlot } from "../widgets/fixed_plot.js";
-import { activateSiteLinks } from "../widgets/site_links.js";
+import { activateSiteLinks, NO_SELECTION } from "../widgets/site_links.js";
 import { cursorBar } from "./cursor_bar.js";
 import { inspector } from "./inspector.js";
 import { addSaveButtons } from "./save.js";
@@ -66,7 +67,13 @@ function linkViews(panel, session) {
     new TimelineView(section, session);
     linkSavings(panel, section, session);
   }
-  const atCursor = { flamegraph: deviceFlame, sites: sitesView, segments: segmentsView };
+  /** @type {Record<string, (section: HTMLElement, session: Session) => void>} */
+  const atCursor = {
+    modules: (section) => new ModulesView(section, session),
+    flamegraph: deviceFlame,
+    sites: sitesView,
+    segments: segmentsView,
+  };
   for (const [view, start] of Object.entries(atCursor)) {
     for (const section of sectionsOf(view)) {
       start(section, session);
@@ -101,7 +108,7 @@ async function startViews(panel, linked) {
   if (!payload) {
     fitPlots(panel);
     const rows = parts(panel, '[data-view="sites"] [data-site]');
-    const store = new Store({ site: "", q: "" }, linked, () => true);
+    const store = new Store(NO_SELECTION, linked, () => true);
     return { store, sites: rows.map((link) => link.dataset.site ?? "") };
   }
   if (payload.header.isComparison) return linkComparison(panel, payload, linked, fitPlots(panel));

@@ -1,7 +1,8 @@
-/* The controls for what is highlighted, which is a search's matches, one site, or what a change
-   takes away. */
+/* The controls for what is highlighted, which is a search's matches, a site, a module, or what a
+   change takes away. */
 
 import { button, element } from "../widgets/dom.js";
+import { NO_SELECTION } from "../widgets/site_links.js";
 
 /** @typedef {import("../widgets/site_links.js").SiteStore} SiteStore */
 
@@ -11,7 +12,7 @@ import { button, element } from "../widgets/dom.js";
  */
 export function searchBox(store, hint) {
   const input = element("input", { type: "search", placeholder: hint, "aria-label": hint });
-  input.addEventListener("input", () => store.set({ q: input.value, site: "" }));
+  input.addEventListener("input", () => store.set({ ...NO_SELECTION, q: input.value }));
   store.watch(["q"], () => {
     if (input.value !== store.state.q) input.value = store.state.q;
   });
@@ -22,22 +23,23 @@ export function searchBox(store, hint) {
  * A line that names the selection and totals it, while there is one.
  * @param {SiteStore} store
  * @param {HTMLElement} search takes the focus when the line goes
+ * @param {() => string} nameOf what is selected, if that is no search
  * @param {() => string} summary
  */
-export function selectionLine(store, search, summary) {
+export function selectionLine(store, search, nameOf, summary) {
   const name = element("b");
   const total = element("output", { class: "sv-matches" });
   const clear = button("Clear", () => {
-    store.set({ q: "", site: "", ...(store.state.change ? { change: "" } : {}) });
+    store.set({ ...NO_SELECTION, ...(store.state.change ? { change: "" } : {}) });
     search.focus({ preventScroll: true });
   });
   const line = element("div", { class: "sv-selected" }, name, total, clear);
   store.watch(null, () => {
-    const { site, q, change = "" } = store.state;
-    const selected = site || q.trim() || change;
+    const query = store.state.q.trim();
+    const selected = query || nameOf();
     line.hidden = !selected;
     line.dataset.selected = selected;
-    name.hidden = !site && q.trim() !== "";
+    name.hidden = query !== "";
     name.textContent = name.hidden ? "" : selected;
     total.textContent = line.hidden ? "" : summary();
   });

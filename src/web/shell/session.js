@@ -3,15 +3,17 @@
 import { NO_TOP_LEVEL, topLevelNames } from "../flame/top_levels.js";
 import { isFlameAddress } from "../flame/tree.js";
 import { forecastNamed } from "../model/forecasts.js";
+import { groupOfKey } from "../model/modules.js";
 import { holdingsAt, isInTeardown, stopOfEvent } from "../model/queries.js";
-import { matchForecast, matchQuery, matchSite } from "../model/search.js";
+import { matchForecast, matchModule, matchQuery, matchSite } from "../model/search.js";
 import { TimelineAxis } from "../timeline/axis.js";
+import { NO_SELECTION } from "../widgets/site_links.js";
 import { Store } from "./store.js";
 
 export const FRAME_MODES = ["user", "python", "all"];
 export const AXES = ["time", "events"];
 /** The keys that decide what is highlighted. */
-export const SELECTION = /** @type {const} */ (["q", "site", "change"]);
+export const SELECTION = /** @type {const} */ (["q", "site", "module", "change"]);
 
 /**
  * The keys are those of the URL fragment.
@@ -28,7 +30,8 @@ export const SELECTION = /** @type {const} */ (["q", "site", "change"]);
  * @property {string} root the labels that lead to the flamegraph's zoomed box, joined by dots
  * @property {string} q the search
  * @property {string} site the selected site, which takes the place of a search
- * @property {string} change the forecast that is drawn; a site or a search takes over its highlight
+ * @property {string} module likewise, the key of the selected ModuleGroup
+ * @property {string} change the forecast that is drawn; any of those three takes over its highlight
  * @property {number} pin a block or failed request, or -1
  */
 
@@ -52,8 +55,7 @@ export class Session {
       frames: header.frames,
       invert: false,
       root: "",
-      q: "",
-      site: "",
+      ...NO_SELECTION,
       change: "",
       pin: -1,
     };
@@ -72,9 +74,7 @@ export class Session {
     // These watchers come first, so the views always find what they work out up to date.
     this.store.watch(["change"], () => (this.forecast = forecastNamed(model, this.state.change)));
     this.store.watch([...SELECTION], () => {
-      const { q, site } = this.state;
-      this.selected = site ? matchSite(model, site) : matchQuery(model, q);
-      this.selected ??= this.forecast && matchForecast(model, this.forecast);
+      this.selected = this.findSelected();
       // With nothing to make stand out, dimming would only hide the pictures.
       this.matches = this.selected?.blocks.includes(1) ? this.selected : null;
     });
@@ -84,12 +84,25 @@ export class Session {
     });
   }
 
+  get highlightsForecast() {
+    const { q, site, module } = this.state;
+    return this.forecast !== null && !q.trim() && !site && !module;
+  }
+
+  findSelected() {
+    const { model, state, forecast } = this;
+    if (state.site) return matchSite(model, state.site);
+    if (state.module) return matchModule(model, state.module);
+    return matchQuery(model, state.q) ?? (forecast && matchForecast(model, forecast));
+  }
+
   /**
    * @param {string} key
    * @param {import("./store.js").Setting} value
    */
   accepts(key, value) {
     if (key === "root") return isFlameAddress(value, this.model.header.labels.length);
+    if (key === "module") return groupOfKey(`${value}`).anchor in this.model.header.modules;
     if (key === "pin")
       return Number.isInteger(value) && Number(value) < this.model.blocks.firstBundle;
     /** @type {Record<string, unknown[]>} */

@@ -2,7 +2,10 @@
 
 import { element, parts } from "./dom.js";
 
-/** @typedef {import("../shell/store.js").Store<any>} SiteStore its state has `site` and `q` */
+/** @typedef {import("../shell/store.js").Store<any>} SiteStore its state has NO_SELECTION's keys */
+
+/** One thing is selected at a time: a search's matches, a site or a module. */
+export const NO_SELECTION = { q: "", site: "", module: "" };
 
 /**
  * @param {HTMLElement} link
@@ -40,7 +43,7 @@ export function activateSiteLinks(scope, store, canSelect) {
     const site = /** @type {HTMLElement} */ (event.target).dataset?.site;
     if (site === undefined) return;
     event.preventDefault();
-    store.set({ site: site === store.state.site ? "" : site, q: "" });
+    store.set({ ...NO_SELECTION, site: site === store.state.site ? "" : site });
   });
 }
 
