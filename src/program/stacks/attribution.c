@@ -1,5 +1,6 @@
 #include "program/stacks/attribution.h"
 
+#include "base/home.h"
 #include "base/key_ids.h"
 #include "base/ranking.h"
 #include "base/text.h"
@@ -59,12 +60,12 @@ static FileInfo *describe_files(Arena *arena, Arena *scratch, const Symbols *sym
             files[file].kind = file_kind(string_of(symbols, file), files[file].normalised);
             files[file].package_path =
                 package_path(string_of(symbols, file), files[file].normalised);
-            count_tails(&tails, string_of(symbols, file));
+            count_tails(&tails, without_homes(scratch, string_of(symbols, file)));
             VEC_PUSH(scratch, &seen, file);
         }
     }
     for (size_t i = 0; i < seen.count; i++) {
-        const char *path = string_of(symbols, seen.items[i]);
+        const char *path = without_homes(scratch, string_of(symbols, seen.items[i]));
         const char *cell = cell_name(scratch, path);
         files[seen.items[i]].short_name =
             cell ? cell : shorten(scratch, shortest_unique_tail(&tails, path), LONGEST_NAME);

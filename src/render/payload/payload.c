@@ -9,7 +9,7 @@ enum { DEFLATE_LEVEL = 1 };
 Payload *payload_new(Arena *arena, const ColumnSpec *specs, size_t count) {
     Payload *payload = NEW(arena, Payload);
     payload->arena = arena;
-    payload->header = (Out){.arena = arena, .dialect = DIALECT_JSON};
+    payload->header = (Out){.arena = arena, .dialect = DIALECT_JSON, .is_page_data = true};
     payload->json.out = &payload->header;
     payload->columns = NEW_ARRAY(arena, Column, count);
     payload->column_count = count;

@@ -1,6 +1,7 @@
 #include "render/payload/payload_stacks.h"
 
 #include "render/payload/device_columns.h"
+#include "render/payload/payload_files.h"
 #include "workload/layout.h"
 
 enum { DEEPEST_PATH = 400 };
@@ -100,11 +101,12 @@ static void write_labels(PayloadStacks *stacks, const SourceLines *sources) {
         payload_put(stacks->payload, LABEL_IS_USERS, role == ROLE_USER);
     }
     payload_labels(stacks->payload, &texts, sources);
-    json_open(json, "files", '[');
+    TextVec paths = {0};
     for (size_t i = 0; i < files.keys.count; i++) {
-        json_put_text(json, NULL, string_of(symbols, (StringId)files.keys.items[i]));
+        VEC_PUSH(files.arena, &paths, string_of(symbols, (StringId)files.keys.items[i]));
     }
-    json_close(json, ']');
+    cut_to_projects(files.arena, &paths);
+    json_put_texts(json, "files", &paths);
     json_open(json, "fxNodes", '{');
     for (size_t i = 0; i < stacks->labels.keys.count; i++) {
         StringId fx_node = frame_of(symbols, frames[stacks->labels.keys.items[i]])->fx_node;

@@ -1,5 +1,6 @@
 #include "render/write/out.h"
 
+#include "base/home.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -89,6 +90,9 @@ static bool escape(Dialect dialect, uint32_t c, const char *start, const char *a
 }
 
 void out_text(Out *out, const char *text) {
+    if (out->dialect == DIALECT_HTML || out->is_page_data) {
+        text = without_homes(out->arena, text);
+    }
     const char *end = text + strlen(text);
     const char *unwritten = text;
     for (const char *at = text; at < end;) {

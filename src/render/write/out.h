@@ -1,7 +1,8 @@
 /* The one way that text leaves the program.
  *
  * out_format() takes its format as trusted markup, and escapes every %s for the output's dialect.
- * So text from an input stays text unless someone calls out_raw() on it. */
+ * So text from an input stays text unless someone calls out_raw() on it. Pages are passed
+ * around, so the home folders in their text become "~". */
 #ifndef SNAPVIZ_RENDER_WRITE_OUT_H
 #define SNAPVIZ_RENDER_WRITE_OUT_H
 
@@ -28,8 +29,9 @@ typedef struct Sink {
 typedef struct {
     Arena *arena;
     Dialect dialect;
-    Sink *sink;     /* NULL to keep everything in `buffer` */
-    bool color;     /* for DIALECT_TERMINAL */
+    Sink *sink;        /* NULL to keep everything in `buffer` */
+    bool is_page_data; /* JSON that goes into a page */
+    bool color;        /* for DIALECT_TERMINAL */
     size_t columns; /* of the terminal; 0 for a file or a pipe, whose bytes must not depend on it */
     const SourceLines *sources; /* NULL without --source */
     CharVec buffer;
