@@ -6,7 +6,11 @@
 enum { LONGEST_JOINED_TEXT = 8192 };
 
 /* In the place of a FrameId, for a frame that is left out of its stacks. */
-#define RECORDERS_FRAME (NO_INDEX - 1)
+#define LEFT_OUT (NO_INDEX - 1)
+
+/* Newer PyTorch routes some operators through Python, in this folder. Those frames are inside the
+ * operator, and would give the backward pass, which has no Python frames, a site of their own. */
+static const char operator_router[] = "/torch/_native/";
 
 Records records_new(Store *store) {
     size_t dicts = interner_count(store_table(store, VALUE_DICT));
@@ -73,8 +77,8 @@ static FrameId read_frame(Records *records, Value dict) {
         return NO_INDEX;
     }
     FrameMark mark = recorder_frame_mark(file, function);
-    if (mark.is_recorders) {
-        return RECORDERS_FRAME;
+    if (mark.is_recorders || strstr(file, operator_router)) {
+        return LEFT_OUT;
     }
     records->markers[dict.bits] = mark.marker;
     Frame frame = {.line = line > 0 && line <= INT32_MAX ? (uint32_t)line : 0};
@@ -111,7 +115,7 @@ static StackId read_frames(Records *records, Value list) {
         if (frame == NO_INDEX) {
             return NO_INDEX;
         }
-        if (frame != RECORDERS_FRAME) {
+        if (frame != LEFT_OUT) {
             VEC_PUSH(store->arena, frames, frame);
             marker = marker ? marker : records->markers[dict.bits];
         }

@@ -88,9 +88,14 @@ static const CueRule rules[] = {
 
     {NATIVE, "torch::autograd::Engine::*", {PHASE_BACKWARD}},
     {NATIVE, "torch::autograd::deleteNode*", {.cues = CUE_GRAPH_DELETED}},
+    /* Since PyTorch 2.13 a graph is deleted by its nodes' own destructors. */
+    {NATIVE, "torch::autograd::Node::~Node*", {.cues = CUE_GRAPH_DELETED}},
+    {NATIVE, "torch::autograd::Node::decref_pyobject*", {.cues = CUE_GRAPH_DELETED}},
+    {NATIVE, "torch::autograd::SavedVariable::~SavedVariable*", {.cues = CUE_GRAPH_DELETED}},
     {NATIVE, "c10d::Reducer::initialize_buckets*", {.cues = CUE_BUCKET}},
     {NATIVE, "at::cuda::getCurrentCUDABlasHandle*", {.cues = CUE_WORKSPACE}},
     {NATIVE, "at::cuda::getCUDABlasLtWorkspace*", {.cues = CUE_WORKSPACE}},
+    {NATIVE, "at::cuda::allocateCUDABlasWorkspace*", {.cues = CUE_WORKSPACE}},
     {NATIVE, "at::native::generate_and_filter_plans*", {.cues = CUE_PROBE}},
     {NATIVE, "at::native::run_conv_plan*", {.cues = CUE_PROBE}},
     {NATIVE, "at::native::slow_conv2d*", {.cues = CUE_PER_SAMPLE}},

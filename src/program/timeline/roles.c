@@ -14,10 +14,23 @@ static bool is_second_workspace(const Run *run, uint32_t index) {
            request->freed >= before->freed;
 }
 
+/* The newest PyTorch keeps none: each addmm asks for cuBLASLt's after its result, and gives it back
+ * before anything else is asked for. */
+static bool is_passing_workspace(const Program *program, uint32_t index) {
+    const Request *request = request_at(program->run, index);
+    if (request->size != CUBLASLT_WORKSPACE || index == 0 || !is_traced(request) ||
+        program->cues->has_native_frames) {
+        return false;
+    }
+    const Request *result = request_at(program->run, index - 1);
+    return result->stack == request->stack && result->freed > request->freed &&
+           request->freed - request->born <= 1;
+}
+
 bool is_workspace(const Program *program, uint32_t request) {
     return request_has(program, request, CUE_WORKSPACE) ||
            request_at(program->run, request)->size == CUBLAS_WORKSPACE ||
-           is_second_workspace(program->run, request);
+           is_second_workspace(program->run, request) || is_passing_workspace(program, request);
 }
 
 bool applies_weight(const Program *program, uint32_t request) {
