@@ -16,7 +16,9 @@ static void mark_rules_of_recording(Arena *arena, const char *path, bool *has_fi
     }
 }
 
-/* These need DeepSpeed, cuDNN or the profiler, which the recordings lack. */
+#define ZERO "deepspeed/runtime/zero/"
+
+/* These need DeepSpeed, bitsandbytes, cuDNN or the profiler, which the recordings lack. */
 static const struct {
     FrameInfo frame;
     const char *function;
@@ -24,6 +26,24 @@ static const struct {
     uint32_t cues;
 } unrecorded[] = {
     {{ROLE_USER, "deepspeed/runtime/engine.py"}, "step", PHASE_OPTIMIZER, CUE_OPTIMIZER},
+    {{ROLE_USER, ZERO "partitioned_param_coordinator.py"},
+     "fetch_sub_module",
+     PHASE_OTHER,
+     CUE_GATHER},
+    {{ROLE_USER, ZERO "partition_parameters.py"},
+     "_partition_param",
+     PHASE_SETUP,
+     CUE_MODULE_SETUP},
+    {{ROLE_USER, ZERO "stage3.py"},
+     "_create_fp16_partitions_with_defragmentation",
+     PHASE_SETUP,
+     CUE_MODULE_SETUP},
+    {{ROLE_USER, ZERO "stage3.py"}, "_create_fp32_partitions", PHASE_SETUP, CUE_STATE},
+    {{ROLE_USER, ZERO "stage3.py"}, "_setup_for_real_optimizer", PHASE_SETUP, CUE_BUCKET},
+    {{ROLE_USER, "bitsandbytes/optim/optimizer.py"},
+     "init_state",
+     PHASE_OPTIMIZER,
+     CUE_OPTIMIZER | CUE_STATE},
     {{ROLE_NATIVE}, "Optimizer.zero_grad#SGD.zero_grad", PHASE_ZERO_GRAD, CUE_ZERO_GRAD},
     {{ROLE_NATIVE}, "Optimizer.step#SGD.step", PHASE_OPTIMIZER, CUE_OPTIMIZER},
     {{ROLE_NOISE}, "nn.Module: Linear_0", PHASE_FORWARD},

@@ -95,7 +95,8 @@ static FrameInfo describe_frame(Attribution *attribution, Arena *scratch, const 
         return info;
     }
     const char *line = frame->line ? arena_printf(scratch, "%u", frame->line) : "?";
-    info.role = file->kind == FILE_USER ? ROLE_USER : ROLE_PLUMBING;
+    bool is_users = file->kind == FILE_USER && !is_wrapper(info.package_path, function);
+    info.role = is_users ? ROLE_USER : ROLE_PLUMBING;
     info.is_launcher = is_launcher(info.package_path);
     info.is_autotuning = is_autotuning(info.package_path, function);
     info.label =

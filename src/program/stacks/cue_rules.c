@@ -32,6 +32,7 @@ static const CueRule rules[] = {
     {"torch/optim/", "step", {PHASE_OPTIMIZER, CUE_OPTIMIZER | CUE_TORCH_OPTIMIZER}},
     {"torch/optim/optimizer.py", "wrapper", {PHASE_OPTIMIZER, CUE_OPTIMIZER}},
     {"torch/amp/grad_scaler.py", "step", {PHASE_OPTIMIZER}},
+    {"bitsandbytes/optim/", "init_state", {PHASE_OPTIMIZER, CUE_OPTIMIZER | CUE_STATE}},
     {"deepspeed/runtime/", "step", {PHASE_OPTIMIZER, CUE_OPTIMIZER}},
 
     {"", "backward", {PHASE_BACKWARD}},
@@ -64,6 +65,12 @@ static const CueRule rules[] = {
     {"torch/distributed/fsdp/", "_init_*", {PHASE_SETUP, CUE_MODULE_SETUP}},
     {"torch/distributed/fsdp/", "foreach_reduce", {.cues = CUE_SHARDING}},
     {"torch/distributed/fsdp/", "_post_backward_hook", {.cues = CUE_SHARDING}},
+    {"deepspeed/runtime/zero/partitioned_param_coordinator.py", "*", {.cues = CUE_GATHER}},
+    {"deepspeed/runtime/zero/", "_partition_param", {PHASE_SETUP, CUE_MODULE_SETUP}},
+    {"deepspeed/runtime/zero/", "_create_fp16_partitions*", {PHASE_SETUP, CUE_MODULE_SETUP}},
+    /* Only the optimizer reads the master copy of a shard, so it counts as its state. */
+    {"deepspeed/runtime/zero/", "_create_fp32_partitions", {PHASE_SETUP, CUE_STATE}},
+    {"deepspeed/runtime/zero/", "_setup_for_real_optimizer", {PHASE_SETUP, CUE_BUCKET}},
     {"torch/nn/modules/module.py", "_apply", {PHASE_SETUP, CUE_MODULE_SETUP}},
     {"torch/nn/parameter.py", "*", {PHASE_SETUP, CUE_MODULE_SETUP}},
     {"torch/nn/modules/", "__init__", {PHASE_SETUP, CUE_MODULE_SETUP}},
@@ -107,13 +114,13 @@ static const CueRule rules[] = {
     {NATIVE, "aten::_safe_softmax", {.cues = CUE_SOFTMAX}},
     {NATIVE, "aten::sum", {.cues = CUE_DROPS_INPUT}},
     {NATIVE, "aten::mean", {.cues = CUE_DROPS_INPUT}},
-    {NATIVE, "aten::clone", {.cues = CUE_DROPS_INPUT}},
+    {NATIVE, "aten::clone", {.cues = CUE_DROPS_INPUT, .is_copy = true}},
     {NATIVE, "aten::convolution", {.cues = CUE_MATMUL}},
     {NATIVE, "aten::_softmax", {.cues = CUE_SOFTMAX | CUE_SAVES_RESULT}},
     {NATIVE, "aten::sigmoid", {.cues = CUE_SAVES_RESULT}},
     {NATIVE, "aten::tanh", {.cues = CUE_SAVES_RESULT}},
     {NATIVE, "aten::relu", {.cues = CUE_SAVES_RESULT}},
-    {NATIVE, "aten::_to_copy", {.cues = CUE_CAST | CUE_DROPS_INPUT}},
+    {NATIVE, "aten::_to_copy", {.cues = CUE_CAST | CUE_DROPS_INPUT, .is_copy = true}},
 };
 
 /* A private function matches like a public one of its name. */

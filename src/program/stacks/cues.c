@@ -23,6 +23,7 @@ typedef struct {
     bool has_autograd_node;
     bool is_called_back;
     bool calls_forward;
+    bool is_in_constructor; /* the last frame of the user's was an __init__ */
 } Climb;
 
 static bool is_working_phase(Phase phase) {
@@ -75,6 +76,11 @@ static void climb_frame(const Reading *reading, Climb *climb, FrameId id, size_t
     uint32_t cues = cues_in_context(reading, climb, id);
     climb->cues.cues |= cues;
     climb->cues.constructor = cues & CUE_CONSTRUCTOR ? id : climb->cues.constructor;
+    climb->cues.is_copy |= says.is_copy;
+    if (frame->role == ROLE_USER) {
+        climb->cues.construction = climb->is_in_constructor ? id : climb->cues.construction;
+        climb->is_in_constructor = (says.cues & CUE_CONSTRUCTOR) != 0;
+    }
     if (says.phase == PHASE_FORWARD && !says.is_wrapper) {
         climb->cues.forward = id;
         climb->cues.is_sequential = says.is_sequential;

@@ -53,13 +53,15 @@ typedef struct {
     Phase phase;
     uint32_t cues;
     /* Small ids, equal where the thing is equal. */
-    uint32_t place;      /* the user's frames, down to where the phase was entered */
-    uint32_t line;       /* all of the user's and PyTorch's Python frames */
-    uint32_t thread;     /* the outermost Python function; 0 for none */
-    FrameId constructor; /* with CUE_CONSTRUCTOR: the innermost __init__ of the user's */
-    FrameId caller;      /* the innermost frame of the place, or 0 */
-    FrameId forward;     /* the outermost forward(), or 0 */
-    bool is_sequential;  /* that forward() is nn.Sequential's */
+    uint32_t place;       /* the user's frames, down to where the phase was entered */
+    uint32_t line;        /* all of the user's and PyTorch's Python frames */
+    uint32_t thread;      /* the outermost Python function; 0 for none */
+    FrameId constructor;  /* with CUE_CONSTRUCTOR: the innermost __init__ of the user's */
+    FrameId construction; /* and the user's line that called the outermost one */
+    FrameId caller;       /* the innermost frame of the place, or 0 */
+    FrameId forward;      /* the outermost forward(), or 0 */
+    bool is_sequential;   /* that forward() is nn.Sequential's */
+    bool is_copy;         /* an operator made the block by cloning, moving or converting another */
     Frameworks frameworks;
 } StackCues;
 

@@ -232,6 +232,14 @@ bool is_launcher(const char *package_path) {
     return ANY(package_path, starts_with, launchers);
 }
 
+/* Stacks show the name that such a function was written under, and convention allows it few. */
+bool is_wrapper(const char *package_path, const char *function) {
+    static const char *const prefixes[] = {"wrapper", "wrapped", "decorate", "decorator"};
+    const char *name = function + strspn(function, "_");
+    return *package_path && (ANY(name, starts_with, prefixes) || ends_with(name, "_wrapper") ||
+                             text_equal(name, "inner"));
+}
+
 bool is_autotuning(const char *package_path, const char *function) {
     bool is_compilers =
         starts_with(package_path, "torch/_inductor/") || starts_with(package_path, "triton/");

@@ -34,6 +34,8 @@ FileKind file_kind(const char *path, const char *normalised);
 const char *package_path(const char *path, const char *normalised);
 /* Whether a package only starts the user's code, as Hydra does. */
 bool is_launcher(const char *package_path);
+/* Whether a library's function only passes a call on, as those that decorators return do. */
+bool is_wrapper(const char *package_path, const char *function);
 bool is_autotuning(const char *package_path, const char *function);
 /* "<cell 3>" for a notebook's cell, else NULL. */
 const char *cell_name(Arena *arena, const char *path);

@@ -16,8 +16,11 @@ static void infer(Arena *arena, const Program *program, uint8_t *categories) {
     infer_from_phases(&inference);
     apply_recorded_categories(program->recording, categories);
     infer_standing_memory(&inference);
-    infer_from_successors(&inference);
-    infer_from_parameters(&inference);
+    infer_rebindings(&inference);
+    infer_casts(&inference);
+    infer_unfinished_gradients(&inference);
+    infer_weight_copies(&inference);
+    infer_from_endings(&inference);
     apply_recorded_categories(program->recording, categories);
     arena_free(scratch);
 }

@@ -1,4 +1,4 @@
-/* Finds the sizes of one whole model's gradients, from the best evidence that there is. */
+/* Finds the sizes of one whole model's gradients, and the gradients that an OOM left unfinished. */
 #include "program/tensors/inference.h"
 
 static void count_if_gradient(const Inference *inference, uint32_t index, Window backward,
@@ -117,6 +117,36 @@ void infer_gradient_sizes(Inference *inference, int states) {
         if (program->passes.items[i].backward != NO_INDEX) {
             take_sizes_from_additions(inference, &program->passes.items[i]);
             break;
+        }
+    }
+}
+
+/* A block that a backward pass still held at an OOM is a gradient if a parameter awaits one. */
+static void find_unfinished_gradients(Inference *inference, const Visit *backward) {
+    const Program *program = inference->program;
+    Arena *scratch = arena_new(inference->scratch);
+    bool knows_gradients = inference->gradients.counts.count > 0;
+    SizeCounts awaited =
+        size_counts_copy(scratch, knows_gradients ? &inference->gradients : &inference->parameters);
+    for (uint32_t i = backward->first_request; i < backward->end_request; i++) {
+        if (inference->categories[i] == CATEGORY_AUTOGRAD_DETAIL &&
+            outlives(program, backward, i) && size_count_take(&awaited, size_of(inference, i))) {
+            inference->categories[i] = CATEGORY_GRADIENT;
+        }
+    }
+    arena_free(scratch);
+}
+
+void infer_unfinished_gradients(Inference *inference) {
+    const Program *program = inference->program;
+    bool adds_to_old = false; /* gradients, from a backward pass that no update has followed */
+    for (size_t i = 0; i < program->visits.count; i++) {
+        const Visit *visit = visit_at(program, i);
+        if (visit->phase == PHASE_BACKWARD) {
+            if (visit->is_cut && !adds_to_old) {
+                find_unfinished_gradients(inference, visit);
+            }
+            adds_to_old = !visit->trains;
         }
     }
 }

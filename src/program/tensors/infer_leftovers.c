@@ -29,7 +29,8 @@ static bool look_like_weights(const SizeCounts *blocks) {
             repeated_sizes++;
         }
     }
-    return repeated_sizes > 1 && repeated_bytes * 2 > size_counts_bytes(blocks);
+    return repeated_sizes >= FEWEST_SIZES_OF_A_MODEL &&
+           repeated_bytes * 2 > size_counts_bytes(blocks);
 }
 
 /* DDP's buckets add up to the gradients in other sizes. Where nothing is trained, blocks with no
@@ -55,9 +56,37 @@ static Category category_of_stackless(const Inference *inference) {
                                                                : CATEGORY_UNKNOWN;
 }
 
+static const StackCues *cues_of(const Inference *inference, uint32_t request) {
+    return &inference->program->cues->of_stack[request_of(inference, request)->stack];
+}
+
+/* The lines that build a model. Its constructors made some weight that is known already, or made
+ * layer after layer at one line. A data set's constructor moves its tensors there, or makes few. */
+static KeyIds lines_that_build_models(const Inference *inference) {
+    KeyIds lines = {.arena = inference->scratch};
+    KeyIds constructors = {.arena = inference->scratch};
+    for (size_t i = 0; i < inference->standing.count; i++) {
+        uint32_t request = inference->standing.items[i];
+        const StackCues *cues = cues_of(inference, request);
+        if (!(cues->cues & CUE_CONSTRUCTOR)) {
+            continue;
+        }
+        size_t known = constructors.keys.count;
+        bool is_another_layer =
+            size_of(inference, request) >= LARGE_PARAMETER && !cues->is_copy &&
+            key_id(&constructors, pair_key(cues->construction, cues->constructor)) < known;
+        if (is_another_layer || inference->categories[request] == CATEGORY_PARAMETER) {
+            key_id(&lines, cues->construction);
+        }
+    }
+    return lines;
+}
+
+/* Passes need weights. Where none are known, the weakest sign of them will do. */
 static void assign_by_stacks(Inference *inference) {
     const Program *program = inference->program;
     Category of_stackless = category_of_stackless(inference);
+    KeyIds models = lines_that_build_models(inference);
     bool lacks_weights = program->passes.count > 0;
     for (size_t i = 0; i < inference->standing.count; i++) {
         uint32_t request = inference->standing.items[i];
@@ -69,10 +98,12 @@ static void assign_by_stacks(Inference *inference) {
         if (!is_unknown(inference, request)) {
             continue;
         }
+        bool is_in_model = request_has(program, request, CUE_MODEL_FILE) &&
+                           key_is_known(&models, cues_of(inference, request)->construction);
         if (request_of(inference, request)->stack == 0) {
             inference->categories[request] = (uint8_t)of_stackless;
-        } else if (request_has(program, request, CUE_MODEL_FILE) ||
-                   (lacks_weights && request_has(program, request, CUE_LOAD))) {
+        } else if (is_in_model ||
+                   (lacks_weights && request_has(program, request, CUE_MODEL_FILE | CUE_LOAD))) {
             inference->categories[request] = CATEGORY_PARAMETER;
         }
     }
@@ -107,19 +138,14 @@ static void assign_state_made_by_hand(Inference *inference) {
     IndexVec lasting = {0};
     for (uint32_t i = 0; i < end; i++) {
         const Request *request = request_of(inference, i);
-        if (is_traced(request) && request->born < last_round && request->freed > last_round) {
+        if (is_traced(request) && request->born < last_round && request->freed > last_round &&
+            !cues_of(inference, i)->is_copy) {
             VEC_PUSH(inference->scratch, &lasting, i);
         }
     }
     for (int i = 0; i < MOST_STATES; i++) {
         assign_set_of_states(inference, &lasting);
     }
-}
-
-static bool may_be_older_weight(const Inference *inference, uint32_t index) {
-    const Request *request = request_of(inference, index);
-    return request->older && request->stack == 0 && request->size >= LARGE_PARAMETER &&
-           is_unknown(inference, index);
 }
 
 /* An older block is a weight if its size fits what a pass makes with weights. An embedding gives no

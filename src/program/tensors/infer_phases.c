@@ -114,6 +114,22 @@ static Category category_when_cut(const VisitContext *context, uint32_t request)
     return category == CATEGORY_UNKNOWN && latest ? (Category)(latest - 1) : category;
 }
 
+/* With Python's frames alone, an empty stack is the backward pass's. But if the first forward pass
+ * of all has a backward pass of its own, no other came before it. */
+bool has_no_origin(const Program *program, uint32_t request) {
+    const Request *block = request_at(program->run, request);
+    if (block->stack != 0 || program->passes.count == 0) {
+        return false;
+    }
+    const Pass *first = program->passes.items;
+    Window moments = pass_moments(program, first);
+    if (program->cues->of_stack[0].phase != PHASE_BACKWARD) {
+        return block->born <= moments.last && block->freed > moments.last;
+    }
+    return block->born < moments.first && program->history == HISTORY_WHOLE &&
+           first->backward != NO_INDEX;
+}
+
 static void infer_visit(Inference *inference, const VisitContext *context) {
     const Program *program = inference->program;
     const Visit *visit = context->visit;
@@ -123,9 +139,10 @@ static void infer_visit(Inference *inference, const VisitContext *context) {
             continue;
         }
         Category category = category_by_cues(program, i);
-        if (category == CATEGORY_UNKNOWN && visit->is_cut && outlives(program, visit, i)) {
+        bool needs_phase = category == CATEGORY_UNKNOWN && !has_no_origin(program, i);
+        if (needs_phase && visit->is_cut && outlives(program, visit, i)) {
             category = category_when_cut(context, i);
-        } else if (category == CATEGORY_UNKNOWN) {
+        } else if (needs_phase) {
             category = category_by_phase(context, i);
             context->latest[request->stack] = (uint8_t)(category + 1);
         }

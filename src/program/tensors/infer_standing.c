@@ -18,13 +18,16 @@ static void add_if_standing(Inference *inference, uint32_t index) {
 
 static void find_standing_blocks(Inference *inference) {
     const Program *program = inference->program;
-    size_t end = program->passes.count > 0 ? pass_requests(program, program->passes.items).first
-                                           : request_count(program->run);
+    uint32_t count = (uint32_t)request_count(program->run);
+    RequestRange first_pass = program->passes.count > 0
+                                  ? pass_requests(program, program->passes.items)
+                                  : (RequestRange){count, count};
     for (size_t i = 0; i < inference->older.count; i++) {
         add_if_standing(inference, inference->older.items[i]);
     }
-    for (uint32_t i = 0; i < end; i++) {
-        if (!request_of(inference, i)->older) {
+    for (uint32_t i = 0; i < first_pass.end; i++) {
+        if (!request_of(inference, i)->older &&
+            (i < first_pass.first || has_no_origin(program, i))) {
             add_if_standing(inference, i);
         }
     }
@@ -39,7 +42,7 @@ static int count_standing_states(const Inference *inference) {
         for (uint32_t request = visit->first_request;
              visit->phase == PHASE_OPTIMIZER && request < visit->end_request; request++) {
             if (inference->categories[request] == CATEGORY_OPTIMIZER_STATE &&
-                request_has(program, request, CUE_TORCH_OPTIMIZER)) {
+                request_has(program, request, CUE_TORCH_OPTIMIZER | CUE_STATE)) {
                 return 0;
             }
             states = request_has(program, request, CUE_ONE_STATE) ? 1 : states;
@@ -52,14 +55,52 @@ static int count_standing_states(const Inference *inference) {
 }
 
 static bool stack_allows(const Inference *inference, uint32_t request, Category category) {
-    return request_of(inference, request)->stack == 0 || category == CATEGORY_PARAMETER ||
-           (category == CATEGORY_OPTIMIZER_STATE &&
-            request_has(inference->program, request, CUE_CONSTRUCTOR | CUE_LOAD));
+    StackId stack = request_of(inference, request)->stack;
+    const StackCues *cues = &inference->program->cues->of_stack[stack];
+    bool may_be_state =
+        (cues->cues & CUE_LOAD) || ((cues->cues & CUE_CONSTRUCTOR) && !cues->is_copy);
+    return stack == 0 || category == CATEGORY_PARAMETER ||
+           (category == CATEGORY_OPTIMIZER_STATE && may_be_state);
 }
 
-/* Gives a category to `sets` blocks for each gradient, counting those that have it already. */
-static void assign_sets(Inference *inference, Category category, int sets) {
-    SizeCounts lacking = size_counts_times(inference->scratch, &inference->gradients, sets);
+static SizeCounts sets_of_gradients(const Inference *inference, int sets) {
+    return size_counts_times(inference->scratch, &inference->gradients, sets);
+}
+
+static bool mostly_stand_as_state(const Inference *inference, const SizeCounts *sizes) {
+    SizeCounts lacking = size_counts_copy(inference->scratch, sizes);
+    for (size_t i = 0; i < inference->standing.count; i++) {
+        uint32_t request = inference->standing.items[i];
+        if (is_unknown(inference, request) ||
+            inference->categories[request] == CATEGORY_OPTIMIZER_STATE) {
+            size_count_take(&lacking, size_of(inference, request));
+        }
+    }
+    return is_most(size_counts_bytes(sizes) - size_counts_bytes(&lacking),
+                   size_counts_bytes(sizes));
+}
+
+/* State may have another precision than its weights: a byte for each number, as bitsandbytes keeps
+ * it, or four beside weights of two. One such set could be a frozen model, but two are Adam's. */
+static SizeCounts sizes_of_state(const Inference *inference, int states) {
+    static const double ratios[] = {1, 0.25, 0.5, 2};
+    const SizeCounts *gradients = &inference->gradients;
+    for (size_t i = 0; i < COUNT_OF(ratios) && states == MOST_STATES; i++) {
+        SizeCounts sizes = {.ids = {.arena = inference->scratch}};
+        for (size_t id = 0; id < gradients->counts.count; id++) {
+            *size_count_of(&sizes, (int64_t)((double)size_at(gradients, id) * ratios[i])) +=
+                gradients->counts.items[id] * states;
+        }
+        if (mostly_stand_as_state(inference, &sizes)) {
+            return sizes;
+        }
+    }
+    return sets_of_gradients(inference, states);
+}
+
+/* Gives a category to standing blocks of the sizes that it lacks, less those that have it already.
+ */
+static void assign_sizes(Inference *inference, Category category, SizeCounts lacking) {
     for (size_t i = 0; i < inference->standing.count; i++) {
         if (inference->categories[inference->standing.items[i]] == category) {
             size_count_take(&lacking, size_of(inference, inference->standing.items[i]));
@@ -102,11 +143,17 @@ void infer_standing_memory(Inference *inference) {
     find_standing_blocks(inference);
     int states = count_standing_states(inference);
     infer_gradient_sizes(inference, states);
-    assign_sets(inference, CATEGORY_PARAMETER, 1);
-    assign_sets(inference, CATEGORY_GRADIENT, inference->has_standing_gradients);
+    assign_sizes(inference, CATEGORY_PARAMETER, sets_of_gradients(inference, 1));
+    assign_sizes(inference, CATEGORY_GRADIENT,
+                 sets_of_gradients(inference, inference->has_standing_gradients));
     extend_parameter_lines(inference);
-    assign_sets(inference, CATEGORY_OPTIMIZER_STATE, states);
+    assign_sizes(inference, CATEGORY_OPTIMIZER_STATE, sizes_of_state(inference, states));
     infer_leftovers(inference);
+    count_parameters(inference);
+}
+
+void count_parameters(Inference *inference) {
+    inference->parameters = (SizeCounts){.ids = {.arena = inference->scratch}};
     for (size_t i = 0; i < inference->standing.count; i++) {
         uint32_t request = inference->standing.items[i];
         if (inference->categories[request] == CATEGORY_PARAMETER) {

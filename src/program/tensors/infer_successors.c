@@ -1,8 +1,13 @@
 /* Tells what a block is from the one that it replaces, or from those that end as it does. */
 #include "program/tensors/inference.h"
 
-/* Whether weights of the same size are freed just after this block is born, as `p.data = new` frees
- * the old ones. `passing` holds the blocks that were the weights for a moment in between. */
+static bool is_same_or_cast(int64_t size, int64_t other) {
+    return size == other || size == other * 2 || size * 2 == other;
+}
+
+/* Whether weights of the same size, or of the same in another precision, are freed just after this
+ * block is born, as `p.data = new` frees the old ones. `passing` holds the blocks that were the
+ * weights for a moment in between. */
 static bool replaces_weights(const Inference *inference, const KeyIds *passing,
                              uint32_t successor) {
     const Program *program = inference->program;
@@ -15,7 +20,7 @@ static bool replaces_weights(const Inference *inference, const KeyIds *passing,
         if (other && other->born == moment) {
             break;
         }
-        if (other && other->freed == moment && other->size == request->size &&
+        if (other && other->freed == moment && is_same_or_cast(other->size, request->size) &&
             (inference->categories[owner] == CATEGORY_PARAMETER || key_is_known(passing, owner))) {
             return true;
         }
@@ -70,7 +75,7 @@ static void follow_rebindings_in(Inference *inference, const Visit *visit, Stack
     }
 }
 
-static void follow_rebindings(Inference *inference) {
+void infer_rebindings(Inference *inference) {
     StackId of_weights = stack_that_rebinds_weights(inference);
     KeyIds passing = {.arena = inference->scratch};
     for (size_t i = 0; i < inference->program->visits.count; i++) {
@@ -80,17 +85,20 @@ static void follow_rebindings(Inference *inference) {
             follow_rebindings_in(inference, visit, of_weights, &passing);
         }
     }
+    count_parameters(inference);
 }
 
 static uint64_t freeing_key(const Program *program, const Request *request) {
-    return pair_key(freeing_stack(program->recording, request),
-                    (uint32_t)(request->size ^ request->size >> 32));
+    return stack_and_size(freeing_stack(program->recording, request), request->size);
 }
 
 /* An older block is like the later ones of its size that the same line frees. Failing any, it is
  * like those of its size that a pass makes. */
-static void match_freed_older_blocks(Inference *inference) {
+void infer_from_endings(Inference *inference) {
     const Program *program = inference->program;
+    if (!program->has_stacks || inference->older.count == 0) {
+        return;
+    }
     KeyIds endings = {.arena = inference->scratch};
     VEC(uint8_t) of_ending = {0};
     SizeCounts of_passes = {.ids = {.arena = inference->scratch}};
@@ -122,15 +130,5 @@ static void match_freed_older_blocks(Inference *inference) {
             : program->lives[index].freed_in == PHASE_OPTIMIZER     ? CATEGORY_OPTIMIZER_STATE
             : is_graph || size_count(&of_passes, request->size) > 0 ? CATEGORY_ACTIVATION
                                                                     : CATEGORY_UNKNOWN;
-    }
-}
-
-void infer_from_successors(Inference *inference) {
-    if (!inference->program->has_stacks) {
-        return;
-    }
-    follow_rebindings(inference);
-    if (inference->older.count > 0) {
-        match_freed_older_blocks(inference);
     }
 }

@@ -15,7 +15,6 @@ typedef struct {
     SizeCounts parameters; /* likewise */
     IndexVec standing; /* made before the first pass and still there at the last; the older first */
     bool has_standing_gradients;
-    bool has_autocast;
 } Inference;
 
 /* By the phase that made a block, and by how it ends. */
@@ -26,10 +25,20 @@ void infer_standing_memory(Inference *inference);
 void infer_gradient_sizes(Inference *inference, int states);
 /* Its last part: the standing blocks that match no gradient. */
 void infer_leftovers(Inference *inference);
-/* What an older block was, by the stack that frees it and by what replaces it. */
-void infer_from_successors(Inference *inference);
-/* What can be told only once the parameters are known. */
-void infer_from_parameters(Inference *inference);
+/* Blocks that take the place of weights. */
+void infer_rebindings(Inference *inference);
+/* These three need the parameters. */
+void infer_casts(Inference *inference);
+void infer_weight_copies(Inference *inference);
+void infer_unfinished_gradients(Inference *inference);
+/* What an older block was, by the stack that frees it. */
+void infer_from_endings(Inference *inference);
+
+/* Sets `parameters` from the standing blocks. */
+void count_parameters(Inference *inference);
+/* Whether a block from the start of the run has a stack that was lost, or never had one. It is then
+ * judged like an older block, whichever visit it falls in. */
+bool has_no_origin(const Program *program, uint32_t request);
 
 static inline bool is_unknown(const Inference *inference, size_t request) {
     return inference->categories[request] == CATEGORY_UNKNOWN;
@@ -41,6 +50,20 @@ static inline const Request *request_of(const Inference *inference, size_t reque
 
 static inline int64_t size_of(const Inference *inference, size_t request) {
     return request_of(inference, request)->size;
+}
+
+static inline uint64_t stack_and_size(StackId stack, int64_t size) {
+    return pair_key(stack, (uint32_t)(size ^ size >> 32));
+}
+
+static inline bool may_be_older_weight(const Inference *inference, uint32_t index) {
+    const Request *request = request_of(inference, index);
+    return request->older && request->stack == 0 && request->size >= LARGE_PARAMETER &&
+           is_unknown(inference, index);
+}
+
+static inline bool is_most(int64_t part, int64_t whole) {
+    return (double)part * 100 >= (double)whole * MOST_PERCENT;
 }
 
 /* Whether a set of blocks is all but whole, given those that it still lacks. */

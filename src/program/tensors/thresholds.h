@@ -11,6 +11,10 @@ enum {
     MOST_STATES = 2,
     /* A set of blocks may lack this much of its bytes, since some weights are tied or unused. */
     MISSING_FROM_A_SET_PERCENT = 10,
+    /* Chance matches a few sizes, and embeddings are often treated apart from other weights. */
+    MOST_PERCENT = 66,
+    /* A data set may match the weights in one size, but hardly in two. */
+    FEWEST_SIZES_OF_A_MODEL = 2,
     /* DDP's buckets exceed the gradients in them only by padding. */
     BUCKET_PADDING_PERCENT = 2,
     /* `p.data = new` frees the old weights after no more than the temporaries of one expression. */
