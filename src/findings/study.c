@@ -117,9 +117,9 @@ static void study_device(Arena *arena, Study *study, const Device *source,
         .window = window,
         .peak_moment = run_highest(&recording->run, window).moment,
         .program = program_read(arena, recording, &study->cues),
-        .ranges = ranges_find(arena, recording, window),
         .summary = summary,
     };
+    device.ranges = ranges_find(arena, device.program, window);
     Growths *growths = NEW(arena, Growths);
     *growths = growths_find(arena, device.program, study->attribution,
                             whole_window(&device.run->workload));

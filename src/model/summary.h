@@ -156,11 +156,23 @@ typedef struct {
 
 typedef VEC(Oom) OomVec;
 
-/* A site whose memory grows over `steps` steps. */
+/* How a growth ends, where its being a leak, a suspect or garbage does not say. */
+typedef enum {
+    GROWTH_ENDS_AS_USUAL,
+    GROWTH_ENDS_IN_PAUSE,    /* what it gained stays, and it gains no more */
+    GROWTH_ENDS_IN_TURNOVER, /* the oldest blocks go as new ones come */
+    GROWTH_ENDS_WITH_LOOP,   /* the loop gathers it, and gives it back once */
+} GrowthEnd;
+
+/* A site whose memory grows over `steps` rounds of its loop. */
 typedef struct {
     Site site;
     int64_t bytes_per_step;
     int64_t steps;
+    /* These three serve the wording, and are not saved. */
+    int64_t bytes; /* gained in all */
+    GrowthEnd end;
+    Stage stage;
 } Growth;
 
 typedef VEC(Growth) GrowthVec;

@@ -2,9 +2,8 @@
 #ifndef SNAPVIZ_PROGRAM_GROWTH_COURSE_H
 #define SNAPVIZ_PROGRAM_GROWTH_COURSE_H
 
+#include "model/summary.h"
 #include "program/growth/thresholds.h"
-
-#include <stdbool.h>
 
 typedef enum {
     GROWTH_NONE,
@@ -17,6 +16,7 @@ typedef enum {
 typedef struct {
     int64_t bytes;
     int64_t blocks;
+    bool evicts; /* a block from before the round before went */
 } NetChange;
 
 /* What a line gained over the rounds since its blocks were last collected, that is, mostly freed.
@@ -33,6 +33,8 @@ typedef struct {
     int64_t warm_up; /* the bytes up to and including the first rise */
     int64_t last_gain;
     bool is_uneven;
+    bool has_evicted;
+    bool outgrows_evictions; /* it has gained blocks since the first, so they do not bound it */
 } Pile;
 
 /* Start one zeroed. */
@@ -74,6 +76,9 @@ typedef struct {
     int64_t rises;
     int64_t first_round;
     int64_t last_round;
+    int64_t bytes;
+    /* Growth that has paused is a suspect, which only its share of the peak can make a leak. */
+    GrowthEnd end;
     bool is_one_block; /* one block is replaced by a larger one in each round */
 } Judgement;
 

@@ -1,7 +1,7 @@
 #include "program/growth/growth.h"
 
 #include "base/text.h"
-#include "program/growth/series.h"
+#include "program/growth/gathering.h"
 
 typedef struct {
     Arena *arena;
@@ -11,11 +11,16 @@ typedef struct {
     Sampling sampling;
     KeyIds row_ids; /* (kind, site) */
     GrowthVec rows;
+    Window window;
     Growths growths;
 } GrowthScan;
 
 static const Request *request_of(const GrowthScan *scan, const Survivor *survivor) {
     return request_at(scan->program->run, survivor->request);
+}
+
+static bool is_long_lived(const Survivor *survivor) {
+    return survivor->end_sample > survivor->first_sample + 1;
 }
 
 /* Follows the series up to its last visit, and returns the change from there to the loop's end.
@@ -35,6 +40,7 @@ static NetChange follow_series(Arena *arena, const GrowthScan *scan, const Serie
         const Survivor *survivor = &series->survivors.items[changes.items[i].index];
         int64_t sign = sample == survivor->first_sample ? 1 : -1;
         change.blocks += sign;
+        change.evicts |= sign < 0 && is_long_lived(survivor);
         change.bytes += sign * request_of(scan, survivor)->size;
         bool ends_sample = i + 1 == changes.count || changes.items[i + 1].key != sample;
         if (sample < final_sample && ends_sample) {
@@ -71,10 +77,6 @@ static bool evicts_at_last(const GrowthScan *scan, const Series *series) {
            (scan->program->has_free_stacks &&
             freeing_stack(recording, request_of(scan, oldest)) !=
                 freeing_stack(recording, request_of(scan, younger)));
-}
-
-static bool is_long_lived(const Survivor *survivor) {
-    return survivor->end_sample > survivor->first_sample + 1;
 }
 
 static int64_t count_long_lived(const Series *series) {
@@ -168,8 +170,14 @@ static void note_kept_blocks(GrowthScan *scan, const Series *series, Judgement j
 static Growth growth_of(const GrowthScan *scan, const Series *series, Judgement judgement) {
     const Loop *loop = &scan->program->loops.items[series->loop];
     const MomentVec *samples = &scan->sampling.samples[series->place];
-    Growth growth = {site_at(scan->attribution, series->site), judgement.bytes_per_rise,
-                     judgement.rises + (judgement.last_round + 2 == (int64_t)samples->count)};
+    Growth growth = {
+        .site = site_at(scan->attribution, series->site),
+        .bytes_per_step = judgement.bytes_per_rise,
+        .steps = judgement.rises + (judgement.last_round + 2 == (int64_t)samples->count),
+        .bytes = judgement.bytes,
+        .end = judgement.end,
+        .stage = stage_of_moment(scan->program, samples->items[judgement.first_round - 1] + 1),
+    };
     int64_t steps = (int64_t)round_of_moment(loop, samples->items[judgement.last_round]) -
                     round_of_moment(loop, samples->items[judgement.first_round]);
     if (judgement.kind == GROWTH_LEAK && steps >= judgement.rises &&
@@ -191,10 +199,15 @@ static void add_row(GrowthScan *scan, const Series *series, Judgement judgement)
     Growth growth = growth_of(scan, series, judgement);
     uint32_t id = key_id(&scan->row_ids, pair_key(judgement.kind, series->site));
     if (id == scan->rows.count) {
-        VEC_PUSH(scan->scratch, &scan->rows, (Growth){growth.site});
+        VEC_PUSH(scan->scratch, &scan->rows, growth);
+        return;
     }
-    scan->rows.items[id].bytes_per_step += growth.bytes_per_step;
-    scan->rows.items[id].steps = max_i64(scan->rows.items[id].steps, growth.steps);
+    Growth *row = &scan->rows.items[id];
+    Growth sum = growth.bytes > row->bytes ? growth : *row;
+    sum.bytes_per_step = row->bytes_per_step + growth.bytes_per_step;
+    sum.bytes = row->bytes + growth.bytes;
+    sum.steps = max_i64(row->steps, growth.steps);
+    *row = sum;
 }
 
 static int growth_order(const void *left, const void *right) {
@@ -204,11 +217,16 @@ static int growth_order(const void *left, const void *right) {
     return order != 0 ? order : natural_order(a->site.text, b->site.text);
 }
 
+/* A line may also run in a shorter loop, such as a sanity check, which says nothing new of it. */
 static void sort_rows(GrowthScan *scan) {
     Growths *growths = &scan->growths;
     for (size_t id = 0; id < scan->rows.count; id++) {
         Growth row = scan->rows.items[id];
         GrowthKind kind = (GrowthKind)(scan->row_ids.keys.items[id] >> 32);
+        SiteId site = (SiteId)scan->row_ids.keys.items[id];
+        if (kind == GROWTH_SUSPECT && key_is_known(&scan->row_ids, pair_key(GROWTH_LEAK, site))) {
+            continue;
+        }
         GrowthVec *list = kind == GROWTH_GARBAGE ? &growths->garbage
                           : kind == GROWTH_LEAK && row.bytes_per_step >= FEWEST_BYTES_OF_A_LEAK
                               ? &growths->leaks
@@ -220,17 +238,77 @@ static void sort_rows(GrowthScan *scan) {
     VEC_SORT(&growths->garbage, growth_order);
 }
 
+static Window time_of_growth(const GrowthScan *scan, const Series *series, Judgement judgement) {
+    const Moment *samples = scan->sampling.samples[series->place].items;
+    return (Window){samples[judgement.first_round - 1] + 1, samples[judgement.last_round]};
+}
+
+/* A pause is counted in the line's own rounds, and in the loop's too once the line stays away. */
+static bool pauses_briefly(const GrowthScan *scan, const Series *series, Judgement judgement) {
+    const MomentVec *samples = &scan->sampling.samples[series->place];
+    int64_t pause = (int64_t)samples->count - 2 - judgement.last_round;
+    int64_t growth = judgement.last_round - judgement.first_round + 1;
+    if (judgement.end != GROWTH_ENDS_IN_PAUSE || judgement.is_one_block ||
+        pause * GROWTH_TO_PAUSE_RATIO > growth) {
+        return false;
+    }
+    const Loop *loop = &scan->program->loops.items[series->loop];
+    Window time = time_of_growth(scan, series, judgement);
+    int64_t last_rise = round_of_moment(loop, time.last + 1) + 1;
+    pause = round_of_moment(loop, VEC_LAST(samples)) + 1 - last_rise;
+    growth = last_rise - (round_of_moment(loop, time.first) + 1) + 1;
+    return !scan->sampling.has_stopped[series->place] || pause * GROWTH_TO_PAUSE_RATIO <= growth;
+}
+
+static Judgement allow_for_gathering(const GrowthScan *scan, const Series *series,
+                                     Judgement judgement) {
+    if ((judgement.kind == GROWTH_LEAK || judgement.kind == GROWTH_SUSPECT) &&
+        is_gathered(scan->program, scan->attribution, series, judgement,
+                    time_of_growth(scan, series, judgement))) {
+        bool is_growing = judgement.end == GROWTH_ENDS_AS_USUAL;
+        judgement.kind = is_growing ? GROWTH_GARBAGE : GROWTH_NONE;
+        judgement.end = GROWTH_ENDS_WITH_LOOP;
+    }
+    return judgement;
+}
+
+/* Pauses are weighed together, since one kept graph spreads over many sites. */
+static Judgement *judge_all(const GrowthScan *scan) {
+    const Series *series = scan->sampling.series.items;
+    size_t count = scan->sampling.series.count;
+    Judgement *judgements = NEW_ARRAY(scan->scratch, Judgement, count);
+    IndexVec paused = {0};
+    int64_t paused_bytes = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        judgements[i] = allow_for_gathering(scan, &series[i], judge_series(scan, &series[i]));
+        if (judgements[i].kind != GROWTH_NONE && pauses_briefly(scan, &series[i], judgements[i])) {
+            VEC_PUSH(scan->scratch, &paused, i);
+            paused_bytes += judgements[i].bytes;
+        }
+    }
+    int64_t peak = run_highest(scan->program->run, scan->window).bytes;
+    for (size_t i = 0; i < paused.count && paused_bytes >= peak / 100 * PAUSED_LEAK_PERCENT; i++) {
+        judgements[paused.items[i]].kind = GROWTH_LEAK;
+    }
+    return judgements;
+}
+
 Growths growths_find(Arena *arena, const Program *program, const Attribution *attribution,
                      Window window) {
     Arena *scratch = arena_new(arena);
     Sampling sampling = sample_series(scratch, program, attribution, window);
-    GrowthScan scan = {arena, scratch, program, attribution, sampling, {.arena = scratch}};
+    GrowthScan scan = {arena,           scratch, program, attribution, sampling, {.arena = scratch},
+                       .window = window};
+    const Judgement *judgements = judge_all(&scan);
     for (size_t i = 0; i < sampling.series.count; i++) {
-        const Series *series = &sampling.series.items[i];
-        Judgement judgement = judge_series(&scan, series);
-        if (judgement.kind != GROWTH_NONE) {
-            add_row(&scan, series, judgement);
-            note_kept_blocks(&scan, series, judgement);
+        Judgement judgement = judgements[i];
+        if (judgement.kind == GROWTH_NONE) {
+            continue;
+        }
+        add_row(&scan, &sampling.series.items[i], judgement);
+        /* A cache that has filled is no fault to mend. */
+        if (judgement.kind != GROWTH_SUSPECT || judgement.end == GROWTH_ENDS_AS_USUAL) {
+            note_kept_blocks(&scan, &sampling.series.items[i], judgement);
         }
     }
     sort_rows(&scan);

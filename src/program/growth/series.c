@@ -2,6 +2,7 @@
 
 #include "program/growth/thresholds.h"
 #include "program/timeline/roles.h"
+#include "program/timeline/size_counts.h"
 #include "workload/sampler.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     KeyIds series_ids;
     /* Blocks from before a loop that it frees late, by size: what replaces them is no growth. */
     KeyedVec retired;
+    bool keeps_old_state; /* of optimizers that are done with */
 } SeriesScan;
 
 static bool is_sampled(const SeriesScan *scan, const Visit *visit) {
@@ -120,13 +122,44 @@ static bool replaces_retired_block(SeriesScan *scan, const Request *request, Win
     return false;
 }
 
+/* Whether, in the last step, there is more state of some size than one optimizer would make for the
+ * weights of that size. */
+static bool state_outnumbers_weights(Arena *arena, const Program *program) {
+    const Loop *loop = program->main_loop;
+    if (!loop || !program->cues->shows_optimizer) {
+        return false;
+    }
+    SizeCounts states = {.ids = {.arena = arena}};
+    SizeCounts weights = {.ids = {.arena = arena}};
+    for (uint32_t i = 0; i < request_count(program->run); i++) {
+        const Request *request = request_at(program->run, i);
+        if (!is_allocated_at(request, VEC_LAST(&loop->rounds).first) ||
+            request->size < FEWEST_BYTES_OF_A_LEAK) {
+            continue;
+        }
+        if (request_has(program, i, CUE_STATE)) {
+            ++*size_count_of(&states, request->size);
+        } else if (request->born < loop->rounds.items[0].first) {
+            ++*size_count_of(&weights, request->size);
+        }
+    }
+    for (size_t id = 0; id < states.counts.count; id++) {
+        int64_t count = size_count(&weights, (int64_t)states.ids.keys.items[id]);
+        if (count > 0 && states.counts.items[id] > count * MOST_STATES_OF_A_WEIGHT) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* What a backward pass frees was kept for it, however many rounds that took. An optimizer makes its
  * state once for each weight, and that takes many steps if they begin to train one by one. */
-static bool may_be_growth(const Program *program, const Visit *visit, uint32_t request) {
+static bool may_be_growth(const SeriesScan *scan, const Visit *visit, uint32_t request) {
+    const Program *program = scan->program;
     return is_traced(request_at(program->run, request)) &&
            program->lives[request].freed_in != PHASE_BACKWARD && !is_workspace(program, request) &&
            !program->lives[request].is_cached_cast &&
-           (program->loops.items[visit->loop].builds_models ||
+           (program->loops.items[visit->loop].builds_models || scan->keeps_old_state ||
             !request_has(program, request, CUE_STATE));
 }
 
@@ -181,7 +214,7 @@ static void gather_visit(SeriesScan *scan, const Visit *visit) {
     for (uint32_t i = visit->first_request;
          next > 0 && next < samples->count && i < visit->end_request; i++) {
         if (request_at(program->run, i)->freed <= samples->items[next] ||
-            !may_be_growth(program, visit, i)) {
+            !may_be_growth(scan, visit, i)) {
             continue;
         }
         if (!is_key_value_cache(program, visit, i)) {
@@ -203,6 +236,7 @@ Sampling sample_series(Arena *arena, const Program *program, const Attribution *
         find_samples_of_caches(&scan, i);
     }
     find_retired(&scan);
+    scan.keeps_old_state = state_outnumbers_weights(arena, program);
     for (size_t i = 0; i < program->visits.count; i++) {
         const Visit *visit = visit_at(program, i);
         if (is_sampled(&scan, visit) && scan.sampling.samples[visit->place].count > 2) {

@@ -10,6 +10,11 @@
 enum { FEWEST_ROUNDS_OF_A_LEAK = 4, FEWEST_RISES = 3, FEWEST_RISING_FLOORS = 3 };
 /* Batches of varying size rise three times in a row by chance, but hardly this often. */
 enum { FEWEST_UNEVEN_RISES_IN_SIZE = 8 };
+/* Growth that has paused is still a leak if it holds this much of the peak, and has lasted this
+ * many times as long as the pause. A cache that has filled is quiet for longer. */
+enum { PAUSED_LEAK_PERCENT = 5, GROWTH_TO_PAUSE_RATIO = 3 };
+/* Adam with AMSGrad keeps this many tensors of a weight's size, and no optimizer keeps more. */
+enum { MOST_STATES_OF_A_WEIGHT = 3 };
 /* This bounds the time spent on matching a new block with an old one of its size. */
 enum { MOST_RETIRED_BLOCKS_TRIED = 64 };
 

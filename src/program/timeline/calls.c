@@ -132,6 +132,18 @@ static bool ends_with_new_lines(Arena *arena, const Program *program, const Visi
     return false;
 }
 
+/* One operator may return several blocks, as a loss does. Repeated calls of it return like ones,
+ * but for a last batch that is short. */
+static bool are_results_of_one_call(const Program *program, const Visit *visit,
+                                    const IndexVec *starts) {
+    if (starts->count != VEC_LAST(starts) - starts->items[0] + 1 ||
+        VEC_LAST(starts) + 1 != visit->end_request) {
+        return false;
+    }
+    return request_at(program->run, starts->items[0])->size !=
+           request_at(program->run, starts->items[1])->size;
+}
+
 static void part_visit(Arena *arena, const Program *program, size_t index, int64_t most_weights,
                        VisitVec *visits) {
     Arena *scratch = arena_new(arena);
@@ -146,8 +158,10 @@ static void part_visit(Arena *arena, const Program *program, size_t index, int64
             period > 0 &&
             is_one_layer(program, (RequestRange){starts.items[0], starts.items[period]}) &&
             !outnumbers_weights(program, visit, most_weights);
-        if (are_layers || (period > 0 && visit->is_cut &&
-                           ends_with_new_lines(scratch, program, visit, &starts, period))) {
+        bool is_one_call = period > 0 && are_results_of_one_call(program, visit, &starts);
+        if (are_layers || is_one_call ||
+            (period > 0 && visit->is_cut &&
+             ends_with_new_lines(scratch, program, visit, &starts, period))) {
             period = 0;
         }
     } else {

@@ -164,6 +164,24 @@ static uint32_t find_header(const LoopScan *scan, Marker marker, uint32_t marker
     return marker.place;
 }
 
+/* One loop may serve for training and validation, so that the last validation looks like a step
+ * that has not ended. It calls the model at one place again and again, for no backward pass. */
+static bool only_evaluates(const LoopScan *scan, Window round) {
+    uint32_t first_call = NO_INDEX;
+    bool repeats = false;
+    for (uint32_t i = visit_of_moment(scan->program, round.first); i < scan->end; i++) {
+        const Visit *visit = visit_at(scan->program, i);
+        if (visit->phase == PHASE_BACKWARD || visit->is_cut) {
+            return false;
+        }
+        if (visit->phase == PHASE_FORWARD) {
+            repeats |= visit->place == first_call;
+            first_call = first_call == NO_INDEX ? visit->place : first_call;
+        }
+    }
+    return scan->has_backward && repeats;
+}
+
 static void cut_into_rounds(LoopScan *scan, Loop *loop, Marker marker) {
     uint32_t markers = count_stretches(scan, marker);
     uint32_t header = find_header(scan, marker, markers);
@@ -184,7 +202,7 @@ static void cut_into_rounds(LoopScan *scan, Loop *loop, Marker marker) {
         has_worked |= is_model_visit(visit) || visit->is_cut || is_complete;
     }
     /* A batch that was fetched ahead, or a last zero_grad(), is no round. */
-    if (!has_worked) {
+    if (!has_worked || (!is_complete && only_evaluates(scan, VEC_LAST(&loop->rounds)))) {
         loop->rounds.count--;
     }
 }
@@ -236,6 +254,7 @@ static void add_loop(LoopScan *scan) {
                                                                                : LOOP_PLAIN;
     count_recurrences(scan);
     cut_into_rounds(scan, &loop, choose_marker(scan));
+    join_rounds_of_a_step(scan->arena, program, &loop, visits);
     if (!scan->runs_model) {
         recur_by_rounds(scan, &loop);
     }

@@ -8,6 +8,7 @@
 typedef struct {
     Arena *arena;
     Arena *scratch;
+    const Program *program;
     const Recording *recording;
     Window window;
     Ranges ranges;
@@ -29,8 +30,28 @@ static uint32_t family_of(RangeScan *scan, const char *name) {
     return family;
 }
 
+/* Lightning hands the whole forward and backward pass to Optimizer.step() as a closure. What people
+ * mean by the step begins once that has returned, which is never if an OOM came first. */
+static int64_t start_of_update(const RangeScan *scan, int64_t start_us, int64_t end_us) {
+    const Program *program = scan->program;
+    Moment first = moment_before(scan->recording, start_us);
+    for (uint32_t i = visit_of_moment(program, moment_before(scan->recording, end_us + 1)) + 1;
+         i-- > 0 && visit_at(program, i)->moments.first > first;) {
+        const Visit *visit = visit_at(program, i);
+        if (visit->phase == PHASE_BACKWARD || visit->is_in_pass) {
+            int64_t returned = recorded_event(scan->recording, visit->moments.last).time_us + 1;
+            return visit->is_cut ? end_us + 1 : clamp_i64(returned, start_us, end_us);
+        }
+    }
+    return start_us;
+}
+
 static void add_range(RangeScan *scan, StringId name, int64_t start_us, int64_t end_us) {
     const Recording *recording = scan->recording;
+    if (start_us <= end_us &&
+        starts_with(string_of(&recording->snapshot->symbols, name), "Optimizer.step#")) {
+        start_us = start_of_update(scan, start_us, end_us);
+    }
     Window window = scan->window;
     Moment last_event = event_of_moment(&recording->run.workload, window.last);
     if (end_us < start_us || end_us < recorded_event(recording, window.first + 1).time_us ||
@@ -130,11 +151,13 @@ static bool has_compile_contexts(const Symbols *symbols) {
     return false;
 }
 
-Ranges ranges_find(Arena *arena, const Recording *recording, Window window) {
+Ranges ranges_find(Arena *arena, const Program *program, Window window) {
+    const Recording *recording = program->recording;
     if (events_within(&recording->run.workload, window) == 0) {
         return (Ranges){0};
     }
-    RangeScan scan = {arena, arena_new(arena), recording, window, .families = {.arena = arena}};
+    RangeScan scan = {arena,     arena_new(arena), program,
+                      recording, window,           .families = {.arena = arena}};
     if (recording->device->has_times && recording->snapshot->annotations.count > 0) {
         pair_annotations(&scan);
     }

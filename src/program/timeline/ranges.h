@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_PROGRAM_TIMELINE_RANGES_H
 #define SNAPVIZ_PROGRAM_TIMELINE_RANGES_H
 
-#include "replay/recording.h"
+#include "program/timeline/program.h"
 
 typedef struct {
     const char *name;
@@ -18,6 +18,6 @@ typedef struct {
     RangePeakVec peaks;     /* annotation families, then compile contexts */
 } Ranges;
 
-Ranges ranges_find(Arena *arena, const Recording *recording, Window window);
+Ranges ranges_find(Arena *arena, const Program *program, Window window);
 
 #endif

@@ -29,6 +29,8 @@ bool visits_have(const Program *program, VisitRange visits, uint32_t cues);
 bool is_false_loop(Arena *arena, const Program *program, const Loop *loop, VisitRange visits,
                    uint32_t most_visits);
 
+void join_rounds_of_a_step(Arena *arena, const Program *program, Loop *loop, VisitRange visits);
+
 /* A call of Optimizer.step(), going by the annotations. */
 typedef struct {
     Window moments;

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t latest_step; /* counted from 1 */
     uint32_t latest_gap;  /* the gap between two trained passes in which it was last called */
     bool is_trained;
+    bool leads_step;  /* it is called before the first backward pass */
     bool is_repeated; /* it is called more than once in one such gap */
 } PlaceUse;
 
@@ -83,6 +84,7 @@ static void count_uses(Staging *staging) {
             gap++;
         } else if (pass->trains == ANSWER_NO) {
             use->is_repeated |= use->latest_gap == gap;
+            use->leads_step |= gap == 1;
             use->latest_gap = gap;
         }
     }
@@ -144,7 +146,8 @@ static Stage stage_of_pass(const Staging *staging, const Pass *pass) {
     if (use->is_trained) {
         return use->is_repeated ? STAGE_EVALUATION : STAGE_TRAINING;
     }
-    if (is_in_every_step(staging, pass->first_visit)) {
+    /* A loop over teachers comes before each step's backward pass, and a validation after it. */
+    if (is_in_every_step(staging, pass->first_visit) && (use->leads_step || !use->is_repeated)) {
         return STAGE_TRAINING;
     }
     const Visit *call = visit_at(program, pass->first_visit);

@@ -27,7 +27,7 @@ static bool interrupts_model(const Program *program, const FailedRequest *failur
         return false;
     }
     const Visit *visit = visit_at(program, index);
-    return visit->phase >= PHASE_FORWARD || visit->is_in_pass ||
+    return visit->phase >= PHASE_FORWARD || visit->stage != STAGE_UNKNOWN ||
            (visit->loop != NO_INDEX && program->loops.items[visit->loop].kind != LOOP_PLAIN);
 }
 

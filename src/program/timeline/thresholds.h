@@ -13,6 +13,11 @@ enum { ROUND_ENTRY_COUNT = 1000, FAIRLY_ROUND_ENTRY_COUNT = 100, ROUND_BINARY_EN
 
 /* A pass has only a few lines of its own between the model and the backward pass. */
 enum { MOST_LINES_OF_A_LOSS = 8, MOST_VISITS_OF_A_PASS = 16 };
+/* A GAN has two optimizers, and an ensemble or an actor with its critics a handful. */
+enum { MOST_OPTIMIZERS_IN_TURN = 8 };
+/* Memory is level from the second micro-batch on, so that is where an OOM comes. A loop that gets
+ * further may be one whose updates leave no trace. */
+enum { MOST_UNSEEN_MICRO_BATCHES = 2 };
 /* A trend shows in the last few calls, so earlier ones are not worth the time. */
 enum { MOST_CALLS_COMPARED = 16 };
 /* Weights are made, and layers first run, near the start of a program. */

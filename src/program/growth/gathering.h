@@ -1,0 +1,13 @@
+/* A loop that does not train may gather its results and give them back when it ends, as with a
+ * validation's predictions or a decoder's slices. That is no leak. */
+#ifndef SNAPVIZ_PROGRAM_GROWTH_GATHERING_H
+#define SNAPVIZ_PROGRAM_GROWTH_GATHERING_H
+
+#include "program/growth/course.h"
+#include "program/growth/series.h"
+
+/* `growing` reaches from the first block of the growth to its last rise. */
+bool is_gathered(const Program *program, const Attribution *attribution, const Series *series,
+                 Judgement judgement, Window growing);
+
+#endif
