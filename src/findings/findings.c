@@ -25,9 +25,19 @@ static int64_t total_rate(const GrowthVec *sites) {
     return rate;
 }
 
-/* A few bytes a step are worth saying, but not what the user came to read first. */
+/* Growth that goes on matters if it could double the peak in a long run, and growth that has ended
+ * if it is a visible part of the peak. */
 static bool growth_matters(const DeviceSummary *summary, const GrowthVec *sites) {
-    return total_rate(sites) >= summary->peak.bytes[MEASURE_ALLOCATED] / 100000;
+    enum { STEPS_OF_A_LONG_RUN = 100000, VISIBLE_FRACTION = 100 };
+    int64_t rate = 0;
+    int64_t ended_bytes = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        const Growth *growth = &sites->items[i];
+        rate += growth->end == GROWTH_ENDS_AS_USUAL ? growth->bytes_per_step : 0;
+        ended_bytes += growth->end == GROWTH_ENDS_AS_USUAL ? 0 : growth->bytes;
+    }
+    int64_t peak = summary->peak.bytes[MEASURE_ALLOCATED];
+    return rate > peak / STEPS_OF_A_LONG_RUN || ended_bytes > peak / VISIBLE_FRACTION;
 }
 
 static bool holds_graph(const DeviceStudy *device, const GrowthVec *sites) {
@@ -219,8 +229,6 @@ FindingVec findings_for(Arena *arena, const DeviceStudy *device) {
     find_idle_memory(arena, device, &chooser.findings);
     add_priced_saving(&chooser);
     add_growth(&chooser, FINDING_LEAK, &summary->leaks, false);
-    add_growth(&chooser, FINDING_GARBAGE, &summary->garbage, false);
-    add_growth(&chooser, FINDING_SUSPECT, &summary->suspects, false);
     add_incidents(&chooser, SEVERITY_PROBE);
     add_steps(&chooser);
     return chooser.findings;

@@ -169,10 +169,11 @@ typedef struct {
     Site site;
     int64_t bytes_per_step;
     int64_t steps;
-    /* These three serve the wording, and are not saved. */
+    /* The rest serve the wording, and are not saved. */
     int64_t bytes; /* gained in all */
     GrowthEnd end;
     Stage stage;
+    bool is_occasional; /* its line runs in only some of the steps, and the rate is for those */
 } Growth;
 
 typedef VEC(Growth) GrowthVec;

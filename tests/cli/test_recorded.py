@@ -45,7 +45,7 @@ class Recorded(ProgramTest):
             with self.subTest(name, of="growth"):
                 self.check_growth(device["leaks"], case.leaks)
                 self.check_growth(device["garbage"], case.garbage)
-                self.check_growth(device["suspects"], {})
+                self.check_growth(device["suspects"], case.suspects)
                 self.call("check", path, "--no-leak", status=int(bool(case.leaks)))
             if truth.exists():
                 with self.subTest(name, of="categories"):

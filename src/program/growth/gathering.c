@@ -26,14 +26,14 @@ static bool is_given_back(const Program *program, const Series *series, int64_t 
     return staying * 2 < bytes;
 }
 
-/* Whether the line after the loop puts the parts together in a block that outlives them. */
-static bool is_joined(const Program *program, const Series *series, Judgement judgement,
-                      const Request *part) {
-    const Visit *next =
-        visit_at(program, visit_of_moment(program, program->loops.items[series->loop].horizon + 1));
-    for (uint32_t i = next->first_request; i < next->end_request; i++) {
-        const Request *whole = request_at(program->run, i);
-        if (whole->size > judgement.bytes && whole->freed > part->freed &&
+/* Whether the parts are then put together, in a block that outlives them. */
+static bool is_joined(const Program *program, Judgement judgement, const Request *part,
+                      Moment last_rise) {
+    const Run *run = program->run;
+    for (uint32_t i = visit_at(program, visit_of_moment(program, last_rise))->end_request;
+         i < request_count(run) && request_at(run, i)->born < part->freed; i++) {
+        const Request *whole = request_at(run, i);
+        if (whole->freed > part->freed && whole->size >= judgement.bytes &&
             whole->size <= judgement.bytes + 2 * judgement.bytes_per_rise) {
             return true;
         }
@@ -75,6 +75,6 @@ bool is_gathered(const Program *program, const Attribution *attribution, const S
         return is_cut_while_gathering(program, attribution, typical, untrained.last + 1);
     }
     return stage_of_moment(program, growing.first) == STAGE_EVALUATION ||
-           (program->passes.count > 0 && (is_joined(program, series, judgement, part) ||
+           (program->passes.count > 0 && (is_joined(program, judgement, part, growing.last) ||
                                           is_freed_by_its_library(program, attribution, part)));
 }

@@ -184,6 +184,9 @@ static Growth growth_of(const GrowthScan *scan, const Series *series, Judgement 
         samples->count > loop->rounds.count) {
         growth.bytes_per_step = max_i64(growth.bytes_per_step / steps * (judgement.rises - 1), 1);
         growth.steps = steps + 1;
+        growth.stage = growth.stage == STAGE_EVALUATION ? STAGE_TRAINING : growth.stage;
+    } else {
+        growth.is_occasional = steps > judgement.rises;
     }
     /* With no model to go by, the rounds of an inner loop were sampled as one. */
     int64_t inner = scan->sampling.visit_counts[series->place] / ((int64_t)samples->count - 1);
@@ -243,8 +246,12 @@ static Window time_of_growth(const GrowthScan *scan, const Series *series, Judge
     return (Window){samples[judgement.first_round - 1] + 1, samples[judgement.last_round]};
 }
 
-/* A pause is counted in the line's own rounds, and in the loop's too once the line stays away. */
+/* A pause is counted in the line's own rounds, and in the loop's too once the line stays away. The
+ * state of old optimizers is no cache that has filled, however long the last task runs. */
 static bool pauses_briefly(const GrowthScan *scan, const Series *series, Judgement judgement) {
+    if (request_has(scan->program, series->survivors.items[0].request, CUE_STATE)) {
+        return judgement.end == GROWTH_ENDS_IN_PAUSE;
+    }
     const MomentVec *samples = &scan->sampling.samples[series->place];
     int64_t pause = (int64_t)samples->count - 2 - judgement.last_round;
     int64_t growth = judgement.last_round - judgement.first_round + 1;

@@ -165,31 +165,6 @@ static Statement cache_statement(Arena *arena, const DeviceStudy *device, const 
     return statement;
 }
 
-static bool names_growth(const DeviceStudy *device) {
-    for (size_t i = 0; i < device->findings.count; i++) {
-        FindingKind kind = device->findings.items[i].kind;
-        if (kind == FINDING_SUSPECT || kind == FINDING_WORKSPACES) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static Statement steps_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
-    const DeviceSummary *summary = device->summary;
-    const char *steps =
-        arena_printf(arena, "%s%s", counted(finding->count, "step").text, within(arena, summary));
-    if (!summary->leaks_known) {
-        return (Statement){
-            FINDING_STEPS,
-            arena_printf(arena, "Nothing grows over the %s, but it takes %d to rule out a leak.",
-                         steps, FEWEST_ROUNDS_OF_A_LEAK)};
-    }
-    return (Statement){FINDING_STEPS,
-                       arena_printf(arena, "No leak: no %ssite keeps growing over the %s.",
-                                    names_growth(device) ? "other " : "", steps)};
-}
-
 static Statement statement_of(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     switch (finding->kind) {
     case FINDING_OOM:

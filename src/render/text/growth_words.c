@@ -1,19 +1,37 @@
 #include "render/text/growth_words.h"
 
 #include "base/units.h"
+#include "model/coverage.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/growth_remedies.h"
 #include "render/text/prose.h"
 
-enum { MOST_SITES = 3 };
+enum { MOST_SITES = 3, ROUNDS_FORESEEN = 1000 };
 
-static const char graph_remedy[] =
-    "A loss or output that is kept holds its whole autograd graph. Keep .item() or .detach() "
-    "instead, or run under torch.no_grad().";
+/* `word` is what a round is called outside an evaluation. */
+static const char *rounds_phrase(Arena *arena, const Growth *growth, const char *word) {
+    if (growth->is_occasional) {
+        return arena_printf(arena, "%s of that line", counted(growth->steps, "run").text);
+    }
+    if (growth->stage == STAGE_EVALUATION) {
+        return arena_printf(arena, "%s batches", count_text(growth->steps).text);
+    }
+    return arena_copy_text(arena, counted(growth->steps, word).text);
+}
 
-static const char *sources_phrase(Arena *arena, const GrowthVec *sites) {
+const char *rate_phrase(Arena *arena, const Growth *growth, int64_t bytes, const char *word) {
+    if (growth->is_occasional) {
+        return arena_printf(arena, "%s each time that its line runs", size_text(bytes).text);
+    }
+    return growth->stage == STAGE_EVALUATION
+               ? arena_printf(arena, "%s an evaluation batch", size_text(bytes).text)
+               : arena_printf(arena, "%s a %s", size_text(bytes).text, word);
+}
+
+static const char *subject_phrase(Arena *arena, const GrowthVec *sites) {
     const char *first = site_phrase(arena, sites->items[0].site);
-    return sites->count == 1 ? first
-                             : arena_printf(arena, "%s and %s", first,
+    return sites->count == 1 ? arena_printf(arena, "Memory from %s", first)
+                             : arena_printf(arena, "Memory from %s and %s", first,
                                             counted((int64_t)sites->count - 1, "other site").text);
 }
 
@@ -43,92 +61,122 @@ static bool share_a_loop(const GrowthVec *sites) {
 
 static Statement leaks_of_several_loops(Arena *arena, const GrowthVec *sites) {
     Statement statement = {
-        FINDING_LEAK,
-        arena_printf(arena, "Memory from %s keeps growing and is not freed while the loop runs.",
-                     sources_phrase(arena, sites))};
+        FINDING_LEAK, arena_printf(arena, "%s keeps growing and is not freed while the loop runs.",
+                                   subject_phrase(arena, sites))};
     for (size_t i = 0; i < min_size(sites->count, MOST_SITES); i++) {
         const Growth *growth = &sites->items[i];
-        ADD_EVIDENCE(arena, &statement, "That from %s grows by %s a round on average, over %s.",
-                     site_phrase(arena, growth->site), size_text(growth->bytes_per_step).text,
-                     counted(growth->steps, "round").text);
+        ADD_EVIDENCE(arena, &statement, "That from %s grows by %s on average, over %s.",
+                     site_phrase(arena, growth->site),
+                     rate_phrase(arena, growth, growth->bytes_per_step, "round"),
+                     rounds_phrase(arena, growth, "round"));
         statement_name_site(arena, &statement, growth->site);
     }
     return statement;
 }
 
-static const char *with_saving(Arena *arena, const DeviceStudy *device, const Finding *finding,
-                               const char *remedy) {
-    if (finding->growth.peak_after == UNKNOWN) {
-        return remedy;
+static Statement leak_statement(Arena *arena, const Finding *finding) {
+    const GrowthVec *sites = &finding->growth.sites;
+    const Growth *first = sites->items;
+    if (!share_a_loop(sites)) {
+        return leaks_of_several_loops(arena, sites);
     }
-    const char *premise = finding->kind == FINDING_LEAK
-                              ? "With that memory freed after each round"
-                              : "If that memory can be freed after each round";
-    return arena_printf(arena, "%s %s, the peak falls from %s to %s.", remedy, premise,
-                        size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
-                        size_text(finding->growth.peak_after).text);
+    Statement statement = {
+        FINDING_LEAK, arena_printf(arena, "%s grows by %s and is not freed while the loop runs.",
+                                   subject_phrase(arena, sites),
+                                   rate_phrase(arena, first, finding->bytes, "step"))};
+    list_sites(arena, sites, &statement);
+    if (first->end == GROWTH_ENDS_IN_PAUSE) {
+        ADD_EVIDENCE(arena, &statement,
+                     "It paused near the end, with %s held. If this is a cache that has filled, "
+                     "`check --allow-leak` excuses it.",
+                     size_text(first->bytes).text);
+        return statement;
+    }
+    int64_t foreseen = min_i64(finding->bytes, MAX_SIZE / ROUNDS_FORESEEN) * ROUNDS_FORESEEN;
+    ADD_EVIDENCE(arena, &statement, "It has grown for %s; %s more at that rate would add %s.",
+                 rounds_phrase(arena, first, "step"), count_text(ROUNDS_FORESEEN).text,
+                 size_text(foreseen).text);
+    return statement;
 }
 
-static const char *leak_remedy(const DeviceStudy *device, const Finding *finding) {
-    const Program *program = device->program;
-    if (program->has_stacks && program->main_loop && program->main_loop->kind == LOOP_PLAIN) {
-        return "No model is seen to run in this loop, so it may be filling a list on purpose. If "
-               "not, look for a list or dict that keeps this tensor.";
+static const char *garbage_text(Arena *arena, const Finding *finding) {
+    const GrowthVec *sites = &finding->growth.sites;
+    const char *rate = rate_phrase(arena, sites->items, finding->bytes, "round");
+    const char *rounds = rounds_phrase(arena, sites->items, "round");
+    if (sites->items[0].end == GROWTH_ENDS_WITH_LOOP) {
+        return arena_printf(arena,
+                            "%s piles up by %s for %s. The loop gathers it only until it ends, so "
+                            "it is not a leak.",
+                            subject_phrase(arena, sites), rate, rounds);
     }
-    if (finding->growth.retains_graph) {
-        return "Each step's graph outlives its backward pass. Call .detach() on any state or loss "
-               "that "
-               "goes on to the next step, and drop retain_graph.";
-    }
-    return finding->growth.holds_graph
-               ? graph_remedy
-               : "Look for a list, dict or running total that keeps this tensor from step to step. "
-                 "Store .item() or .detach().cpu() instead, or bound the container.";
+    return arena_printf(
+        arena, "%s piles up by %s for up to %s and is then given back, so it is not a leak.",
+        subject_phrase(arena, sites), rate, rounds);
 }
 
-static const char *garbage_remedy(const Finding *finding) {
-    return finding->growth.holds_graph
-               ? graph_remedy
-               : "Look for a list or running total that keeps it until then. If there is none, a "
-                 "reference cycle may hold it until Python's garbage collector runs; "
-                 "torch.utils.viz._cycles.warn_tensor_cycles() finds those.";
+static const char *suspect_text(Arena *arena, const Finding *finding) {
+    const GrowthVec *sites = &finding->growth.sites;
+    const Growth *first = sites->items;
+    const char *subject = subject_phrase(arena, sites);
+    if (first->end != GROWTH_ENDS_AS_USUAL) {
+        int64_t bytes = 0;
+        for (size_t i = 0; i < sites->count; i++) {
+            bytes += sites->items[i].bytes;
+        }
+        return arena_printf(arena, "%s grew to about %s and then %s.", subject,
+                            size_text(bytes).text,
+                            first->end == GROWTH_ENDS_IN_TURNOVER
+                                ? "levelled off, with old blocks freed as new ones came"
+                                : "stopped growing. It may be a cache that has filled, or a leak "
+                                  "that has paused");
+    }
+    if (first->steps >= FEWEST_ROUNDS_OF_A_LEAK) {
+        return arena_printf(arena, "%s grows by %s, which is too little to call a leak.", subject,
+                            rate_phrase(arena, first, finding->bytes, "step"));
+    }
+    return arena_printf(
+        arena, "%s may be leaking: it grows by %s in each of %s, which are too few to be sure.",
+        subject, size_text(finding->bytes).text, rounds_phrase(arena, first, "step"));
 }
 
 Statement growth_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
-    const GrowthVec *sites = &finding->growth.sites;
-    const char *sources = sources_phrase(arena, sites);
-    const char *rate = arena_copy_text(arena, size_text(finding->bytes).text);
-    int64_t steps = sites->items[0].steps;
     Statement statement = {finding->kind};
-    list_sites(arena, sites, &statement);
-    if (finding->kind == FINDING_LEAK && !share_a_loop(sites)) {
-        statement = leaks_of_several_loops(arena, sites);
-        statement.remedy = with_saving(arena, device, finding, leak_remedy(device, finding));
-    } else if (finding->kind == FINDING_LEAK) {
-        statement.text = arena_printf(
-            arena, "Memory from %s grows by %s a step and is not freed while the loop runs.",
-            sources, rate);
-        ADD_EVIDENCE(arena, &statement,
-                     "It has grown for %s; 1,000 more at that rate would add %s.",
-                     counted(steps, "step").text,
-                     size_text(min_i64(finding->bytes, MAX_SIZE / 1000) * 1000).text);
-        statement.remedy = with_saving(arena, device, finding, leak_remedy(device, finding));
-    } else if (finding->kind == FINDING_GARBAGE) {
-        statement.text = arena_printf(arena,
-                                      "Memory from %s piles up by %s a round for up to %s and is "
-                                      "then given back, so it is not a leak.",
-                                      sources, rate, counted(steps, "round").text);
-        statement.remedy = with_saving(arena, device, finding, garbage_remedy(finding));
-    } else if (steps >= FEWEST_ROUNDS_OF_A_LEAK) {
-        statement.text = arena_printf(
-            arena, "Memory from %s grows by %s a step, which is too little to call a leak.",
-            sources, rate);
+    if (finding->kind == FINDING_LEAK) {
+        statement = leak_statement(arena, finding);
     } else {
-        statement.text = arena_printf(arena,
-                                      "Memory from %s may be leaking: it grows by %s in each of "
-                                      "%s, which are too few to be sure.",
-                                      sources, rate, counted(steps, "step").text);
-        statement.remedy = with_saving(arena, device, finding, "Record a few more steps to tell.");
+        statement.text = finding->kind == FINDING_GARBAGE ? garbage_text(arena, finding)
+                                                          : suspect_text(arena, finding);
+        list_sites(arena, &finding->growth.sites, &statement);
     }
+    statement.remedy = growth_remedy(arena, device, finding);
     return statement;
+}
+
+static bool names_growth(const DeviceStudy *device) {
+    for (size_t i = 0; i < device->findings.count; i++) {
+        FindingKind kind = device->findings.items[i].kind;
+        if (kind == FINDING_SUSPECT || kind == FINDING_GARBAGE || kind == FINDING_WORKSPACES) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Statement steps_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
+    const DeviceSummary *summary = device->summary;
+    const char *steps = arena_copy_text(arena, counted(finding->count, "step").text);
+    if (is_window(summary)) {
+        steps = arena_printf(arena, "%s in %s", steps, window_phrase(arena, summary));
+    }
+    const char *text = arena_printf(arena, "No leak: no site keeps growing over the %s.", steps);
+    if (!summary->leaks_known) {
+        text =
+            arena_printf(arena, "Nothing %sgrows over the %s, but it takes %d to rule out a leak.",
+                         names_growth(device) ? "else " : "", steps, FEWEST_ROUNDS_OF_A_LEAK);
+    } else if (names_growth(device)) {
+        text = arena_printf(arena, "No other site keeps growing over the %s.", steps);
+    } else if (summary->suspects.count > 0) {
+        text = arena_printf(arena, "No site grows by enough to matter over the %s.", steps);
+    }
+    return (Statement){FINDING_STEPS, text};
 }
