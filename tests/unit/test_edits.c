@@ -2,8 +2,10 @@
 #include "support/harness.h"
 
 #include "changes/edit/evaluator.h"
+#include "findings/study.h"
 #include "load/load.h"
 #include "render/text/change_words.h"
+#include "render/text/instructions/instruction.h"
 
 enum { WEIGHT, ACTIVATION, TEMPORARY, FAILED, TENSORS };
 
@@ -123,7 +125,10 @@ static void every_change_and_framework_has_its_row_of_words(void **state) {
     for (ChangeKind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
         Advice advice = {{kind, 1}};
         Change parsed;
-        assert_true(*advice_cause(*state, &advice) && *advice_action(*state, &advice));
+        assert_true(*advice_cause(*state, &advice) && *change_label(advice.change));
+        assert_non_null(instruction_for(&(Situation){*state, &(Plan){.peak = 0}, &advice,
+                                                     &(ProgramFacts){.setup.batch = 0}})
+                            .what);
         assert_true(change_named(change_name(*state, advice.change), &parsed));
         assert_int_equal(parsed.kind, kind);
     }

@@ -1,11 +1,10 @@
 #include "changes/edit/replayer.h"
 
+#include "allocator/platform.h"
 #include "allocator/shortage.h"
-#include "base/text.h"
 #include "changes/edit/self_check.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Drivers hand out memory in pages of this size. */
 #define CAPACITY_STEP (2 * MIB)
@@ -30,34 +29,11 @@ bool can_be_replayed(const Recording *recording) {
            has_history(&recording->run);
 }
 
-/* Windows shows by its paths. ROCm has had expandable segments only since PyTorch 2.12. */
-static bool platform_can_expand(const Recording *recording) {
-    const Snapshot *snapshot = recording->snapshot;
-    const Symbols *symbols = &snapshot->symbols;
-    if (recording->settings.expandable_segments) {
-        return true;
-    }
-    if (snapshot->rules.conf && strstr(snapshot->rules.conf, "expandable_segments:True")) {
-        return false;
-    }
-    const char *version = snapshot->recorder.torch_version;
-    bool is_recent = version && natural_order(version, "2.12") >= 0;
-    for (FrameId id = 0; id < interner_count(&symbols->frames); id++) {
-        const char *file = string_of(symbols, frame_of(symbols, id)->file);
-        if ((file[0] != '\0' && starts_with(file + 1, ":\\")) ||
-            (!is_recent &&
-             starts_with(string_of(symbols, frame_of(symbols, id)->function), "c10::hip::"))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 Replayer replayer_new(Arena *arena, const Recording *recording) {
     SelfCheck check = self_check(arena, recording, device_total_of(recording));
     return (Replayer){recording, check.ties_by_age, check.differs_at,
                       limits_shown_by_ooms(arena, &recording->run, &recording->settings),
-                      platform_can_expand(recording)};
+                      platform_can_expand(recording->snapshot, &recording->settings)};
 }
 
 Scenario scenario_new(Arena *arena, const Replayer *replayer, const Edit *edit) {

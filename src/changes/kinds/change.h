@@ -23,7 +23,7 @@ typedef enum {
 typedef enum { OPTIMIZER_8BIT = 1, OPTIMIZER_SGD, LAST_OPTIMIZER = OPTIMIZER_SGD } OptimizerChoice;
 
 /* A row for each change: its kind, name, parameter, basis, price and offer, and the function that
- * makes its edit. render/text/change_words.c has the other row that it needs. */
+ * makes its edit. It also needs one in render/text/change_words.c and in instructions/plain.c. */
 // clang-format off
 #define EACH_CHANGE(ROW) \
     ROW(ZERO_GRAD_FIRST,     "zero_grad_first",     NONE,   REPLAY,   FREE,     SAVING, zero_gradients_first) \

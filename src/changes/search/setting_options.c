@@ -1,5 +1,6 @@
 #include "changes/search/setting_options.h"
 
+#include "allocator/platform.h"
 #include "base/units.h"
 
 #include <string.h>
@@ -63,6 +64,9 @@ static void add_rounding(Lister *lister, const Settings *recorded) {
 SettingOptionVec setting_options(Arena *arena, const Replayer *replayer) {
     const Settings *recorded = &replayer->recording->settings;
     Lister lister = {arena, recorded_conf(arena, replayer->recording)};
+    if (is_other_backend(recorded)) {
+        return lister.options;
+    }
     if (!recorded->expandable_segments && replayer->can_expand) {
         Settings settings = *recorded;
         settings.expandable_segments = true;

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "render/page/page.h"
-#include "render/text/change_words.h"
+#include "render/text/advice_words.h"
 #include "render/text/headroom.h"
 #include "view/forecasts.h"
 

@@ -1,4 +1,5 @@
 #include "render/payload/device_encoder.h"
+#include "render/text/advice_words.h"
 #include "render/text/change_words.h"
 #include "render/text/savings_table.h"
 
@@ -21,14 +22,16 @@ static int64_t write_curve(Encoder *encoder, const Forecast *forecast) {
     return shifts;
 }
 
-static void describe_forecast(JsonWriter *json, const Forecast *forecast) {
+static void describe_forecast(JsonWriter *json, const DeviceStudy *device,
+                              const Forecast *forecast) {
     Arena *arena = json->out->arena;
     const Advice *advice =
         forecast->plan->changes.count == 1 ? forecast->plan->changes.items : NULL;
     const char *assumption = advice ? advice_assumption(advice) : NULL;
     json_put_text(json, "name", advice ? change_name(arena, advice->change) : ALL_FREE_CHANGES);
     json_put_text(json, "action",
-                  advice ? advice_action(arena, advice) : "Make all the free changes together");
+                  advice ? advice_action(arena, device, advice)
+                         : "Make all the free changes together");
     json_put_text(json, "assumption", assumption ? assumption : "");
     json_put_bool(json, "isEstimate", plan_basis(forecast->plan) != BASIS_REPLAY);
 }
@@ -39,7 +42,7 @@ void device_forecasts_write(Encoder *encoder) {
     json_open(json, "forecasts", '[');
     for (size_t i = 0; i < forecasts->each.count; i++) {
         json_open(json, NULL, '{');
-        describe_forecast(json, &forecasts->each.items[i]);
+        describe_forecast(json, encoder->device, &forecasts->each.items[i]);
         json_put_number(json, "shiftCount", write_curve(encoder, &forecasts->each.items[i]));
         json_close(json, '}');
     }

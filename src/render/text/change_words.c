@@ -1,26 +1,8 @@
 #include "render/text/change_words.h"
 
-#include "base/text.h"
 #include "base/units.h"
-#include "render/text/prose.h"
 
 #include <string.h>
-
-/* "a.py:1:f", "a.py:1:f and a.py:2:f", or NULL. */
-static const char *lines_of(Arena *arena, const Advice *advice) {
-    if (!advice->site.function) {
-        return NULL;
-    }
-    Site second = advice->clues.second_line;
-    return second.text ? arena_printf(arena, "%s and %s", advice->site.text, second.text)
-                       : advice->site.text;
-}
-
-/* " at a.py:1:f", or nothing. */
-static const char *at(Arena *arena, const Advice *advice) {
-    const char *lines = lines_of(arena, advice);
-    return lines ? arena_printf(arena, " at %s", lines) : "";
-}
 
 static const char *release_cause(Arena *arena, const Advice *advice, const char *size) {
     if (advice->clues.way == WAY_AFTER_OOM) {
@@ -64,171 +46,97 @@ static const char *zero_grad_cause(Arena *arena, const Advice *advice, const cha
     }
 }
 
-static const char *zero_grad_action(Arena *arena, const Advice *advice) {
-    if (advice->clues.way == WAY_SET_TO_NONE) {
-        return "Call zero_grad(set_to_none=True) before the forward pass";
-    }
-    return arena_printf(arena, "Call zero_grad()%s %s",
-                        advice->site.function ? arena_printf(arena, " (%s)", advice->site.text)
-                                              : "",
-                        advice->clues.way == WAY_AFTER_STEP ? "right after the optimizer's step()"
-                                                            : "before the forward pass");
+static const char *growth_cause(Arena *arena, const Advice *advice, const char *size) {
+    return advice->clues.way == WAY_GATHERED
+               ? arena_printf(arena, "The evaluation has gathered %s of predictions.", size)
+               : arena_printf(arena, "%s has piled up from earlier rounds of a loop.", size);
 }
 
-static const char *release_action(Arena *arena, const Advice *advice) {
-    const char *where = at(arena, advice);
-    if (advice->clues.way == WAY_AFTER_OOM) {
-        return arena_printf(arena,
-                            "Set the output and loss%s to None when you catch the error, and "
-                            "retry outside the except block",
-                            where);
-    }
-    if (advice->clues.keeps_graph) {
-        return arena_printf(arena,
-                            "Detach any state that goes on to the next step and drop retain_graph, "
-                            "or del the output and loss%s at the end of each step",
-                            where);
-    }
-    return advice->clues.frees_before_backward
-               ? arena_printf(arena, "Delete (del) the output of the call%s before its backward()",
-                              where)
-               : arena_printf(arena, "Delete (del) the output of the call%s once it has been used",
-                              where);
+static const char *checkpoint_cause(Arena *arena, const Advice *advice, const char *size) {
+    return arena_printf(arena, "%s keep about %s for the backward pass.",
+                        advice->clues.way == WAY_TRAINING_MODE
+                            ? "Checkpointing is on but does nothing in eval mode, so the blocks"
+                            : "The model's repeated blocks",
+                        size);
 }
 
-static const char *optimizer_action(Arena *arena, const Advice *advice) {
-    const char *where = at(arena, advice);
-    const char *optimizer =
-        *where ? arena_printf(arena, "the optimizer that steps%s", where) : "the optimizer";
-    switch (advice->clues.way) {
-    case WAY_NO_FOREACH:
-        return arena_printf(arena, "Create %s with foreach=False (it has no fused form)",
-                            optimizer);
-    case WAY_OTHER_OPTIMIZER:
-        return arena_printf(arena, "Replace %s with one that takes fused=True", optimizer);
-    case WAY_IN_PLACE:
-        return arena_printf(arena, "Update in place%s, or use one of torch.optim's with fused=True",
-                            where);
-    default:
-        return arena_printf(arena, "Create %s with fused=True", optimizer);
-    }
+static const char *batch_label(Change change) {
+    return change.value == 0.5 ? "Half the batch"
+           : change.value < 1  ? "Smaller batch"
+                               : "Larger batch";
 }
 
-static const char *attention_action(Arena *arena, const Advice *advice) {
-    const char *where = at(arena, advice);
-    switch (advice->clues.way) {
-    case WAY_NEED_WEIGHTS:
-        return arena_printf(arena, "Pass need_weights=False to nn.MultiheadAttention%s", where);
-    default:
-        return arena_printf(arena, "Use F.scaled_dot_product_attention with a fused backend%s",
-                            where);
-    }
+static const char *eval_batch_label(Change change) {
+    return change.value == 0.5 ? "Half the evaluation's batch"
+           : change.value < 1  ? "Smaller evaluation batch"
+                               : "Larger evaluation batch";
 }
 
-static const char *batch_action(Arena *arena, const Advice *advice) {
-    double factor = advice->change.value;
-    return factor == 0.5 ? "Halve the batch"
-                         : arena_printf(arena, "Make the batch %s times as large",
-                                        decimal_text(factor, 6).text);
+static const char *optimizer_label(Change change) {
+    return change.value == OPTIMIZER_SGD ? "SGD without momentum" : "8-bit optimizer";
 }
 
-static const char *leak_action(Arena *arena, const Advice *advice) {
-    return arena_printf(arena, "Stop keeping what %s makes from round to round",
-                        advice->site.function ? advice->site.text : "the loop");
-}
-
-static const char *release_assumption(const Advice *advice) {
-    return advice->clues.takes_as_unsaved
-               ? "the backward pass does not need it (a trace cannot always tell)"
-               : NULL;
-}
-
-static const char *leak_assumption(const Advice *advice) {
-    return advice->clues.way == WAY_PILE_UP ? "nothing needs that memory later" : NULL;
-}
-
-/* Each part is a text, or else a function for one that depends on the clues. */
+/* A text, or else a function for one that depends on the change or its clues. What to type is in
+ * instructions/, with a row for each framework. */
 typedef struct {
-    const char *cause;  /* a '$' in it stands for the bytes at stake */
-    const char *action; /* a '$' in it stands for " at" and the line */
+    const char *label;
+    const char *cause; /* a '$' in it stands for the bytes at stake */
     const char *assumption;
     const char *price;
+    const char *(*label_of)(Change change);
     const char *(*cause_of)(Arena *arena, const Advice *advice, const char *size);
-    const char *(*action_of)(Arena *arena, const Advice *advice);
-    const char *(*assumption_of)(const Advice *advice);
 } ChangeWords;
 
+static const char is_slower[] = "Each step is then slower.";
+static const char changes_results[] = "The results change.";
+static const char grows_with_batch[] = "Activations and inputs grow with the batch.";
+static const char is_proportional[] = "every input and activation is proportional to the batch";
+
 static const ChangeWords change_words[CHANGE_KIND_COUNT] = {
-    [CHANGE_ZERO_GRAD_FIRST] = {.cause_of = zero_grad_cause, .action_of = zero_grad_action},
-    [CHANGE_RELEASE_OUTPUTS] = {.cause_of = release_cause,
-                                .action_of = release_action,
-                                .assumption_of = release_assumption},
-    [CHANGE_FUSED_OPTIMIZER] = {"The optimizer's step makes $ of temporaries.",
-                                .action_of = optimizer_action},
-    [CHANGE_FIX_LEAK] = {"$ has piled up from earlier rounds of a loop.", .action_of = leak_action,
-                         .assumption_of = leak_assumption},
-    [CHANGE_NO_GRAD] =
-        {"The model keeps about $ for a backward pass that the recording never shows.",
-         "Call the model$ under torch.no_grad()", "no backward pass was meant to follow"},
-    [CHANGE_LOAD_ON_CPU] = {"A checkpoint that torch.load put on the GPU holds $ beside the model.",
-                            "Pass map_location=\"cpu\" to torch.load$"},
-    [CHANGE_EFFICIENT_ATTENTION] = {"Attention's score matrices take $.", NULL,
+    [CHANGE_ZERO_GRAD_FIRST] = {"Earlier zero_grad()", .cause_of = zero_grad_cause},
+    [CHANGE_RELEASE_OUTPUTS] = {"Outputs deleted after use", .cause_of = release_cause},
+    [CHANGE_FUSED_OPTIMIZER] = {"No optimizer temporaries",
+                                "The optimizer's step makes $ of temporaries."},
+    [CHANGE_FIX_LEAK] = {"Nothing kept between rounds", .cause_of = growth_cause},
+    [CHANGE_NO_GRAD] = {"No autograd graph",
+                        "The model keeps about $ for a backward pass that is not in the recording.",
+                        "no backward pass was meant to follow"},
+    [CHANGE_LOAD_ON_CPU] =
+        {"Saved weights loaded on the CPU",
+         "A checkpoint that torch.load put on the GPU holds $ beside the model."},
+    [CHANGE_EFFICIENT_ATTENTION] = {"Fused attention", "Attention's score matrices take $.",
                                     "a fused kernel takes the mask and data type",
-                                    " The numerics change slightly.",
-                                    .action_of = attention_action},
-    [CHANGE_CHECKPOINT] = {"The model's repeated blocks keep about $ for the backward pass.",
-                           "Wrap each repeated block$ in torch.utils.checkpoint",
-                           "each block then keeps only its input", " Each step is then slower."},
-    [CHANGE_BATCH] = {"Activations and inputs grow with the batch.", NULL,
-                      "every input and activation is proportional to the batch",
-                      .action_of = batch_action},
-    [CHANGE_EMPTY_CACHE] = {"PyTorch does not release its cache while a graph is being captured.",
-                            "Call torch.cuda.empty_cache() before the capture"},
-    [CHANGE_EVAL_BATCH] = {"The evaluation's activations grow with its batch.",
-                           "Use a smaller batch for the evaluation",
-                           "its inputs and activations are proportional to its batch"},
-    [CHANGE_CHUNKED_LOSS] = {"The logits and their gradients take about $.",
-                             "Run the output layer and the loss on an eighth of the tokens at a "
-                             "time, each part in torch.utils.checkpoint with use_reentrant=False",
-                             "nothing else needs all the logits", " Each step is then slower."},
-    [CHANGE_MICRO_BATCHES] = {"Activations and inputs grow with the batch.",
-                              "Split each batch into micro-batches, and let their gradients add up",
-                              "every input and activation is proportional to the batch"},
-    [CHANGE_PURE_BF16] = {"Weights, gradients and state take four bytes an element.",
-                          "Convert the model to torch.bfloat16, and turn autocast off",
-                          "the weights are float32 now", " The results change."},
-    [CHANGE_OPTIMIZER] = {"The optimizer's state takes about $.",
-                          "Replace the optimizer with one that keeps less state", NULL,
-                          " The results change."},
-    [CHANGE_SHARD] = {"Each GPU holds all the weights, gradients and state.",
-                      "Apply FSDP's fully_shard to each repeated block, and then to the model",
-                      "each GPU has a batch of this size"},
+                                    "The numerics change slightly."},
+    [CHANGE_CHECKPOINT] = {"Gradient checkpointing", NULL, "each block then keeps only its input",
+                           is_slower, .cause_of = checkpoint_cause},
+    [CHANGE_BATCH] = {NULL, grows_with_batch, is_proportional, changes_results, batch_label},
+    [CHANGE_EMPTY_CACHE] = {"Cache released before capture",
+                            "PyTorch does not release its cache while a graph is being captured."},
+    [CHANGE_EVAL_BATCH] = {NULL, "The evaluation's activations grow with its batch.",
+                           "its inputs and activations are proportional to its batch",
+                           "The evaluation is then slower.", eval_batch_label},
+    [CHANGE_CHUNKED_LOSS] =
+        {"Loss in chunks",
+         "The logits, as wide as the vocabulary, and their gradients take about $.",
+         "nothing else needs all the logits", is_slower},
+    [CHANGE_MICRO_BATCHES] = {"Micro-batches", grows_with_batch, is_proportional, is_slower},
+    [CHANGE_PURE_BF16] = {"Pure bfloat16",
+                          "Weights, gradients and state take four bytes an element.",
+                          "the weights are float32 now", changes_results},
+    [CHANGE_OPTIMIZER] = {NULL, "The optimizer's state takes about $.", NULL, changes_results,
+                          optimizer_label},
+    [CHANGE_SHARD] = {"Sharding with FSDP", "Each GPU holds all the weights, gradients and state.",
+                      "each GPU has a batch of this size", is_slower},
 };
 
-typedef struct {
-    const char *name;
-    const char *actions[CHANGE_KIND_COUNT]; /* where it has an option for the change */
-} FrameworkWords;
+const char *change_label(Change change) {
+    const ChangeWords *words = &change_words[change.kind];
+    return words->label ? words->label : words->label_of(change);
+}
 
-static const FrameworkWords framework_words[FRAMEWORK_COUNT] = {
-    [FRAMEWORK_TRAINER] = {"Trainer",
-                           {[CHANGE_FUSED_OPTIMIZER] =
-                                "Pass optim=\"adamw_torch_fused\" to TrainingArguments"}},
-    [FRAMEWORK_LIGHTNING] = {"Lightning"},
-    [FRAMEWORK_FABRIC] = {"Fabric"},
-    [FRAMEWORK_ACCELERATE] = {"accelerate"},
-    [FRAMEWORK_DIFFUSERS] = {"diffusers"},
-    [FRAMEWORK_TRANSFORMERS] = {"transformers",
-                                {[CHANGE_EFFICIENT_ATTENTION] =
-                                     "Load the model with attn_implementation=\"sdpa\"",
-                                 [CHANGE_CHECKPOINT] =
-                                     "Call model.gradient_checkpointing_enable()"}},
-    [FRAMEWORK_PEFT] = {"PEFT"},
-    [FRAMEWORK_TORCHMETRICS] = {"torchmetrics"},
-};
-
-const char *framework_name(Framework framework) {
-    return framework_words[framework].name;
+const char *label_of_name(const char *name) {
+    Change change;
+    return change_named(name, &change) ? change_label(change) : name;
 }
 
 static const char *filled_in(Arena *arena, const char *text, const char *value) {
@@ -243,77 +151,38 @@ const char *advice_cause(Arena *arena, const Advice *advice) {
                         : words->cause_of(arena, advice, size.text);
 }
 
-const char *advice_action(Arena *arena, const Advice *advice) {
-    for (Framework framework = 0; framework < FRAMEWORK_COUNT; framework++) {
-        const char *action = framework_words[framework].actions[advice->change.kind];
-        if (action && uses_framework(advice->clues.frameworks, framework)) {
-            return action;
-        }
-    }
-    const ChangeWords *words = &change_words[advice->change.kind];
-    return words->action ? filled_in(arena, words->action, at(arena, advice))
-                         : words->action_of(arena, advice);
-}
-
 const char *advice_assumption(const Advice *advice) {
-    const ChangeWords *words = &change_words[advice->change.kind];
-    return words->assumption_of ? words->assumption_of(advice) : words->assumption;
+    if (advice->clues.takes_as_unsaved) {
+        return "the backward pass does not need it (a trace cannot always tell)";
+    }
+    return advice->clues.way == WAY_PILE_UP ? "nothing needs that memory later"
+                                            : change_words[advice->change.kind].assumption;
 }
 
-const char *predicted_size(Arena *arena, const Advice *advice, int64_t bytes) {
-    return arena_printf(arena, "%s%s",
-                        change_rows[advice->change.kind].basis == BASIS_ESTIMATE ? "an estimated "
-                                                                                 : "",
+const char *advice_price(const Advice *advice) {
+    const ChangeClues *clues = &advice->clues;
+    if (clues->has_batch_norm) {
+        return "Batch norm then sees one micro-batch at a time, so the results change.";
+    }
+    if (clues->has_loss_across_batch) {
+        return "The loss then compares samples only within a micro-batch, so the results change.";
+    }
+    if (clues->way == WAY_TRAINING_MODE) {
+        return "That also turns dropout on, and each step is then slower.";
+    }
+    Price price = change_price(advice->change.kind, clues);
+    if (price == change_rows[advice->change.kind].price) {
+        return change_words[advice->change.kind].price;
+    }
+    return price == PRICE_SLOWER ? is_slower : changes_results;
+}
+
+const char *predicted_size(Arena *arena, const Plan *plan, int64_t bytes) {
+    return arena_printf(arena, "%s%s", plan_basis(plan) == BASIS_ESTIMATE ? "about " : "",
                         size_text(bytes).text);
 }
 
-const char *advice_ending(Arena *arena, const Advice *advice) {
-    const char *assumption = advice_assumption(advice);
-    const char *price = change_words[advice->change.kind].price;
-    return arena_printf(arena, "%s%s.%s", assumption ? ", if " : "", assumption ? assumption : "",
-                        price ? price : "");
-}
-
-const char *setting_action(Arena *arena, const SettingOption *option) {
-    if (!*option->conf) {
-        return arena_printf(arena, "Remove %s from PYTORCH_CUDA_ALLOC_CONF", option->key);
-    }
-    return arena_printf(arena, "Set PYTORCH_CUDA_ALLOC_CONF=%s%s", shell_word(arena, option->conf),
-                        option->value ? "" : arena_printf(arena, " (without %s)", option->key));
-}
-
-const char *setting_price(const SettingOption *option) {
-    if (!option->value) {
-        return "free";
-    }
-    if (text_equal(option->key, "max_split_size_mb")) {
-        return "more cudaMalloc and cudaFree calls";
-    }
-    return text_equal(option->key, "expandable_segments") ? "slower to grow; may hinder CUDA IPC"
-                                                          : "larger blocks";
-}
-
 const char *price_phrase(Price price) {
-    static const char *const phrases[] = {"free", "slower", "different numerics", "not recorded"};
+    static const char *const phrases[] = {"free", "slower", "other results", "not recorded"};
     return phrases[price];
-}
-
-void statement_name_plan(Arena *arena, Statement *statement, const Plan *plan) {
-    for (size_t i = 0; i < plan->changes.count; i++) {
-        const Advice *advice = &plan->changes.items[i];
-        statement_name_site(arena, statement, advice->site);
-        statement_name_site(arena, statement, advice->clues.second_line);
-        statement_name_site(arena, statement, advice->holder);
-    }
-}
-
-Statement saving_statement(Arena *arena, const DeviceStudy *device, const Plan *saving) {
-    const Advice *advice = saving->changes.items;
-    Statement statement = {FINDING_SAVING, advice_cause(arena, advice)};
-    statement.remedy =
-        arena_printf(arena, "%s: the peak falls from %s to %s%s", advice_action(arena, advice),
-                     size_text(device->summary->peak.bytes[MEASURE_ALLOCATED]).text,
-                     predicted_size(arena, advice, saving->peak), advice_ending(arena, advice));
-    statement_name_plan(arena, &statement, saving);
-    return statement;
 }

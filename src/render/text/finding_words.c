@@ -1,7 +1,7 @@
 #include "render/text/finding_words.h"
 
 #include "base/units.h"
-#include "render/text/change_words.h"
+#include "render/text/advice_words.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/growth_words.h"
 #include "render/text/oom_words.h"
@@ -170,7 +170,7 @@ static Statement statement_of(Arena *arena, const DeviceStudy *device, const Fin
     case FINDING_OOM:
         return incident_statement(arena, device, finding->incident);
     case FINDING_ALTERNATIVES:
-        return alternatives_statement(arena, finding->incident);
+        return alternatives_statement(arena, device, finding->incident);
     case FINDING_PEAK:
         return peak_statement(arena, device, finding);
     case FINDING_SAVING:

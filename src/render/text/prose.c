@@ -90,6 +90,11 @@ void name_top_sites(Arena *arena, Statement *statement, const SiteTotalVec *site
                          &(SiteTotalVec){sites->items, min_size(sites->count, FEW)});
 }
 
+const char *capitalised(Arena *arena, const char *text) {
+    return *text >= 'a' && *text <= 'z' ? arena_printf(arena, "%c%s", *text - 'a' + 'A', text + 1)
+                                        : text;
+}
+
 const char *shell_word(Arena *arena, const char *word) {
     static const char plain[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./:,-";

@@ -18,6 +18,8 @@ const char *holders_sentence(Arena *arena, const SiteTotalVec *sites, bool is_pa
 /* "optimizer state (7.43 GiB), ...": the largest few categories. "" if there are none. */
 const char *top_categories_phrase(Arena *arena, const NamedBytesVec *categories, int64_t total,
                                   Site unknown_holder);
+/* With its first letter in upper case. */
+const char *capitalised(Arena *arena, const char *text);
 /* Quoted for a POSIX shell, if it needs that. */
 const char *shell_word(Arena *arena, const char *word);
 

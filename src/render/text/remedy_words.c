@@ -2,24 +2,25 @@
 
 #include "base/units.h"
 #include "findings/incidents.h"
+#include "render/text/advice_words.h"
 #include "render/text/change_words.h"
 #include "render/text/prose.h"
+#include "render/text/setting_words.h"
 
 enum { MOST_ALTERNATIVES = 3 };
 
-static const char *action_of(Arena *arena, const Plan *trial) {
-    return trial->setting.key ? setting_action(arena, &trial->setting)
-                              : advice_action(arena, trial->changes.items);
+static const char *action_of(Arena *arena, const DeviceStudy *device, const Plan *trial) {
+    return trial->setting.key ? setting_action(arena, device->study->snapshot, &trial->setting)
+                              : advice_action(arena, device, trial->changes.items);
 }
 
 static const char *room_phrase(Arena *arena, const Incident *incident, const Plan *trial) {
     int64_t room = max_i64(trial->rooms[incident->failure].least, 0);
-    return arena_printf(arena, "%s to spare",
-                        trial->setting.key ? size_text(room).text
-                                           : predicted_size(arena, trial->changes.items, room));
+    return arena_printf(arena, "%s to spare", predicted_size(arena, trial, room));
 }
 
-Statement alternatives_statement(Arena *arena, const Incident *incident) {
+Statement alternatives_statement(Arena *arena, const DeviceStudy *device,
+                                 const Incident *incident) {
     Statement statement = {FINDING_ALTERNATIVES, "Each of these also gets past that request:"};
     bool has_setting = incident->advised->setting.key != NULL;
     for (size_t i = 0; i < incident->remedies.count && statement.evidence.count < MOST_ALTERNATIVES;
@@ -28,7 +29,7 @@ Statement alternatives_statement(Arena *arena, const Incident *incident) {
         if (trial == incident->advised || (trial->setting.key && has_setting)) {
             continue;
         }
-        ADD_EVIDENCE(arena, &statement, "%s: %s (%s%s).", action_of(arena, trial),
+        ADD_EVIDENCE(arena, &statement, "%s (%s; %s%s).", action_of(arena, device, trial),
                      room_phrase(arena, incident, trial), price_phrase(plan_price(trial)),
                      falls_short(incident, trial) ? ", but too little for the whole step" : "");
         statement_name_plan(arena, &statement, trial);
@@ -83,11 +84,11 @@ void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incid
                      (trial->changes.items->bytes > 0 ||
                       trial->changes.items->change.kind == CHANGE_EMPTY_CACHE);
     const char *after = outlook(incident);
-    statement->remedy = arena_printf(
-        arena, "%s%s%s%s: a replay then gets past this request with %s%s%s%s", raise_cap,
-        has_cause ? advice_cause(arena, trial->changes.items) : "", has_cause ? " " : "",
-        action_of(arena, trial), room_phrase(arena, incident, trial),
-        trial->setting.key ? "." : advice_ending(arena, trial->changes.items), *after ? " " : "",
-        after);
-    statement_name_plan(arena, statement, trial);
+    statement_advise(arena, device, trial,
+                     arena_printf(arena, "%s%sA replay then gets past this request with %s.%s%s",
+                                  has_cause ? advice_cause(arena, trial->changes.items) : "",
+                                  has_cause ? " " : "", room_phrase(arena, incident, trial),
+                                  *after ? " " : "", after),
+                     statement);
+    statement->remedy = arena_printf(arena, "%s%s", raise_cap, statement->remedy);
 }

@@ -7,6 +7,6 @@
 void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incident,
                   Statement *statement);
 /* The remedies other than the advised one. */
-Statement alternatives_statement(Arena *arena, const Incident *incident);
+Statement alternatives_statement(Arena *arena, const DeviceStudy *device, const Incident *incident);
 
 #endif

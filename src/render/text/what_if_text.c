@@ -2,11 +2,13 @@
 
 #include "base/units.h"
 #include "changes/search/batch_search.h"
+#include "render/text/advice_words.h"
 #include "render/text/change_words.h"
 #include "render/text/oom_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 #include "render/text/savings_table.h"
+#include "render/text/setting_words.h"
 #include "render/write/document.h"
 #include "render/write/table.h"
 
@@ -182,7 +184,8 @@ Statement prediction_statement(Arena *arena, const Prediction *prediction) {
     for (size_t i = 0; i < prediction->plan.changes.count; i++) {
         const Advice *advice = &prediction->plan.changes.items[i];
         if (advice->has_effect && advice->change.kind != CHANGE_BATCH) {
-            ADD_EVIDENCE(arena, &statement, "%s.", advice_action(arena, advice));
+            ADD_EVIDENCE(arena, &statement, "%s.",
+                         advice_action(arena, prediction->grounds.device, advice));
         }
     }
     return statement;
@@ -216,9 +219,10 @@ Statement ranking_statement(Arena *arena, const Ranking *ranking) {
                      "No other allocator setting lowers that by 1% or more.");
     } else {
         const RankedSetting *best = ranking->settings.items;
-        statement.remedy =
-            arena_printf(arena, "%s: that falls to %s%s.", setting_action(arena, &best->option),
-                         about, size_text(best->smallest_capacity).text);
+        statement.remedy = arena_printf(
+            arena, "%s: that falls to %s%s.",
+            setting_action(arena, ranking->grounds.device->study->snapshot, &best->option), about,
+            size_text(best->smallest_capacity).text);
     }
     put_change_first(arena, ranking->grounds.device, &statement);
     return statement;
@@ -288,7 +292,7 @@ void ranking_details(Out *out, const Ranking *ranking) {
         const char *assumption = advice_assumption(advice);
         document_note(
             out, arena_printf(out->arena, "%s: %s.%s", change_name(out->arena, advice->change),
-                              advice_action(out->arena, advice),
+                              advice_action(out->arena, device, advice),
                               assumption ? arena_printf(out->arena, " The figure assumes that %s.",
                                                         assumption)
                                          : ""));

@@ -1,0 +1,45 @@
+#include "render/text/instructions/instruction.h"
+
+static const FrameworkWords *const framework_words[FRAMEWORK_COUNT] = {
+    [FRAMEWORK_TRAINER] = &trainer_words,     [FRAMEWORK_LIGHTNING] = &lightning_words,
+    [FRAMEWORK_FABRIC] = &fabric_words,       [FRAMEWORK_ACCELERATE] = &accelerate_words,
+    [FRAMEWORK_DIFFUSERS] = &diffusers_words, [FRAMEWORK_TRANSFORMERS] = &transformers_words,
+    [FRAMEWORK_PEFT] = &peft_words,           [FRAMEWORK_TORCHMETRICS] = &torchmetrics_words,
+};
+
+const char *framework_name(Framework framework) {
+    return framework_words[framework]->name;
+}
+
+/* Trainer is built on accelerate and Lightning on Fabric, but their users never see those. */
+static Frameworks in_sight(Frameworks frameworks) {
+    bool has_trainer = uses_framework(frameworks, FRAMEWORK_TRAINER) ||
+                       uses_framework(frameworks, FRAMEWORK_LIGHTNING);
+    return has_trainer ? frameworks & ~(1 << FRAMEWORK_ACCELERATE | 1 << FRAMEWORK_FABRIC)
+                       : frameworks;
+}
+
+static Instruction in_words_of(const FrameworkWords *words, const Situation *situation) {
+    const Phrasing *phrasing = &words->changes[situation->advice->change.kind];
+    return phrasing->of ? phrasing->of(situation) : phrasing->fixed;
+}
+
+Instruction instruction_for(const Situation *situation) {
+    Instruction instruction = {0};
+    for (Framework framework = 0; framework < FRAMEWORK_COUNT && !instruction.what; framework++) {
+        if (uses_framework(in_sight(situation->frameworks), framework)) {
+            instruction = in_words_of(framework_words[framework], situation);
+        }
+    }
+    return instruction.what ? instruction : in_words_of(&plain_words, situation);
+}
+
+bool has_checkpointing_switch(const Situation *situation, Framework library) {
+    return uses_framework(situation->frameworks, library) && way_of(situation) == WAY_USUAL &&
+           situation->facts->setup.can_checkpoint != ANSWER_NO;
+}
+
+const char *at_line(const Situation *situation, const char *text) {
+    return situation->line ? arena_printf(situation->arena, "%s at %s", text, situation->line)
+                           : text;
+}

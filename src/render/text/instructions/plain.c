@@ -1,0 +1,188 @@
+/* The words for plain PyTorch, which also serve wherever a framework has none of its own. */
+#include "render/text/instructions/plain.h"
+
+#include "render/text/instructions/batches.h"
+
+#include <inttypes.h>
+
+#define IMPORT_CHECKPOINT "from torch.utils.checkpoint import checkpoint"
+
+/* Where gradients add up over micro-batches, a call before each forward pass would lose them. */
+static Instruction zero_gradients(const Situation *situation) {
+    bool accumulates = situation->facts->setup.accumulation > 1 ||
+                       plan_change(situation->plan, CHANGE_MICRO_BATCHES);
+    if (way_of(situation) != WAY_USUAL || accumulates || !situation->line) {
+        return (Instruction)ZERO_GRAD_AFTER_STEP;
+    }
+    return (Instruction){
+        "free the gradients",
+        arena_printf(situation->arena, "before the forward pass, not at %s", situation->line),
+        "optimizer.zero_grad()"};
+}
+
+static Instruction release(const Situation *situation) {
+    Arena *arena = situation->arena;
+    const ChangeClues *clues = &situation->advice->clues;
+    if (clues->way == WAY_AFTER_OOM) {
+        return (Instruction){arena_printf(
+            arena, "retry after the except block, not inside it, and first set %s to None",
+            at_line(situation, "the output and loss"))};
+    }
+    if (clues->keeps_graph) {
+        return (Instruction){
+            arena_printf(arena, "drop retain_graph, and del %s after each step",
+                         at_line(situation, "the output and loss")),
+            .condition = "nothing reads them later and no other backward pass needs their graph"};
+    }
+    return (Instruction){
+        arena_printf(arena, "del %s %s", at_line(situation, "the output of the call"),
+                     clues->frees_before_backward ? "before backward()" : "once it has been used"),
+        .condition = "nothing reads it later"};
+}
+
+static Instruction fuse(const Situation *situation) {
+    const char *where = situation->line ? at_line(situation, "in the optimizer that steps")
+                                        : "where the optimizer is made";
+    switch (way_of(situation)) {
+    case WAY_NO_FOREACH:
+        return (Instruction){"update one parameter at a time", where, "foreach=False,"};
+    case WAY_OTHER_OPTIMIZER:
+        return (Instruction){"replace the optimizer with one that takes fused=True"};
+    case WAY_IN_PLACE:
+        return (Instruction){at_line(situation, "update the weights and state in place")};
+    default:
+        return (Instruction){"use the fused update", where, "fused=True,"};
+    }
+}
+
+static Instruction stop_growth(const Situation *situation) {
+    const char *what = arena_printf(situation->arena, "stop keeping what %s makes on the GPU",
+                                    situation->line ? situation->line : "the loop");
+    return (Instruction){
+        what, .condition = way_of(situation) == WAY_USUAL ? NULL : "nothing needs it there later"};
+}
+
+static Instruction drop_graph(const Situation *situation) {
+    return (Instruction){"turn gradients off", at_line(situation, "around the call"),
+                         "with torch.no_grad():", "no backward pass is to follow"};
+}
+
+static Instruction load_on_cpu(const Situation *situation) {
+    return (Instruction){"load the checkpoint on the CPU", at_line(situation, "in torch.load()"),
+                         "map_location=\"cpu\","};
+}
+
+static Instruction fuse_attention(const Situation *situation) {
+    if (way_of(situation) == WAY_NEED_WEIGHTS) {
+        return (Instruction){"ask for no weights",
+                             at_line(situation, "in the call of nn.MultiheadAttention"),
+                             "need_weights=False,", "nothing reads the attention weights"};
+    }
+    return (Instruction){"use a fused kernel", at_line(situation, "for the attention"),
+                         "F.scaled_dot_product_attention(q, k, v, attn_mask=mask)"};
+}
+
+static Instruction checkpoint(const Situation *situation) {
+    if (way_of(situation) == WAY_TRAINING_MODE) {
+        return (Instruction){"leave eval mode", "before training, and after each evaluation",
+                             "model.train()"};
+    }
+    if (situation->line) {
+        return (Instruction){"checkpoint each block", at_line(situation, "where it is called"),
+                             "x = checkpoint(block, x, use_reentrant=False)",
+                             .imports = IMPORT_CHECKPOINT};
+    }
+    return (Instruction){"checkpoint each repeated block", "once the model is built",
+                         "for block in blocks: block.forward = partial(checkpoint, block.forward, "
+                         "use_reentrant=False)",
+                         .imports = "from functools import partial\n" IMPORT_CHECKPOINT};
+}
+
+static Instruction resize_batch(const Situation *situation) {
+    Batches batches = batches_of(situation);
+    if (batches.whole_batch == 0) {
+        return (Instruction){batch_phrase(situation)};
+    }
+    return (Instruction){
+        batch_phrase(situation), "where the training data is loaded",
+        arena_printf(situation->arena, "batch_size=%" PRId64 ",", batches.whole_batch)};
+}
+
+static Instruction resize_eval_batch(const Situation *situation) {
+    return set_eval_batch(situation, "batch_size", "where the evaluation's data is loaded");
+}
+
+/* The loop around it stays as it is, and with it any accumulation, schedule and logging. */
+Instruction split_batch_by_hand(const Situation *situation, BackwardCall backward) {
+    Arena *arena = situation->arena;
+    Batches batches = batches_of(situation);
+    const char *split = batches.batch > 0
+                            ? arena_printf(arena, "split(%" PRId64 ")", batches.batch)
+                            : arena_printf(arena, "chunk(%" PRId64 ")", batches.parts);
+    return (Instruction){
+        arena_printf(arena, "split each batch into %" PRId64, batches.parts),
+        "in place of the forward and backward pass",
+        arena_printf(arena, "for xs, ys in zip(x.%s, y.%s):\n    %s", split, split,
+                     backward(arena, "loss_fn(model(xs), ys) * len(xs) / len(x)"))};
+}
+
+static const char *backward_call(Arena *arena, const char *loss) {
+    return arena_printf(arena, "(%s).backward()", loss);
+}
+
+static Instruction split_batch(const Situation *situation) {
+    return split_batch_by_hand(situation, backward_call);
+}
+
+static Instruction replace_optimizer(const Situation *situation) {
+    if (situation->advice->change.value == OPTIMIZER_SGD) {
+        return (Instruction){"use SGD",
+                             "in place of the optimizer, with a learning rate tuned anew",
+                             "torch.optim.SGD(model.parameters(), lr=lr)"};
+    }
+    return (Instruction){"keep the state in 8 bits",
+                         "in place of the optimizer, after pip install bitsandbytes",
+                         "bitsandbytes.optim.AdamW8bit(model.parameters(), lr=lr)",
+                         .imports = "import bitsandbytes"};
+}
+
+static Instruction shard(const Situation *situation) {
+    return (Instruction){"shard the model",
+                         arena_printf(situation->arena,
+                                      "before the optimizer is made, under torchrun with %d GPUs",
+                                      (int)situation->advice->change.value),
+                         "for part in [*blocks, model]: fully_shard(part)",
+                         .imports = "from torch.distributed.fsdp import fully_shard"};
+}
+
+static const char chunked_loss[] =
+    "parts = zip(hidden.flatten(0, -2).chunk(8), labels.flatten().chunk(8))\n"
+    "def part(h, y): return F.cross_entropy(head(h).float(), y, reduction=\"sum\")\n"
+    "loss = sum(checkpoint(part, *p, use_reentrant=False) for p in parts) / (labels >= 0).sum()";
+
+const FrameworkWords plain_words = {
+    "PyTorch",
+    {
+        [CHANGE_ZERO_GRAD_FIRST] = {.of = zero_gradients},
+        [CHANGE_RELEASE_OUTPUTS] = {.of = release},
+        [CHANGE_FUSED_OPTIMIZER] = {.of = fuse},
+        [CHANGE_FIX_LEAK] = {.of = stop_growth},
+        [CHANGE_NO_GRAD] = {.of = drop_graph},
+        [CHANGE_LOAD_ON_CPU] = {.of = load_on_cpu},
+        [CHANGE_EFFICIENT_ATTENTION] = {.of = fuse_attention},
+        [CHANGE_CHECKPOINT] = {.of = checkpoint},
+        [CHANGE_BATCH] = {.of = resize_batch},
+        [CHANGE_EMPTY_CACHE] = {{"release the cache", "before the capture",
+                                 "torch.cuda.empty_cache()"}},
+        [CHANGE_EVAL_BATCH] = {.of = resize_eval_batch},
+        [CHANGE_CHUNKED_LOSS] = {{"take an eighth of the tokens at a time",
+                                  "in place of the output layer and the loss", chunked_loss,
+                                  .imports = IMPORT_CHECKPOINT}},
+        [CHANGE_MICRO_BATCHES] = {.of = split_batch},
+        [CHANGE_PURE_BF16] = {{"convert the model and its float inputs to bfloat16",
+                               "before the optimizer is made, and drop autocast and GradScaler",
+                               "model.to(torch.bfloat16)"}},
+        [CHANGE_OPTIMIZER] = {.of = replace_optimizer},
+        [CHANGE_SHARD] = {.of = shard},
+    },
+};
