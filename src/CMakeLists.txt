@@ -9,7 +9,10 @@ function(embed name what)
 endfunction()
 
 embed(page_script "-DSCRIPT=${web}/shell/main.js")
-embed(page_style "-DSOURCES=${web}/shell/page.css|${web}/shell/controls.css|${web}/modules/modules.css")
+set(styles shell/page.css shell/findings.css shell/controls.css modules/modules.css)
+list(TRANSFORM styles PREPEND "${web}/")
+list(JOIN styles "|" styles)
+embed(page_style "-DSOURCES=${styles}")
 
 add_executable(snapviz-glyphs font/extract_glyphs.c)
 target_include_directories(snapviz-glyphs PRIVATE .)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/page/page.h"
+#include "render/page/statements.h"
 #include "render/payload/comparison_payload.h"
 #include "render/picture/flame_picture.h"
 #include "render/picture/timeline_picture.h"
@@ -173,7 +174,7 @@ static void write_excerpt_note(Out *out, const char *name, const ComparedSide *s
 static void write_lead(Out *out, const Comparison *comparison, const Statement *verdict) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
-    page_headline(out, verdict);
+    page_headline(out, verdict, NULL);
     TextVec warnings = comparison_warnings(out->arena, comparison);
     for (size_t i = 0; i < warnings.count; i++) {
         document_warning(out, warnings.items[i]);
@@ -213,10 +214,7 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
     ComparisonScene scene = {comparison, options->frames,
                              linked_sites(out->arena, comparison, &verdict)};
     write_timelines(out, &scene, options);
-    section_open(out, "findings", "What changed", NULL);
-    document_statement(out, &verdict);
     changes_caveat(out, comparison);
-    section_close(out);
     if (comparison_has_sites(comparison)) {
         section_open(out, "sites", "Sites", "largest change first");
         changed_sites_table(out, comparison, TOP_SITES);

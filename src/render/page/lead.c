@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 #include "render/page/page.h"
+#include "render/page/statements.h"
+#include "render/payload/device_payload.h"
 #include "render/text/advice_words.h"
 #include "render/text/headroom.h"
 #include "view/forecasts.h"
@@ -22,55 +24,74 @@ static bool is_better(const Plan *saving, const Plan *other) {
     return is_free != other_is_free ? is_free : saving->peak < other->peak;
 }
 
-static const char *name_of(Arena *arena, const Advice *advice) {
-    return advice ? change_name(arena, advice->change) : NULL;
+/* The name under which the script can draw what a finding advises, or NULL. */
+static const char *change_of_finding(Arena *arena, const DeviceStudy *device, size_t finding) {
+    if (!device) {
+        return NULL;
+    }
+    const Plan *plan = quoted_saving(device, &device->findings.items[finding]);
+    if (!plan && finding == 0) {
+        plan = remedy_against_oom(device);
+    }
+    return plan ? forecast_name(arena, device, plan) : NULL;
 }
 
-/* Free ones lead. A smaller batch has no finding, and is given only if nothing else helps. */
-void lead_best_saving(Out *out, const DeviceStudy *device) {
-    /* After a crash, a lower peak is no proof that a change gets past it. */
-    if (device_crash(device->summary)) {
-        return;
-    }
+/* The finding with the best saving, or NO_INDEX. Free ones lead. */
+static size_t best_saving(const DeviceStudy *device) {
     const Plan *best = NULL;
-    Statement statement = {0};
+    size_t finding = NO_INDEX;
     for (size_t i = 0; i < device->findings.count; i++) {
         const Plan *saving = quoted_saving(device, &device->findings.items[i]);
         if (saving && (!best || is_better(saving, best))) {
             best = saving;
-            statement = device->summary->findings.items[i];
+            finding = i;
         }
     }
-    if (!best && (best = saving_of_kind(&device->savings, CHANGE_BATCH))) {
-        statement = saving_statement(out->arena, device, best);
-    }
-    if (best) {
-        page_advice(out, statement.text, &statement, name_of(out->arena, best->changes.items));
-    }
-}
-
-static void write_advice(Out *out, const DeviceStudy *device) {
-    const Statement *first = device->summary->findings.items;
-    const Plan *saving = quoted_saving(device, device->findings.items);
-    const Plan *plan = saving ? saving : remedy_against_oom(device);
-    const Advice *advice = plan ? plan->changes.items : NULL;
-    if (statement_is_urgent(first) && first->remedy) {
-        page_advice(out, NULL, first, name_of(out->arena, advice));
-    }
-    if (!advice) {
-        lead_best_saving(out, device);
-    }
+    return finding;
 }
 
 /* A summary has only its sentences, of which the best saving's comes first. */
-static void write_saved_advice(Out *out, const StatementVec *findings) {
-    for (size_t i = 0; i < findings->count; i++) {
-        const Statement *finding = &findings->items[i];
-        if (finding->remedy &&
-            (i == 0 ? statement_is_urgent(finding) : finding->kind == FINDING_SAVING)) {
-            page_advice(out, i == 0 ? NULL : finding->text, finding, NULL);
-            return;
+static size_t first_saving(const DeviceSummary *summary) {
+    for (size_t i = 0; i < summary->findings.count; i++) {
+        if (summary->findings.items[i].kind == FINDING_SAVING) {
+            return i;
         }
+    }
+    return NO_INDEX;
+}
+
+/* A headline that says what to do needs no saving after it. And after a crash, a lower peak is no
+ * proof that a change gets past it. */
+static bool wants_saving(const DeviceSummary *summary) {
+    return !summary->findings.items[0].remedy && !device_crash(summary);
+}
+
+/* The finding that stands under the headline, or NO_INDEX. */
+static size_t second_finding(const DeviceSummary *summary, const DeviceStudy *device) {
+    if (summary->findings.count == 0 || !wants_saving(summary)) {
+        return NO_INDEX;
+    }
+    return device ? best_saving(device) : first_saving(summary);
+}
+
+static void write_finding(Out *out, const DeviceSummary *summary, const DeviceStudy *device,
+                          size_t finding) {
+    page_finding(out, &summary->findings.items[finding],
+                 change_of_finding(out->arena, device, finding));
+}
+
+/* A smaller batch has no finding, and is given only if nothing else helps. */
+void lead_best_saving(Out *out, const DeviceStudy *device) {
+    if (device_crash(device->summary)) {
+        return;
+    }
+    size_t best = best_saving(device);
+    const Plan *batch = saving_of_kind(&device->savings, CHANGE_BATCH);
+    if (best != NO_INDEX) {
+        write_finding(out, device->summary, device, best);
+    } else if (batch) {
+        Statement statement = saving_statement(out->arena, device, batch);
+        page_finding(out, &statement, forecast_name(out->arena, device, batch));
     }
 }
 
@@ -105,17 +126,26 @@ static void write_figures(Out *out, const DeviceSummary *device) {
 void lead_write(Out *out, const DeviceSummary *summary, const DeviceStudy *device) {
     page_excerpt_note(out, "This page", summary);
     if (summary->findings.count > 0) {
-        Statement first = summary->findings.items[0];
-        /* What to do about it follows, and says more than its evidence would. */
-        first.evidence.count =
-            statement_is_urgent(&first) && first.remedy ? 0 : first.evidence.count;
-        first.remedy = NULL;
-        page_headline(out, &first);
-        if (device) {
-            write_advice(out, device);
-        } else {
-            write_saved_advice(out, &summary->findings);
+        page_headline(out, summary->findings.items, change_of_finding(out->arena, device, 0));
+        if (device && wants_saving(summary)) {
+            lead_best_saving(out, device);
+        } else if (second_finding(summary, device) != NO_INDEX) {
+            write_finding(out, summary, device, second_finding(summary, device));
         }
     }
     write_figures(out, summary);
+}
+
+void other_findings_write(Out *out, const DeviceSummary *summary, const DeviceStudy *device) {
+    size_t second = second_finding(summary, device);
+    if (summary->findings.count <= (second == NO_INDEX ? 1U : 2U)) {
+        return;
+    }
+    section_open(out, "findings", "Other findings", NULL);
+    for (size_t i = 1; i < summary->findings.count; i++) {
+        if (i != second) {
+            write_finding(out, summary, device, i);
+        }
+    }
+    section_close(out);
 }

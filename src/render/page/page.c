@@ -4,7 +4,6 @@
 #include "base/units.h"
 #include "render/page/assets.h"
 #include "render/text/compare_phrases.h"
-#include "render/write/site_text.h"
 
 enum { LONGEST_TITLE = 300 };
 
@@ -32,8 +31,8 @@ void page_open(Out *out, const ViewOptions *options, const char *default_title) 
     out_raw(out, page_style);
     out_format(out,
                "</style>\n<div class=\"sv-content\">\n<header class=\"sv-top\">"
-               "<span class=\"sv-brand\">snapviz</span><h1>%s</h1></header>\n",
-               title);
+               "<span class=\"sv-brand\">snapviz</span><h1%s>%s</h1></header>\n",
+               options->title ? " data-chosen" : "", title);
 }
 
 void page_close(Out *out, const ViewOptions *options) {
@@ -55,32 +54,6 @@ void section_open(Out *out, const char *name, const char *title, const char *cap
 
 void section_close(Out *out) {
     out_raw(out, "</div></section>\n");
-}
-
-void page_headline(Out *out, const Statement *finding) {
-    const char *second = finding->evidence.count > 0 ? finding->evidence.items[0] : NULL;
-    if (statement_is_urgent(finding) && finding->remedy) {
-        second = finding->remedy;
-    }
-    out_format(out, "<div class=\"sv-lead\" data-kind=\"%s\"><p class=\"sv-headline\">",
-               finding_kind_name(finding->kind));
-    html_with_sites(out, finding->text, &finding->sites);
-    if (second) {
-        out_raw(out, "</p><p>");
-        html_with_sites(out, second, &finding->sites);
-    }
-    out_raw(out, "</p></div>\n");
-}
-
-void page_advice(Out *out, const char *cause, const Statement *statement, const char *change) {
-    out_format(out, "<div class=\"sv-advice\" data-change=\"%s\"><div><p>", change ? change : "");
-    if (cause) {
-        html_with_sites(out, cause, &statement->sites);
-        out_raw(out, "</p><p>");
-    }
-    out_raw(out, "<strong>What to do:</strong> ");
-    html_with_sites(out, statement->remedy, &statement->sites);
-    out_raw(out, "</p></div></div>\n");
 }
 
 void page_excerpt_note(Out *out, const char *name, const DeviceSummary *device) {

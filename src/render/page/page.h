@@ -11,12 +11,6 @@ void page_close(Out *out, const ViewOptions *options);
 void section_open(Out *out, const char *name, const char *title, const char *caption);
 void section_close(Out *out);
 
-/* The finding's sentence and remedy, as the first thing on the page. */
-void page_headline(Out *out, const Statement *finding);
-/* A statement's remedy, set off, after its `cause` if that is not NULL. The script offers to draw
- * the change of that name, which may be NULL too. */
-void page_advice(Out *out, const char *cause, const Statement *statement, const char *change);
-
 /* Says so if --from or --to has left events out. `name` is what the sentence is about. */
 void page_excerpt_note(Out *out, const char *name, const DeviceSummary *device);
 

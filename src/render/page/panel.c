@@ -27,14 +27,6 @@ static void write_warnings(Out *out, const InputSummary *input) {
     }
 }
 
-static void write_findings(Out *out, const DeviceSummary *device) {
-    section_open(out, "findings", "Findings", NULL);
-    for (size_t i = 0; i < device->findings.count; i++) {
-        document_statement(out, &device->findings.items[i]);
-    }
-    section_close(out);
-}
-
 static void write_savings(Out *out, const DeviceSummary *device) {
     if (device->savings.count > 0) {
         section_open(out, "savings", savings_title(device), NULL);
@@ -96,7 +88,7 @@ void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummar
         write_modules(out, &device->modules, "at the peak");
     }
     write_savings(out, device);
-    write_findings(out, device);
+    other_findings_write(out, device, NULL);
     section_open(out, "sites", "Top sites", "at the peak");
     write_sites_table(out, &device->sites);
     section_close(out);
@@ -180,7 +172,7 @@ static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *d
             write_names_hint(out);
         }
         write_savings(out, device->summary);
-        write_findings(out, device->summary);
+        other_findings_write(out, device->summary, device);
     }
     bool has_stacks = device->study->snapshot->tells.sites;
     if (view == VIEW_FLAMEGRAPH || (view == VIEW_REPORT && has_stacks)) {

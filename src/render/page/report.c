@@ -6,6 +6,7 @@
 #include "render/page/overview.h"
 #include "render/page/page.h"
 #include "render/page/panel.h"
+#include "render/page/statements.h"
 #include "render/payload/payload.h"
 #include "render/text/command.h"
 #include "render/text/warnings.h"
@@ -251,7 +252,8 @@ static void write_panels(Out *out, const Report *report, const Fleet *fleet,
 static void write_empty(Out *out, const Fleet *fleet) {
     page_headline(out,
                   &(Statement){.kind = FINDING_PEAK,
-                               .text = "There is nothing to show: no GPU memory was recorded."});
+                               .text = "There is nothing to show: no GPU memory was recorded."},
+                  NULL);
     if (fleet->inputs.count > 0 && fleet->inputs.items[0].warnings.count > 0) {
         document_warning(out, fleet->inputs.items[0].warnings.items[0]);
     }

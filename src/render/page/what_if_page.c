@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "render/page/lead.h"
 #include "render/page/page.h"
+#include "render/page/statements.h"
 #include "render/picture/replay_picture.h"
 #include "render/text/what_if_text.h"
 #include "render/write/document.h"
@@ -15,12 +16,12 @@ static void open_page(Out *out, const Grounds *grounds, const Statement *stateme
                      device_name(out->arena, device->summary->device));
     page_open(out, options, arena_printf(out->arena, "What if: %s", subject));
     out_format(out, "<article class=\"sv-panel\" data-subject=\"%s\">\n", subject);
-    page_headline(out, &(Statement){statement->kind, statement->text});
+    /* The evidence of a prediction is its caveats, which must not be missed. */
+    Statement verdict = *statement;
+    verdict.evidence.count = 0;
+    page_headline(out, &verdict, NULL);
     for (size_t i = 0; i < statement->evidence.count; i++) {
         out_format(out, "<p class=\"sv-evidence\">%s</p>\n", statement->evidence.items[i]);
-    }
-    if (statement->remedy) {
-        page_advice(out, NULL, statement, NULL);
     }
 }
 

@@ -8,6 +8,8 @@
 
 /* In a column: nothing, never, or not recorded. */
 enum { ABSENT = -1 };
+/* Of a module, a tensor or a holder. No real name comes near it. */
+enum { LONGEST_NAME = 400 };
 
 typedef struct {
     Arena *arena;
@@ -43,6 +45,8 @@ void device_blocks_write(Encoder *encoder);
 /* The steps and then the phases. */
 void device_periods_write(Encoder *encoder);
 void device_forecasts_write(Encoder *encoder);
+/* The names, shapes and holders of the kept blocks that the recorder saw. */
+void device_tensors_write(Encoder *encoder);
 /* The modules, and the columns of the model's table. */
 void device_modules_write(Encoder *encoder);
 /* The module itself, or else the nearest one around it that is listed. */

@@ -1,4 +1,5 @@
 #include "render/payload/device_encoder.h"
+#include "render/payload/device_payload.h"
 #include "render/text/advice_words.h"
 #include "render/text/change_words.h"
 #include "render/text/savings_table.h"
@@ -22,13 +23,20 @@ static int64_t write_curve(Encoder *encoder, const Forecast *forecast) {
     return shifts;
 }
 
+const char *forecast_name(Arena *arena, const DeviceStudy *device, const Plan *plan) {
+    if (plan->changes.count == 1) {
+        return change_name(arena, plan->changes.items->change);
+    }
+    return plan == remedy_against_oom(device) ? "the plan" : ALL_FREE_CHANGES;
+}
+
 static void describe_forecast(JsonWriter *json, const DeviceStudy *device,
                               const Forecast *forecast) {
     Arena *arena = json->out->arena;
     const Advice *advice =
         forecast->plan->changes.count == 1 ? forecast->plan->changes.items : NULL;
     const char *assumption = advice ? advice_assumption(advice) : NULL;
-    json_put_text(json, "name", advice ? change_name(arena, advice->change) : ALL_FREE_CHANGES);
+    json_put_text(json, "name", forecast_name(arena, device, forecast->plan));
     json_put_text(json, "action",
                   advice ? advice_action(arena, device, advice)
                          : "Make all the free changes together");

@@ -3,9 +3,6 @@
 #include "render/picture/palette.h"
 #include "view/module_rows.h"
 
-/* No real name comes near it. */
-enum { LONGEST_NAME = 400 };
-
 static const ProgramFacts *facts_of(const Encoder *encoder) {
     return &encoder->device->study->snapshot->facts;
 }

@@ -197,6 +197,7 @@ static bool try_to_write(Out *out, const Scene *scene, size_t limit, size_t budg
     device_periods_write(&encoder);
     device_forecasts_write(&encoder);
     device_modules_write(&encoder);
+    device_tensors_write(&encoder);
     payload_stacks_finish(&encoder.stacks, out->sources);
     describe_excerpt(&encoder, scene->focus);
     device_header_write(&encoder.payload->json, scene, min_size(limit, MOST_RANGES));

@@ -7,5 +7,7 @@
 
 /* Keeps as much as fits in `budget` bytes. */
 void device_payload_write(Out *out, const Scene *scene, size_t budget);
+/* What the script and a link call the forecast of a plan. */
+const char *forecast_name(Arena *arena, const DeviceStudy *device, const Plan *plan);
 
 #endif

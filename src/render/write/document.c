@@ -130,26 +130,6 @@ void document_paste(Out *out, const TextVec *lines) {
     out_raw(out, dialect == DIALECT_MARKDOWN ? "\n" : "");
 }
 
-static void write_html_finding(Out *out, const Statement *finding) {
-    out_format(out, "<div class=\"sv-finding\" data-kind=\"%s\"><p>",
-               finding_kind_name(finding->kind));
-    html_with_sites(out, finding->text, &finding->sites);
-    out_raw(out, "</p><ul>");
-    if (finding->remedy) {
-        out_raw(out, "<li><strong>What to do:</strong> ");
-        html_with_sites(out, finding->remedy, &finding->sites);
-        document_paste(out, &finding->paste);
-        out_raw(out, "</li>");
-    }
-    for (size_t i = 0; i < finding->evidence.count; i++) {
-        out_raw(out, "<li>");
-        html_with_sites(out, finding->evidence.items[i], &finding->sites);
-        out_raw(out, "</li>");
-    }
-    list_site_lines(out, "", &finding->sites);
-    out_raw(out, "</ul></div>\n");
-}
-
 static void write_markdown_finding(Out *out, const Statement *finding) {
     out_format(out, "**%s**\n\n", finding->text);
     if (finding->remedy) {
@@ -179,9 +159,7 @@ static void write_terminal_finding(Out *out, const Statement *finding) {
 }
 
 void document_statement(Out *out, const Statement *finding) {
-    if (out->dialect == DIALECT_HTML) {
-        write_html_finding(out, finding);
-    } else if (out->dialect == DIALECT_MARKDOWN) {
+    if (out->dialect == DIALECT_MARKDOWN) {
         write_markdown_finding(out, finding);
     } else {
         write_terminal_finding(out, finding);

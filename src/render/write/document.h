@@ -21,6 +21,7 @@ void document_title(Out *out, const char *text);
 void document_heading(Out *out, const char *text);
 void document_note(Out *out, const char *text);
 void document_warning(Out *out, const char *text);
+/* As text or Markdown. render/page/statements.h has it for a page. */
 void document_statement(Out *out, const Statement *finding);
 /* Lines to type, indented and never wrapped; as code in Markdown and HTML. */
 void document_paste(Out *out, const TextVec *lines);

@@ -1,6 +1,6 @@
 /* Puts the cursor, the selection and a tooltip on the address picture, which C has drawn. */
 
-import { addressText, bandsOf, isInTeardown, siteOfBlock, stopName } from "../model/queries.js";
+import { addressText, bandsOf, isInTeardown, blockName, stopName } from "../model/queries.js";
 import { SELECTION } from "../shell/session.js";
 import { TimelineAxis } from "../timeline/axis.js";
 import { clamp, element, part } from "../widgets/dom.js";
@@ -65,11 +65,7 @@ export class AddressesView {
     const segment = `in a segment of ${sizeText(spans.size[span])} at ${address}`;
     if (block < 0) return ["reserved but free", segment, moment];
     const state = blocks.freed[block] <= stop ? ", pending free" : "";
-    return [
-      `${sizeText(blocks.size[block])}${state}: ${siteOfBlock(model, block)}`,
-      segment,
-      moment,
-    ];
+    return [`${sizeText(blocks.size[block])}${state}: ${blockName(model, block)}`, segment, moment];
   }
 
   /** @param {number} stop */

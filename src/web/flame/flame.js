@@ -31,7 +31,7 @@ import {
 
 /**
  * @typedef {{ frames: string, invert: boolean, root: string, q: string,
- *   site: string }} FlameState
+ *   site: string, module: string }} FlameState
  * @typedef {{ state: FlameState, set: (changes: Partial<FlameState>) => void,
  *   watch: (keys: (keyof FlameState)[], listener: () => void) => void }} FlameStore
  * @typedef {{ node: FlameNode, name: string, x: number, y: number, width: number,

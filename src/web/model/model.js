@@ -54,6 +54,7 @@ import { slicePeriods } from "./periods.js";
  * @property {Record<number, string>} packages by the label of a site
  * @property {Context[]} contexts
  * @property {import("./modules.js").Module[]} modules the first stands for none
+ * @property {string[]} tensorTexts
  * @property {Band[]} shares the columns of the model's table
  * @property {number[]} shareOfCategory by the category's band
  * @property {string[]} lanes the names of pools with their streams
@@ -110,6 +111,8 @@ import { slicePeriods } from "./periods.js";
  *   largestFree: Float64Array, cause: Float64Array }} failures -1 where not recorded
  * @property {number[]} oomStops
  * @property {ModuleTree} moduleTree
+ * @property {{ block: Float64Array, name: Float64Array, shape: Float64Array,
+ *   holder: Float64Array }} tensors the blocks that the recorder saw, in order, with their tensorTexts
  * @property {import("./periods.js").Periods} steps
  * @property {import("./periods.js").Periods} phases
  * @property {{ distance: Float64Array, bytes: Float64Array }} shifts where each forecast's
@@ -214,6 +217,7 @@ export function buildModel({ header, columns }) {
     families: columnGroup(columns, "family"),
     failures: columnGroup(columns, "failure"),
     moduleTree: new ModuleTree(header.modules),
+    tensors: columnGroup(columns, "tensor"),
     oomStops: [...columns.failureStop],
     steps: slicePeriods(periods, 0, header.stepCount),
     phases: slicePeriods(periods, header.stepCount),

@@ -198,3 +198,30 @@ export function blockOfStop(model, stop) {
 export function failureOf({ blocks }, block) {
   return block >= blocks.keptCount && block < blocks.firstBundle ? block - blocks.keptCount : -1;
 }
+
+/**
+ * What `snapviz record` saw a block to be. Each text is empty where it is unknown.
+ * @param {Model} model
+ * @param {number} block
+ */
+export function tensorOfBlock({ header, tensors, kinds, blocks }, block) {
+  const row = lowerBound(tensors.block, block);
+  const [name, shape, holder] = [tensors.name, tensors.shape, tensors.holder].map((column) =>
+    tensors.block[row] === block ? header.tensorTexts[column[row]] : "",
+  );
+  const module = header.modules[kinds.module[blocks.kind[block]]];
+  /** @type {(owner: string) => string} */
+  const within = (owner) => (name && owner ? `${owner}.${name}` : name);
+  return { name: within(module.name), folded: within(module.folded), shape, holder };
+}
+
+/**
+ * The name that tells most about a block: its tensor's, else its module's and its site.
+ * @param {Model} model
+ * @param {number} block
+ */
+export function blockName(model, block) {
+  const module = model.header.modules[model.kinds.module[model.blocks.kind[block]]];
+  const place = [module.name, siteOfBlock(model, block)].filter(Boolean).join(", ");
+  return tensorOfBlock(model, block).name || place;
+}

@@ -2,7 +2,7 @@
    or those that a query matches by any name, by source text, by metadata or by address. */
 
 import { groupOfKey } from "./modules.js";
-import { addressText } from "./queries.js";
+import { addressText, tensorOfBlock } from "./queries.js";
 
 /** @typedef {import("./model.js").Model} Model */
 
@@ -186,6 +186,10 @@ export function matchQuery(model, text) {
   extras.block.forEach((block, i) => {
     if (block >= 0 && contexts[extras.context[i]]) blocks[block] = 1;
   });
+  for (const block of model.tensors.block) {
+    const { name, folded, holder } = tensorOfBlock(model, block);
+    if ([name, folded, holder].some(contains)) blocks[block] = 1;
+  }
   const isAddress = header.hasAddresses && /^0x[0-9a-f]+$/.test(query);
   if (isAddress) matchAddresses(model, query, blocks);
   const isPartial = isAddress

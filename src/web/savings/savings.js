@@ -73,7 +73,8 @@ export function linkSavings(panel, timeline, session) {
   for (const advice of parts(panel, ".sv-advice")) {
     const change = advice.dataset.change ?? "";
     if (session.accepts("change", change)) {
-      advice.append(changeButton(session, timeline, change, "Show on the timeline"));
+      const show = changeButton(session, timeline, change, "Show on the timeline");
+      part(advice, ".sv-advice-buttons").append(show);
     }
   }
   for (const section of parts(panel, '[data-view="savings"]')) {

@@ -1,6 +1,6 @@
 /* The interactive segment map. */
 
-import { addressText, roundingOf, siteOfBlock, stopName } from "../model/queries.js";
+import { addressText, roundingOf, blockName, stopName } from "../model/queries.js";
 import { SELECTION } from "../shell/session.js";
 import { bindKeys, element } from "../widgets/dom.js";
 import { Figure } from "../widgets/figure.js";
@@ -27,7 +27,7 @@ function segmentTip(map, point) {
   }
   if (block < 0) return [`${sizeText(hole)} free${map.isComplete ? "" : " or merged"}`, ...lines];
   const state = model.blocks.freed[block] <= stop ? ", pending free" : "";
-  return [`${sizeText(model.blocks.size[block])}${state}: ${siteOfBlock(model, block)}`, ...lines];
+  return [`${sizeText(model.blocks.size[block])}${state}: ${blockName(model, block)}`, ...lines];
 }
 
 /**

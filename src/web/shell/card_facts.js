@@ -1,6 +1,6 @@
 /* What the pinned card says of a block, or of a request that failed. */
 
-import { addressText, bandsOf, failureOf } from "../model/queries.js";
+import { addressText, bandsOf, failureOf, tensorOfBlock } from "../model/queries.js";
 import { countText, durationText, exactText, sizeText } from "../widgets/format.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -63,12 +63,13 @@ function blockFacts(model, block, stream) {
     return bands[ofKind[kind]].name;
   };
   const rounding = kinds.rounding[kind];
+  const isInferred = header.categoriesInferred && !tensorOfBlock(model, block).name;
   const hasAddress = header.hasAddresses && !kinds.isAmount[kind];
   return {
     Requested: rounding > 0 ? exactText(blocks.size[block] - rounding) : "",
     Address: hasAddress ? addressText(model, blocks.address[block]) : "not recorded",
     Stream: header.hasSegments ? `${stream}, ${bandName("pool")}` : "",
-    Category: bandName("category") + (header.categoriesInferred ? " (inferred)" : ""),
+    Category: bandName("category") + (isInferred ? " (inferred)" : ""),
     Lifetime: lifetimeText(model, block),
   };
 }
@@ -109,7 +110,11 @@ export function cardFacts(model, block) {
   const context = model.header.contexts[model.kinds.context[model.blocks.kind[block]]];
   const size = model.blocks.size[block];
   const failure = failureOf(model, block);
+  const tensor = tensorOfBlock(model, block);
   const facts = {
+    Tensor: tensor.name,
+    Shape: tensor.shape,
+    "Held by": tensor.holder,
     Module: moduleText(model, block),
     Size: `${sizeText(size)} (${exactText(size)})`,
     ...(failure < 0

@@ -1,6 +1,7 @@
 /* The card of a pinned block or failed request. It has a place of its own, and covers nothing. */
 
 import { failureOf, siteOfBlock, stackLabels } from "../model/queries.js";
+import { copyButton } from "../widgets/copy.js";
 import { button, element, onWidthChange, part } from "../widgets/dom.js";
 import { siteLink } from "../widgets/site_links.js";
 import { cardFacts } from "./card_facts.js";
@@ -9,20 +10,6 @@ import { cardFacts } from "./card_facts.js";
 
 /** With less room than this, the card goes between the sections rather than beside them. */
 const NARROWEST_WITH_SIDE_CARD = 1000;
-
-/**
- * @param {HTMLElement} node
- * @param {string} text
- */
-async function copyText(node, text) {
-  try {
-    await navigator.clipboard.writeText(text);
-  } catch {
-    // A sandboxed frame has no clipboard, but may still copy a selection.
-    getSelection()?.selectAllChildren(node);
-    document.execCommand("copy");
-  }
-}
 
 /**
  * @param {Model} model
@@ -41,8 +28,7 @@ function frameLine(model, label) {
  * @param {HTMLElement[]} controls
  */
 function textBlock(title, text, ...controls) {
-  const copy = button("Copy", () => copyText(text, text.textContent ?? ""));
-  const head = element("header", {}, element("h3", {}, title), ...controls, copy);
+  const head = element("header", {}, element("h3", {}, title), ...controls, copyButton(text));
   return element("div", { class: "sv-stack" }, head, text);
 }
 
@@ -90,7 +76,7 @@ function cardContent({ model, store, state }) {
   const site = element("dd", {}, siteLink(siteOfBlock(model, state.pin), state.site));
   return [
     element("header", {}, element("h3", {}, what), unpin),
-    element("dl", {}, element("dt", {}, "Site"), site, ...facts),
+    element("dl", {}, ...facts, element("dt", {}, "Site"), site),
     ...stackViews(model, state.pin),
   ];
 }

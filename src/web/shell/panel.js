@@ -12,6 +12,7 @@ import { linkSavings } from "../savings/savings.js";
 import { segmentsView } from "../segments/segments.js";
 import { sitesView } from "../sites/sites.js";
 import { TimelineView } from "../timeline/timeline.js";
+import { copyButton } from "../widgets/copy.js";
 import { element, part, parts } from "../widgets/dom.js";
 import { FixedPlot } from "../widgets/fixed_plot.js";
 import { activateSiteLinks, NO_SELECTION } from "../widgets/site_links.js";
@@ -118,11 +119,22 @@ async function startViews(panel, linked) {
 }
 
 /**
+ * It copies the lines to paste, or where there are none, the action.
+ * @param {HTMLElement} advice
+ */
+function addCopyButton(advice) {
+  const [lines] = parts(advice, ".sv-paste");
+  const copy = copyButton(lines ?? part(advice, ".sv-action span"));
+  part(advice, ".sv-reason").before(element("span", { class: "sv-advice-buttons" }, copy));
+}
+
+/**
  * @param {HTMLElement} panel
  * @param {HTMLElement} root
  * @param {URLSearchParams} linked
  */
 export async function startPanel(panel, root, linked) {
+  parts(panel, ".sv-advice").forEach(addCopyButton);
   const { store, sites } = await startViews(panel, linked);
   const known = new Set(sites);
   activateSiteLinks(panel, store, (site) => known.has(site));

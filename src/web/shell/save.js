@@ -1,11 +1,11 @@
-/* Saves a section's picture as it stands, in the current theme and under a title. */
+/* Saves a section's picture as it stands, in the current theme and under the headline. */
 
 import { button, element, part, toolsOf } from "../widgets/dom.js";
-import { BOLD, FAINT, fitName, fitText, svgRect, svgText } from "../widgets/svg.js";
+import { svgRect } from "../widgets/svg.js";
+import { savedHeading } from "./saved_heading.js";
 
 const PNG_SCALE = 2;
 const SAVED_MARGIN = 20;
-const SAVED_TITLE_HEIGHT = 46;
 
 /**
  * A copy in which each canvas has become an image, which a file can hold.
@@ -24,35 +24,21 @@ function copyWithImages(svg) {
 /**
  * @param {HTMLElement} section
  * @param {HTMLElement} root
- * @param {number} width
- */
-function savedTitle(section, root, width) {
-  const textOf = (/** @type {HTMLElement} */ node) => node.textContent ?? "";
-  const title = [part(section, "h2"), part(section, ".sv-caption")].map(textOf).filter(Boolean);
-  const panel = /** @type {HTMLElement} */ (section.closest(".sv-panel"));
-  const subject = panel.dataset.subject ?? textOf(part(root, "h1"));
-  const selected = panel.querySelector(".sv-selected")?.getAttribute("data-selected");
-  const detail = selected ? `${subject}; highlighted: ${selected}` : subject;
-  return (
-    svgText(0, -30, fitText(title.join(", "), width / 1.25), `${BOLD} font-size="15"`) +
-    svgText(0, -12, fitName(detail, width), FAINT)
-  );
-}
-
-/**
- * @param {HTMLElement} section
- * @param {HTMLElement} root
  */
 function standalonePicture(section, root) {
   const copy = copyWithImages(part(section, ".sv-body svg"));
   const [ownWidth, ownHeight] = ["width", "height"].map((name) => Number(copy.getAttribute(name)));
-  const [x, y] = [-SAVED_MARGIN, -SAVED_MARGIN - SAVED_TITLE_HEIGHT];
+  const heading = savedHeading(section, root, ownWidth);
+  const [x, y] = [-SAVED_MARGIN, -SAVED_MARGIN - heading.height];
   const [width, height] = [ownWidth - x + SAVED_MARGIN, ownHeight - y + SAVED_MARGIN];
   const { color, backgroundColor } = getComputedStyle(root);
   const attributes = { color, width, height, viewBox: `${x} ${y} ${width} ${height}` };
   for (const [name, value] of Object.entries(attributes)) copy.setAttribute(name, `${value}`);
+  // The page's styles do not travel with the picture.
+  const edge = `paint-order:stroke;stroke:${backgroundColor};stroke-width:3px;stroke-linejoin:round`;
+  const halo = `<style>.sv-halo{${edge}}</style>`;
   const paper = svgRect(x, y, width, height, `fill="${backgroundColor}"`);
-  copy.insertAdjacentHTML("afterbegin", paper + savedTitle(section, root, ownWidth));
+  copy.insertAdjacentHTML("afterbegin", halo + paper + heading.markup);
   return new XMLSerializer().serializeToString(copy);
 }
 

@@ -1,7 +1,7 @@
 /* What lies under the pointer in the timeline, and what the tooltip says of it. */
 
 import { hedgeOf } from "../model/forecasts.js";
-import { bandTotals, blockOfStop, holdingsAt, siteOfBlock, stopName } from "../model/queries.js";
+import { bandTotals, blockOfStop, holdingsAt, blockName, stopName } from "../model/queries.js";
 import { countText, durationText, sizeText } from "../widgets/format.js";
 import { PLOT } from "./geometry.js";
 import { laneNamesAt, laneNamesOfStop } from "./lanes.js";
@@ -84,9 +84,7 @@ export function timelineTip(geometry, hit, { x, y }) {
   }
   if (hit.block >= 0) {
     const what = hit.block < model.blocks.keptCount ? "block" : "request that failed";
-    lines.push(
-      `${sizeText(model.blocks.size[hit.block])} ${what}, ${siteOfBlock(model, hit.block)}`,
-    );
+    lines.push(`${sizeText(model.blocks.size[hit.block])} ${what}, ${blockName(model, hit.block)}`);
   }
   const pause = pausesInView(geometry).find(({ left, right }) => left <= x && x <= right);
   if (pause) lines.push(`${pause.length} with no events, drawn short`);
