@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "findings/findings.h"
+#include "findings/holder_totals.h"
 #include "findings/incidents.h"
 #include "findings/module_totals.h"
 #include "findings/ooms.h"
@@ -71,6 +72,8 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
                                                   study->user_category_of_stack, &run->workload),
         .modules_known = has_modules(&study->attribution->modules),
         .modules = module_totals(arena, device, device->peak_moment),
+        .holders_known = knows_holders(device),
+        .holders = holder_totals(arena, device, device->peak_moment),
         .ooms_known =
             events_within(&run->workload, device->window) > 0 && study->snapshot->tells.ooms,
         .history = device->program->history,

@@ -46,7 +46,7 @@ static inline int64_t shape_bytes(const TensorShape *shape) {
 /* What keeps a block alive. */
 typedef struct {
     const char *path;   /* "main(): meter.history['logits']"; NULL where nothing is known */
-    int64_t bound;      /* the most items that a container on the path takes; 0 for no limit */
+    bool is_bounded;    /* a container on the path drops old items: a deque or an lru_cache */
     bool keeps_graph;   /* the tensor at the path has an autograd graph, which may hold the block */
     bool is_traceback;  /* the path ends at an exception, which holds the calls that it ended */
     bool is_small_view; /* the tensor shows only a small part of the block, and keeps all of it */
@@ -59,6 +59,7 @@ typedef struct {
     const char *name;  /* within that: "weight", which its gradient has too, or "weight.exp_avg" */
     TensorShape shape;
     Holder holder;
+    int32_t held_at;     /* in a request's label: the event at which that holder was last seen */
     int64_t other_views; /* the bytes that further tensors show of the same block */
     bool is_saved;       /* the graph of a backward pass held it */
 } TensorLabel;

@@ -104,6 +104,14 @@ typedef struct {
 /* Each module is followed by those within it. */
 typedef VEC(ModuleTotal) ModuleTotalVec;
 
+typedef struct {
+    Holder holder;
+    int64_t bytes;
+    int64_t count; /* of blocks */
+} HolderTotal;
+
+typedef VEC(HolderTotal) HolderTotalVec;
+
 typedef enum {
     VERDICT_LIMIT,
     VERDICT_FRAGMENTATION,
@@ -169,6 +177,7 @@ typedef struct {
     Site site;
     int64_t bytes_per_step;
     int64_t steps;
+    Holder holder; /* of most of those bytes, if `snapviz record` saw one */
     /* The rest serve the wording, and are not saved. */
     int64_t bytes; /* gained in all */
     GrowthEnd end;
@@ -277,6 +286,8 @@ typedef struct {
     NamedBytesVec categories;
     bool modules_known;
     ModuleTotalVec modules;
+    bool holders_known;
+    HolderTotalVec holders;
     NamedBytesVec groups; /* modules, streams, pools or blocks, if asked for */
     BranchVec stacks;     /* if asked for */
 } Closeup;
@@ -302,6 +313,8 @@ typedef struct {
     TextVec user_categories; /* those named by --category that any block falls into */
     bool modules_known;
     ModuleTotalVec modules; /* at the peak */
+    bool holders_known;
+    HolderTotalVec holders; /* likewise */
     History history;
     bool has_coverage; /* always, once a saved summary has been read */
     Coverage coverage;

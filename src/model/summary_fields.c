@@ -67,6 +67,22 @@ static const Field module_fields[] = {
 };
 static const Shape module = SHAPE(ModuleTotal, module_fields, true);
 
+// clang-format off
+#define NOTICE_FIELDS(Type) \
+    {"keeps_graph", FIELD_FLAG, AT(Type, holder.keeps_graph)}, \
+    {"in_traceback", FIELD_FLAG, AT(Type, holder.is_traceback)}, \
+    {"small_view", FIELD_FLAG, AT(Type, holder.is_small_view)}, \
+    {"bounded", FIELD_FLAG, AT(Type, holder.is_bounded)}
+// clang-format on
+
+static const Field holder_fields[] = {
+    {"held_by", FIELD_TEXT, AT(HolderTotal, holder.path), REQUIRED},
+    NOTICE_FIELDS(HolderTotal),
+    {"bytes", FIELD_NUMBER, AT(HolderTotal, bytes), REQUIRED},
+    {"count", FIELD_NUMBER, AT(HolderTotal, count), REQUIRED},
+};
+static const Shape holder = SHAPE(HolderTotal, holder_fields, true);
+
 static const Field pin_fields[] = {
     {"site", FIELD_SITE, AT(Pin, site), REQUIRED},
     {"bytes", FIELD_NUMBER, AT(Pin, bytes), REQUIRED},
@@ -98,6 +114,8 @@ static const Field growth_fields[] = {
     {"site", FIELD_SITE, AT(Growth, site), REQUIRED},
     {"bytes_per_step", FIELD_NUMBER, AT(Growth, bytes_per_step), REQUIRED},
     {"steps", FIELD_NUMBER, AT(Growth, steps), REQUIRED},
+    {"held_by", FIELD_TEXT, AT(Growth, holder.path)},
+    NOTICE_FIELDS(Growth),
 };
 static const Shape growth = SHAPE(Growth, growth_fields, true);
 
@@ -146,6 +164,8 @@ static const Field closeup_fields[] = {
     {"categories", FIELD_AMOUNTS, AT(Closeup, categories)},
     {"modules", FIELD_LIST, AT(Closeup, modules), KNOWN_IF(Closeup, modules_known),
      .shape = &module},
+    {"holders", FIELD_LIST, AT(Closeup, holders), KNOWN_IF(Closeup, holders_known),
+     .shape = &holder},
     {"groups", FIELD_LIST, AT(Closeup, groups), .shape = &group},
     {NULL, FIELD_LIST, AT(Closeup, stacks), .shape = &branch},
 };
@@ -173,6 +193,7 @@ static const Field device_fields[] = {
     {"categories_inferred", FIELD_FLAG, DEVICE(categories_inferred)},
     {"user_categories", FIELD_TEXTS, DEVICE(user_categories)},
     {"modules", FIELD_LIST, DEVICE(modules), IF_DEVICE(modules_known), .shape = &module},
+    {"holders", FIELD_LIST, DEVICE(holders), IF_DEVICE(holders_known), .shape = &holder},
     {"history", FIELD_CHOICE, DEVICE(history), .choices = history_names},
     {"coverage", FIELD_RECORD, DEVICE(coverage), IF_DEVICE(has_coverage), .shape = &coverage},
     {"stages", FIELD_RECORD, DEVICE(stages), .shape = &stages},

@@ -94,7 +94,7 @@ static void merge_holder(TensorLabel *known, const TensorLabel *seen, int64_t si
     }
 }
 
-static void merge(Replay *replay, uint32_t request, const TensorLabel *seen) {
+static void merge(Replay *replay, uint32_t request, const TensorLabel *seen, Moment moment) {
     KnownTensors *all = &replay->recording->known;
     uint32_t id = key_id(&all->requests, request);
     if (id == all->labels.count) {
@@ -109,6 +109,32 @@ static void merge(Replay *replay, uint32_t request, const TensorLabel *seen) {
     }
     if (seen->holder.path) {
         merge_holder(known, seen, size);
+        known->held_at = moment;
+    }
+}
+
+/* A history that has wrapped lacks the stacks of its oldest blocks. One of the same size in the
+ * same holder as a later block is taken to come from the same line. */
+static void restore_stacks(Replay *replay) {
+    const KnownTensors *known = &replay->recording->known;
+    Interner paths = {.arena = replay->scratch};
+    Interner kinds = {.arena = replay->scratch};
+    StackId *stacks = NEW_ARRAY(replay->scratch, StackId, known->labels.count); /* by kind */
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < known->labels.count; i++) {
+            const Holder *holder = &known->labels.items[i].holder;
+            Request *request = &replay->workload->requests.items[known_request(known, i)];
+            if (!holder->path || holder->keeps_graph || holder->is_traceback) {
+                continue;
+            }
+            int64_t kind[] = {intern_text(&paths, holder->path), request->size};
+            StackId *stack = &stacks[intern(&kinds, kind, sizeof kind)];
+            if (!request->older) {
+                *stack = request->stack;
+            } else if (pass == 1 && request->stack == 0) {
+                request->stack = *stack;
+            }
+        }
     }
 }
 
@@ -133,7 +159,8 @@ void replay_sightings(Replay *replay) {
         /* Another block may have taken the address before the history began. */
         if (request != NO_INDEX &&
             (!sighting->is_stale || shape_bytes(&label->shape) == request_at(run, request)->size)) {
-            merge(replay, request, label);
+            merge(replay, request, label, sighting->event);
         }
     }
+    restore_stacks(replay);
 }

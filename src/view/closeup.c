@@ -1,6 +1,7 @@
 #include "view/closeup.h"
 
 #include "base/units.h"
+#include "findings/holder_totals.h"
 #include "program/stacks/site_totals.h"
 #include "view/branches.h"
 #include "view/outline.h"
@@ -72,6 +73,8 @@ static Closeup closeup_of(Arena *arena, const DeviceStudy *device, Moment moment
                                       &study->user_categories, moment),
         .modules_known = device->summary->modules_known,
         .modules = module_totals(arena, device, moment),
+        .holders_known = device->summary->holders_known,
+        .holders = holder_totals(arena, device, moment),
     };
     Holdings blocks = holdings_of_blocks(device);
     Bands bands = bands_new(arena, &blocks, options->group_by, moment);

@@ -28,7 +28,7 @@ static void read_labels(KeyDict dict, const ProgramFacts *facts, Device *device)
             .name = key_text(item, "name", NULL),
             .shape = key_shape(item),
             .holder = {.path = key_text(item, "held_by", NULL),
-                       .bound = key_ordinal(item, "bound", MAX_SIZE),
+                       .is_bounded = key_flag(item, "is_bounded"),
                        .keeps_graph = key_flag(item, "keeps_graph"),
                        .is_traceback = key_flag(item, "is_traceback")},
             .other_views = key_ordinal(item, "other_views", MAX_SIZE),

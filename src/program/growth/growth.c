@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "program/growth/gathering.h"
+#include "program/growth/holders.h"
 
 typedef struct {
     Arena *arena;
@@ -319,6 +320,7 @@ Growths growths_find(Arena *arena, const Program *program, const Attribution *at
         }
     }
     sort_rows(&scan);
+    name_holders(scratch, program, attribution, &scan.growths);
     arena_free(scratch);
     return scan.growths;
 }

@@ -1,6 +1,8 @@
 /* Enters what `snapviz record` saw in the table of tensors. It beats any inference. */
 #include "program/tensors/tensors.h"
 
+#include <string.h>
+
 void apply_recorded_categories(const Recording *recording, uint8_t *categories) {
     const KnownTensors *known = &recording->known;
     for (size_t i = 0; i < known->labels.count; i++) {
@@ -28,6 +30,12 @@ static void apply_label(const Tensors *tensors, uint32_t request, const TensorLa
     if (label->category == tensors->categories[request] && label->category != CATEGORY_UNKNOWN) {
         tensor->recorded |= RECORDED_CATEGORY;
     }
+    bool is_of_a_pass = tensors->categories[request] == CATEGORY_ACTIVATION ||
+                        tensors->categories[request] == CATEGORY_AUTOCAST_COPY;
+    if (label->is_saved && is_of_a_pass) {
+        tensor->roles |= TENSOR_SAVED;
+        tensor->recorded |= RECORDED_ROLES;
+    }
     if (label->module != 0) {
         tensors->modules[request] = label->module;
     }
@@ -37,8 +45,33 @@ static void apply_label(const Tensors *tensors, uint32_t request, const TensorLa
     }
 }
 
+/* No loop of a wrapped history shows the growth of the blocks that are older than it. */
+static void find_older_leaks(Arena *scratch, const Account *account) {
+    const KnownTensors *known = &account->program->recording->known;
+    const GrowthVec *leaks = &account->growths->leaks;
+    Interner paths = {.arena = scratch};
+    for (size_t i = 0; i < leaks->count; i++) {
+        if (leaks->items[i].holder.path) {
+            intern_text(&paths, leaks->items[i].holder.path);
+        }
+    }
+    for (size_t i = 0; i < known->labels.count; i++) {
+        const TensorLabel *label = &known->labels.items[i];
+        const char *path = label->holder.path;
+        uint32_t request = known_request(known, i);
+        if (path && label->category != CATEGORY_PARAMETER &&
+            request_at(account->program->run, request)->older &&
+            interner_lookup(&paths, path, strlen(path)) != NO_INDEX) {
+            account->tensors.categories[request] = CATEGORY_LEAK;
+        }
+    }
+}
+
 void apply_recorded_labels(Arena *arena, Account *account) {
     const Recording *recording = account->program->recording;
+    Arena *scratch = arena_new(arena);
+    find_older_leaks(scratch, account);
+    arena_free(scratch);
     if (recording->snapshot->facts.modules.count > 0) {
         account->tensors.modules = calling_modules(arena, account);
     }

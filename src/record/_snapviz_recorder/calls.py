@@ -46,8 +46,8 @@ class Calls:
         is_inner = self._look_at_callers()
         self.saw_autocast |= self._torch.is_autocast_enabled()
         is_new = node.root is None
-        if is_new and is_inner and not self._has_own_weights(node):
-            node.shortcut = self._original  # it was made on the fly, and is part of its caller
+        if is_inner and not node.parent and not self._modules.has_own_weights(node):
+            node.shortcut = self._original  # it is in no model, so it is part of its caller
             return
         if is_new:
             self._modules.survey_new()
@@ -62,7 +62,7 @@ class Calls:
         """Lightning calls a model's parts and not the model. The first of them stands for it."""
         root, has_grad = node.root or node, self._torch.is_grad_enabled()
         first = self._first_entries.setdefault((root.serial, has_grad), node)
-        if (node is not first and node is not root) or self._torch._C._get_tracing_state():
+        if node is not first and node is not root:
             return
         self.saw_autocast |= self._torch.is_autocast_enabled()
         is_in_training_mode = attributes(node.module()).get("training") is True
@@ -81,17 +81,6 @@ class Calls:
             self.saw_checkpointing |= frame.f_globals.get("__name__") == "torch.utils.checkpoint"
             frame = frame.f_back
         return frame is not None
-
-    def _has_own_weights(self, node: Node) -> bool:
-        """Whether it or a module below it, which no survey has placed yet, has a parameter."""
-        stored = attributes(node.module())
-        children = stored.get("_modules")
-        ids = map(id, list(children.values())) if children and is_a(children, dict) else ()
-        inner = (self._modules.living.get(each) for each in ids)
-        return bool(stored.get("_parameters")) or any(
-            each and each.serial != node.serial and not each.root and self._has_own_weights(each)
-            for each in inner
-        )
 
     def _marker_of(self, node: Node) -> Callable[..., Any]:
         """A loss that is made anew for each step would otherwise be a new model each time."""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Callable
 from typing import Any
 
-from .peek import CLASSES_REMEMBERED, attributes, class_attribute, follow, package_of
+from .peek import attributes, by_class, class_attribute, follow, package_of
 
 # Trainer's `optim` argument: a pattern, and the class and package of what it makes.
 TRAINER_OPTIMIZERS = (
@@ -143,7 +142,7 @@ READERS: dict[tuple[str, str], Callable[[object], dict[str, Any]]] = {
 }
 
 
-@functools.lru_cache(CLASSES_REMEMBERED)
+@by_class
 def _framework_of(kind: type) -> tuple[str, str] | None:
     names = ((package_of(base), base.__name__) for base in kind.__mro__)
     return next((name for name in names if name in READERS), None)

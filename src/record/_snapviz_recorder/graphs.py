@@ -6,18 +6,17 @@ under checkpointing recompute the pass, so older versions tell nothing here.
 
 from __future__ import annotations
 
-import functools
 import types
 from collections.abc import Iterator
 from typing import Any
 
-from .peek import CLASSES_REMEMBERED, class_attribute, is_a
+from .peek import by_class, class_attribute, is_a
 
 # A step of a large model has some tens of thousands, but a sum of losses grows without end.
 MOST_NODES = 100_000
 
 
-@functools.lru_cache(CLASSES_REMEMBERED)
+@by_class
 def _saved_readers(kind: type) -> list[Any]:
     return [
         member.__get__

@@ -15,7 +15,7 @@ from typing import Any
 from .graphs import GraphWalk
 from .modules import Modules
 from .peek import attributes, frames_from, is_a, variables
-from .references import ANY_ITEM, ENDS, bound_of, steps_from
+from .references import ANY_ITEM, ENDS, is_bounded, steps_from
 from .sightings import Holder, Label, Seen
 from .sources import is_library_file, is_library_module
 from .tensors import Place, Tensors
@@ -110,7 +110,7 @@ class HolderWalk:
             return
         self._meet(value)
         holder = self._by_module(value, holder)
-        bound = holder.bound or bound_of(value)
+        bounded = holder.is_bounded or is_bounded(value)
         try:
             steps = list(steps_from(value))
         except RuntimeError:  # another thread changed it
@@ -120,13 +120,13 @@ class HolderWalk:
             if type(part) not in ENDS:
                 if step not in ways:
                     path = holder.path if holder.is_traceback else holder.path + step
-                    ways[step] = Holder(path, False, holder.is_traceback, bound)
+                    ways[step] = Holder(path, False, holder.is_traceback, bounded)
                 yield part, ways[step]
 
     def _by_module(self, value: object, holder: Holder) -> Holder:
         """A module's name says more than `self`, or than a way through a framework's insides."""
         node = self._modules.living.get(id(value))
-        if not node or not node.path or holder.is_traceback:
+        if not (node and node.root and node.root.is_for_gpu) or holder.is_traceback:
             return holder
         if not self._is_in_own_code or "._" in holder.path or holder.path.endswith(": self"):
             return holder._replace(path=node.path)

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from .peek import forget_classes
 from .safety import guarded
 
 Function = Callable[..., Any]
@@ -27,16 +28,18 @@ class Hooks:
         """`action`, as a hook may call it. If it fails, the result is None."""
         set_frame_handler = self._frames.set_eval_frame
         without_overrides = self._torch._C.DisableTorchFunction
-        is_finalizing = sys.is_finalizing
+        is_finalizing, tracing_state = sys.is_finalizing, self._torch._C._get_tracing_state
 
         def run(*args: Any) -> Any:
-            if is_finalizing():  # this module's globals may be gone
+            # At the end this module's globals are gone, and torch.jit.trace would trace the action.
+            if is_finalizing() or tracing_state():
                 return None
             handler = set_frame_handler(None)
             try:
                 with guarded(task), without_overrides():
                     return action(*args)
             finally:
+                forget_classes()
                 set_frame_handler(handler)
 
         self._skip(run)

@@ -124,6 +124,19 @@ class Modules:
                 nodes += self.tree_of(inner)
         return nodes
 
+    def has_own_weights(self, node: Node) -> bool:
+        """Whether it has a parameter, or a module below it has that is in no other model."""
+        waiting, visited = [node], set()
+        while waiting:
+            node = waiting.pop()
+            visited.add(node)
+            if _tensors(node.module(), "_parameters"):
+                return True
+            inner = (self.living.get(id(child)) for _, child in _children(node.module()))
+            unvisited = (each for each in inner if each and each not in visited)
+            waiting += [each for each in unvisited if each.parent in (None, node)]
+        return False
+
     def roots(self) -> list[Node]:
         return [node for node in self.living.copy().values() if node.root is node]
 

@@ -21,7 +21,7 @@ from .holders import HolderWalk
 from .hooks import Hooks
 from .modules import Modules, Node
 from .optimizers import Optimizers
-from .peek import frames_from, is_a, variables
+from .peek import forget_classes, frames_from, is_a, variables
 from .safety import guarded
 from .schedule import Schedule
 from .sightings import Label, Seen, Sightings
@@ -33,7 +33,6 @@ class Observer:
         self._torch = torch
         self._tensors = Tensors(torch)
         self._can_read_graphs = can_read_graphs(torch)
-        self._schedule = Schedule()
         self._looking = threading.Lock()  # never waited for: a look can be left out
         self._gradients_due_at = 0
         self.is_recording = False
@@ -41,6 +40,7 @@ class Observer:
         self.optimizers = Optimizers(self._tensors, self.modules)
         self.calls = Calls(torch, self.modules)
         self.sightings = Sightings(torch)
+        self._schedule = Schedule(self.sightings)
         self.framework: dict[str, Any] = {}
         self.switches: dict[str, Any] = {}
         self.at_oom: dict[str, bool] = {}
@@ -54,6 +54,7 @@ class Observer:
         with guarded("look at the program"), self._torch._C.DisableTorchFunction():
             self.modules.survey_new()
             self._look(seen, is_at_work=False)
+        forget_classes()
 
     def _attach(self, hooks: Hooks) -> None:
         module, optimizer = self._torch.nn.Module, self._torch.optim.Optimizer
@@ -108,8 +109,8 @@ class Observer:
     def _note_gradients(self, seen: Seen) -> None:
         """They are new in every step. With many models, a pass pays for no more than it made."""
         count = self.modules.trained_count()
-        allocations = self.sightings.allocations(self._torch.cuda.current_device()) if count else 0
-        if count and (allocations >= self._gradients_due_at or not allocations):
+        allocations = self.sightings.allocations_on_all() if count else 0
+        if count and allocations >= self._gradients_due_at:
             self._gradients_due_at = allocations + count // 2
             self.modules.note_gradients(seen)
             self.sightings.add(seen)
@@ -146,7 +147,7 @@ class Observer:
             self._note_saved(losses, seen)
             self._look(seen, is_at_work=True)
         finally:
-            self._schedule.note_look(began)
+            self._schedule.spent_s += time.monotonic() - began
 
     def _look(self, seen: Seen, is_at_work: bool) -> None:
         trees = [self.modules.tree_of(root) for root in self.modules.roots()]

@@ -7,7 +7,8 @@ import functools
 import inspect
 import sys
 import types
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 # Reading through these runs only the interpreter's own code.
 _PLAIN_DESCRIPTORS = (types.GetSetDescriptorType, types.MemberDescriptorType)
@@ -15,8 +16,22 @@ _PLAIN_DESCRIPTORS = (types.GetSetDescriptorType, types.MemberDescriptorType)
 _LOCALS_ARE_COPIED = sys.version_info < (3, 13)
 # The frame's, this module's and that of the call which counts them.
 _REFERENCES_TO_UNUSED_COPY = 3
-# The cache keeps its classes alive, and some programs make new ones all the time.
-CLASSES_REMEMBERED = 2048
+
+Answer = TypeVar("Answer")
+_caches: list[Any] = []
+
+
+def by_class(function: Callable[[type], Answer]) -> Callable[[type], Answer]:
+    """Remembers a function's answers until forget_classes()."""
+    cached = functools.lru_cache(maxsize=None)(function)
+    _caches.append(cached)
+    return cached
+
+
+def forget_classes() -> None:
+    """After each look. torch.fx makes classes that hold weights, and a cache would keep those."""
+    for cache in _caches:
+        cache.cache_clear()
 
 
 def is_a(value: object, kind: Any) -> bool:
@@ -32,7 +47,7 @@ def package_of(class_or_function: Any) -> str:
     return str(class_or_function.__module__).partition(".")[0]
 
 
-@functools.lru_cache(CLASSES_REMEMBERED)
+@by_class
 def _layout(kind: type) -> tuple[Any, list[tuple[str, Any]]]:
     """The descriptors of a class's `__dict__` and of its slots."""
     of_dict = class_attribute(kind, "__dict__")

@@ -23,7 +23,7 @@ ENDS = frozenset(
     (type(None), bool, int, float, complex, str, bytes, range, types.ModuleType, types.CodeType)
 )
 # A data set may have millions of items. What has grown lately is at the end.
-MOST_ITEMS = 4096
+MOST_ITEMS = 8192
 # The keys of a larger dict are data, such as the names of files, and not part of the program.
 MOST_NAMED_KEYS = 16
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z_./-]{0,30}\d{0,2}")
@@ -52,11 +52,10 @@ def steps_from(value: Any) -> Steps:
     return _fields(value)
 
 
-def bound_of(value: Any) -> int:
-    """The most items that a container takes before it drops some; 0 if it has no such limit."""
+def is_bounded(value: Any) -> bool:
     if is_a(value, collections.deque):
-        return vars(collections.deque)["maxlen"].__get__(value) or 0
-    return (value.cache_info().maxsize or 0) if type(value) is _CACHED_FUNCTION else 0
+        return vars(collections.deque)["maxlen"].__get__(value) is not None
+    return type(value) is _CACHED_FUNCTION and value.cache_info().maxsize is not None
 
 
 def _newest(kind: Any, sequence: Any) -> list[Any]:

@@ -24,7 +24,7 @@ class Holder(NamedTuple):
     path: str
     keeps_graph: bool = False  # the tensor at the path has an autograd graph
     is_traceback: bool = False
-    bound: int = 0  # the most items that a container on the path can hold
+    is_bounded: bool = False  # a container on the path drops its old items
 
 
 class Label(NamedTuple):
@@ -72,6 +72,14 @@ class Sightings:
         stats = self._torch._C._cuda_memoryStats(device)
         return self._before_reset[device] + int(stats["allocation"]["all"]["allocated"])
 
+    def allocations_on_all(self) -> int:
+        """On the devices where anything has been seen, and this thread's."""
+        return sum(map(self.allocations, {*self._looks, self._torch.cuda.current_device()}))
+
+    def history(self) -> int:
+        """About how many allocations a full history holds."""
+        return self.max_entries // EVENTS_PER_ALLOCATION or DEFAULT_ALLOCATIONS_KEPT
+
     def add(self, seen: Seen, is_full: bool = False) -> None:
         """Keeps few new objects, since they would hasten the program's garbage collections."""
         if len(self._shared) > MOST_SHARED:
@@ -100,10 +108,9 @@ class Sightings:
 
     def _forget(self, device: int, allocations: int) -> None:
         """Of the looks from before the history, the last full one names its oldest blocks."""
-        kept = self.max_entries // EVENTS_PER_ALLOCATION or DEFAULT_ALLOCATIONS_KEPT
         looks = self._looks[device]
         # Blocks that are never freed take one event each, so the history may reach further back.
-        while looks[0].allocations < allocations - 2 * kept:
+        while looks[0].allocations < allocations - EVENTS_PER_ALLOCATION * self.history():
             look = looks.popleft()
             if look.is_full:
                 self._last_forgotten[device] = look

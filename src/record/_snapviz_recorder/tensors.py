@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .peek import CLASSES_REMEMBERED, attributes, is_a
+from .peek import attributes, by_class, is_a
 
 HOST = -1
 # A sharded tensor may wrap a quantised one, which wraps the plain ones.
@@ -43,8 +41,7 @@ class Tensors:
         self._gradient_of = torch.Tensor.grad.__get__
         self.graph_of = torch.Tensor.grad_fn.__get__
         self._strided = torch.strided
-        self.is_wrapper: Callable[[type], bool]
-        self.is_wrapper = functools.lru_cache(CLASSES_REMEMBERED)(self._is_wrapper)
+        self.is_wrapper = by_class(self._is_wrapper)
 
     def places(self, value: object, depth: int = 0) -> list[Place]:
         """One for a plain tensor, those inside a wrapper such as DTensor, and none for the rest."""
