@@ -234,6 +234,10 @@ Gate *gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules, TextV
         check_input(arena, gate, &fleet->inputs.items[i],
                     has_partner ? &baseline->inputs.items[partners[i]] : NULL);
     }
+    for (size_t i = 0; rules->earlier && i < rules->earlier->members.count; i++) {
+        const Member *member = &rules->earlier->members.items[i];
+        record(arena, gate, check_ooms(arena, gate, (Checked){member->input, member->device}));
+    }
     if (baseline) {
         list_unused_baselines(arena, gate);
     }

@@ -16,6 +16,7 @@ typedef struct {
     int64_t max_peak; /* UNKNOWN for no rule, here and below */
     int64_t max_reserved;
     const Fleet *baseline; /* NULL for no rule */
+    const Fleet *earlier;  /* snapshots of OOMs that have left the inputs' histories; may be NULL */
     int64_t max_growth_bytes;
     double max_growth_percent; /* used when max_growth_bytes is UNKNOWN */
     bool no_oom;

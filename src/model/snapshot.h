@@ -136,7 +136,7 @@ typedef enum {
     WRITTEN_AT_EXIT,         /* the process was ending, or replacing itself by exec */
     WRITTEN_AT_OOM,          /* before the program could catch it */
     WRITTEN_AFTER_OOM,       /* some seconds after one, with the process still running */
-    WRITTEN_ON_SIGNAL,       /* SIGTERM or SIGHUP; `ending` says whether the process died of it */
+    WRITTEN_ON_SIGNAL,       /* such as SIGTERM; `ending` says whether the process died of it */
     WRITTEN_ON_REQUEST,      /* the process ran on */
     WRITTEN_AFTER_STEPS,     /* the window that the user chose with --steps was over */
     WRITTEN_WHEN_TURNED_OFF, /* the program turned its own recording off, and ran on */

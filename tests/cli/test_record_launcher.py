@@ -52,7 +52,9 @@ class PassingThrough(RecordTest):
         command = [*self.python(program), "-o", "--", "a b"]
         done = self.run_command(command, input=b"typed\n", status=7)
         self.assertEqual(done.stdout, b"typed ['-o', '--', 'a b']\n")
-        self.assertRegex(done.stderr, b"^e\nWrote out/report.html\n")
+        self.assertRegex(
+            done.stderr, b"^e\n.*writing the snapshot of rank 0\nWrote out/report.html\n"
+        )
         self.assertEqual(self.run_command(command, "-q", input=b"\n", status=7).stderr, b"e\n")
 
     def test_a_closed_pipe_ends_a_writer_as_usual(self):
@@ -124,6 +126,21 @@ class Folder(RecordTest):
         self.record("Tensor(4)")
         self.assertEqual(self.files(), [".previous", "rank0.pickle", *RANK0])
         self.assertEqual((self.peak(), self.peak(".previous/rank1")), (4, 2))
+
+    def test_a_run_that_is_still_going_is_not_moved_aside(self):
+        program = f"x = Tensor(2); signal.raise_signal(signal.SIGURG); {WAIT}"
+        first = self.start(self.python(program))
+        self.assertIn(b"another snapviz is recording here", self.record("Tensor(4)").stderr)
+        first.communicate()
+        self.assertEqual(self.files(), ["rank0-2.snapviz.pickle", *RANK0])
+        self.assertEqual((self.peak(), self.peak("rank0-2")), (2, 4))
+
+    def test_a_recorder_replaces_no_snapshot_but_its_own(self):
+        self.record("Tensor(4)")
+        other = self.path().rename(self.folder / "other")
+        program = f"signal.raise_signal(signal.SIGURG); os.rename('{other}', '{self.path()}')"
+        self.record(f"x = Tensor(2); {program}")
+        self.assertEqual((self.peak(), self.peak("rank0-2")), (4, 2))
 
     def test_odd_folders_and_a_program_that_changes_its_own(self):
         command = self.python("os.chdir('/'); Tensor(2)")

@@ -51,6 +51,9 @@ class OutOfMemory(RecordTest):
         self.assertIs(self.device(self.path("rank0-oom"))["ooms"][0]["survived"], True)
         self.assertEqual(len(self.summary(self.path())["warnings"]), 2)
         self.call("check", "out", "--no-oom", status=1)
+        self.assertEqual(len(self.json("summary", "out")["inputs"]), 1)
+        self.assertNotIn("2 files", (self.folder / "out/report.html").read_text())
+        self.assertIn("-oom.snapviz.pickle", self.summary(self.path())["warnings"][1])
 
 
 class Signals(RecordTest):
@@ -106,6 +109,36 @@ class Signals(RecordTest):
             """)
         self.assertRegex(done.stdout, rb"^15 <frame.*\nTrue\n$")
 
+    def test_other_signals_that_end_a_job(self):
+        for number in (signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2):
+            with self.subTest(number.name):
+                self.record(f"x = Tensor(2); signal.raise_signal({number:d})", status=-number)
+                self.assertEqual((self.peak(), self.ending()), (2, ["signal", number.name]))
+
+    def test_a_signal_that_the_program_handles_costs_no_snapshot(self):
+        done = self.record("""
+            import faulthandler
+            faulthandler.register(signal.SIGUSR2)
+            x = Tensor(2)
+            signal.signal(signal.SIGUSR1, lambda *_: None)
+            signal.raise_signal(signal.SIGUSR1), signal.raise_signal(signal.SIGUSR2)
+            time.sleep(1.2)
+            print(torch.allocator.snapshots)
+            """)
+        self.assertEqual(done.stdout, b"0\n")
+        self.assertIn(b"most recent call first", done.stderr)
+
+    def test_a_job_that_leaves_when_it_is_pre_empted_did_not_complete(self):
+        leave = "signal.signal(signal.SIGTERM, lambda *_: sys.exit())"
+        self.record(f"x = Tensor(2); {leave}; signal.raise_signal(signal.SIGTERM)")
+        self.assertEqual(self.ending(), ["signal", "SIGTERM"])
+
+    def test_children_inherit_a_signal_that_is_ignored(self):
+        ignore = "signal.signal(signal.SIGTERM, signal.SIG_IGN)"
+        child = "os.system('kill -TERM $$; echo alive')"
+        for program in (f"Tensor(2); {ignore}; {child}", f"{ignore}; Tensor(2); {child}"):
+            self.assertEqual(self.record(program).stdout, b"alive\n")
+
     def test_forked_workers_neither_write_nor_take_the_parent_with_them(self):
         self.record("""
             x = Tensor(2)
@@ -155,6 +188,38 @@ class Endings(RecordTest):
         self.assertEqual(self.ending(), ["exception", "OutOfMemoryError"])
         facts = self.device(self.path())["facts"]
         self.assertEqual((facts["peak_allocated"], facts["ooms"]), (600 * MIB, 1))
+
+    def test_exec_after_a_search_of_the_path(self):
+        self.variables["PATH"] = f"/nowhere:/nor/here:{self.variables['PATH']}"
+        counting = "real = torch.cuda.memory._snapshot\n"
+        counting += "torch.cuda.memory._snapshot = lambda: os.write(1, b'once') and real()\n"
+        done = self.record(f"{counting}x = Tensor(2); os.execvp('true', ['true'])")
+        self.assertEqual((done.stdout, self.peak(), self.ending()), (b"once", 2, ["exec", None]))
+
+    def test_ctrl_c_waits_for_the_last_snapshot(self):
+        done = self.record("""
+            def interrupted(real=torch.cuda.memory._snapshot):
+                os.kill(os.getpid(), signal.SIGINT)
+                time.sleep(0.5)
+                return real()
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            torch.cuda.memory._snapshot = interrupted
+            x = Tensor(2)
+            """)
+        self.assertEqual(self.peak(), 2)
+        self.assertRegex(done.stderr, b"^.*writing the snapshot.*\n.*interrupt again.*\nWrote")
+
+    def test_an_old_pytorch_without_addr2line(self):
+        old = "torch.__version__ = '2.1.2'; os.environ['PATH'] = '/nowhere'\n"
+        self.assertIn(b"only Python's frames", self.record(f"{old}Tensor(2)").stderr)
+        self.assertEqual(self.peak(), 2)
+        done = self.record(f"{old}torch.cuda.memory._record_memory_history(); Tensor(2)")
+        self.assertIn(b"needs addr2line", done.stderr)
+
+    def test_the_collector_is_left_as_it_was(self):
+        for call, expected in (("enable", b"True\n"), ("disable", b"False\n")):
+            program = f"import gc; gc.{call}(); catch_oom(); print(gc.isenabled())"
+            self.assertEqual(self.record(CATCH_OOM + program).stdout, expected)
 
     def test_the_program_sees_no_thread_of_the_recorders(self):
         program = "import threading; catch_oom(); print(len(threading.enumerate()))"

@@ -113,6 +113,9 @@ static void run_check(Arena *arena, const Invocation *invocation, Status *status
         rules.baseline = survey.fleet;
         unreadable = survey.problems;
     }
+    if (rules.no_oom && take_survey(arena, invocation, SURVEY_EARLIER_SNAPSHOTS, &survey, status)) {
+        rules.earlier = survey.fleet;
+    }
     if (!take_survey(arena, invocation, SURVEY_INPUTS, &survey, status)) {
         return;
     }

@@ -12,6 +12,7 @@
 typedef struct {
     Arena *arena;
     InputFileVec files;
+    InputFileVec earlier;
     Interner folders_seen; /* links can lead in a circle */
 } Search;
 
@@ -89,6 +90,13 @@ static bool is_first_visit(Search *search, FileId folder) {
     return intern(&search->folders_seen, &folder, sizeof folder) == known;
 }
 
+bool is_earlier_snapshot(Arena *arena, const char *path) {
+    static const char ending[] = "-oom.snapviz.pickle";
+    int stem = (int)strlen(path) - (int)strlen(ending);
+    return ends_with(path, ending) &&
+           is_regular_file(arena_printf(arena, "%.*s.snapviz.pickle", stem, path));
+}
+
 static void add_path(Search *search, const char *path, int depth) {
     struct stat status = status_of(path);
     bool exists = status.st_mode != 0;
@@ -100,7 +108,11 @@ static void add_path(Search *search, const char *path, int depth) {
             VEC_PUSH(search->arena, &search->files, file);
         }
         for (size_t i = 0; i < entries.count; i++) {
-            add_path(search, entries.items[i], depth + 1);
+            if (is_earlier_snapshot(search->arena, entries.items[i])) {
+                VEC_PUSH(search->arena, &search->earlier, input_named(entries.items[i]));
+            } else {
+                add_path(search, entries.items[i], depth + 1);
+            }
         }
     } else if (depth == 0 || (exists ? S_ISREG(status.st_mode) : is_named_like_recording(path))) {
         /* A pipe or a socket in a folder would block for ever. */
@@ -115,13 +127,21 @@ static int file_order(const void *left, const void *right) {
     return order != 0 ? order : ORDER(a->depth, b->depth);
 }
 
-InputFileVec inputs_find(Arena *arena, const TextVec *operands) {
+static Search search_operands(Arena *arena, const TextVec *operands) {
     Search search = {arena, .folders_seen = {.arena = arena}};
     for (size_t i = 0; i < operands->count; i++) {
         add_path(&search, operands->items[i], 0);
     }
     VEC_SORT(&search.files, file_order);
-    return search.files;
+    return search;
+}
+
+InputFileVec inputs_find(Arena *arena, const TextVec *operands) {
+    return search_operands(arena, operands).files;
+}
+
+InputFileVec inputs_find_earlier(Arena *arena, const TextVec *operands) {
+    return search_operands(arena, operands).earlier;
 }
 
 /* Removes and returns the files that `others` has at a depth of at most theirs, less `margin`. */

@@ -21,6 +21,8 @@ typedef VEC(InputFile) InputFileVec;
 
 /* Folders are searched recursively, and the whole list is put in natural order. */
 InputFileVec inputs_find(Arena *arena, const TextVec *operands);
+/* The earlier snapshots that such a search passes over. */
+InputFileVec inputs_find_earlier(Arena *arena, const TextVec *operands);
 /* Where a file is on both sides, takes it from the one that names it less closely, or on a tie from
  * the inputs. Returns what the inputs lost. */
 InputFileVec inputs_part_from_baseline(Arena *arena, InputFileVec *inputs, InputFileVec *baseline);
@@ -29,6 +31,9 @@ bool list_folder(Arena *arena, const char *path, TextVec *entries);
 /* The same with the hidden entries. */
 bool list_whole_folder(Arena *arena, const char *path, TextVec *entries);
 InputFile input_named(const char *path);
+/* Whether `snapviz record` kept it for an OOM that has left the history of the file beside it. It
+ * is the same process again, so a search of the folder passes over it. */
+bool is_earlier_snapshot(Arena *arena, const char *path);
 bool is_regular_file(const char *path);
 FileId file_id(const char *path);
 /* Whether a file that loaded is more likely something else that happens to lie in a folder. */

@@ -310,6 +310,9 @@ static Survey survey_of(Arena *arena, const Invocation *invocation, InputFileVec
 }
 
 Survey survey_files(Arena *arena, const Invocation *invocation, SurveySide side) {
+    if (side == SURVEY_EARLIER_SNAPSHOTS) {
+        return survey_of(arena, invocation, inputs_find_earlier(arena, &invocation->inputs), NULL);
+    }
     const char *baseline_path = invocation->baseline;
     InputFileVec inputs = inputs_find(arena, &invocation->inputs);
     InputFileVec baseline =

@@ -13,7 +13,7 @@ typedef struct {
     TextVec problems;     /* files that could not be read; they have been reported */
 } Survey;
 
-typedef enum { SURVEY_INPUTS, SURVEY_BASELINE } SurveySide;
+typedef enum { SURVEY_INPUTS, SURVEY_BASELINE, SURVEY_EARLIER_SNAPSHOTS } SurveySide;
 
 /* No file is on both sides. Prints warnings and errors. The fleet has no inputs if no file could be
  * read. */

@@ -23,7 +23,7 @@ static void set_variable(const char *name, const char *value) {
     }
 }
 
-/* Settings in src/record reads these. */
+/* settings.py in src/record reads these. */
 static void pass_settings(const Launch *launch, const char *roster_prefix) {
     Arena *arena = launch->arena;
     const RecordOptions *options = &launch->invocation->record;
@@ -34,6 +34,7 @@ static void pass_settings(const Launch *launch, const char *roster_prefix) {
     set_variable("SNAPVIZ_RECORD_STACKS", options->python_stacks_only ? "python" : "all");
     set_variable("SNAPVIZ_RECORD_STEPS", arena_printf(arena, "%" PRId64, options->steps));
     set_variable("SNAPVIZ_RECORD_THEN_EXIT", options->then_exit ? "1" : "0");
+    set_variable("SNAPVIZ_RECORD_QUIET", launch->invocation->quiet ? "1" : "0");
     /* An empty entry would put the working folder on the path. */
     const char *path = getenv("PYTHONPATH");
     set_variable("PYTHONPATH", arena_printf(arena, "%s%s%s", launch->folder.recorder,
@@ -67,6 +68,11 @@ void record_run(Arena *arena, const Invocation *invocation) {
     Launch launch = {arena_new(arena), invocation};
     Arena *while_running = arena_new(arena);
     launch.folder = record_folder_prepare(launch.arena, while_running, invocation->output);
+    if (launch.folder.is_shared && !invocation->quiet) {
+        console_note(invocation->output,
+                     "another snapviz is recording here, so the report will "
+                     "cover both; unless they are one job, give each its own -o");
+    }
     /* Each host has a roster of its own, since a process id means nothing on another. */
     const char *roster_prefix = arena_printf(arena, "%s/roster-", launch.folder.recorder);
     struct utsname host = {0};

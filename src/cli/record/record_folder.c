@@ -10,15 +10,20 @@
 #include "cli/record/record_files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { FOLDERS_OPEN_AT_ONCE = 8 };
+/* Two seconds in all: something else may hold the folder for good, as flock(1) does. */
+enum { LOCK_TRIES = 200, LOCK_PAUSE_NS = 10000000 };
 
 /* No other tool writes such names, so a user's own snapshots are never moved or reported. */
 static const char snapshot_ending[] = ".snapviz.pickle";
@@ -84,7 +89,7 @@ static const char *unpack_recorder(Arena *arena, const char *folder) {
     return recorder;
 }
 
-TextVec record_folder_snapshots(Arena *arena, const RecordFolder *folder) {
+static TextVec all_snapshots(Arena *arena, const RecordFolder *folder) {
     TextVec entries = {0};
     TextVec snapshots = {0};
     list_folder(arena, folder->path, &entries);
@@ -96,9 +101,20 @@ TextVec record_folder_snapshots(Arena *arena, const RecordFolder *folder) {
     return snapshots;
 }
 
+TextVec record_folder_snapshots(Arena *arena, const RecordFolder *folder) {
+    TextVec all = all_snapshots(arena, folder);
+    TextVec last = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        if (!is_earlier_snapshot(arena, all.items[i])) {
+            VEC_PUSH(arena, &last, all.items[i]);
+        }
+    }
+    return last;
+}
+
 /* Left in place, an earlier run's files would be taken for this one's. */
 static void move_earlier_run(Arena *arena, const RecordFolder *folder) {
-    TextVec files = record_folder_snapshots(arena, folder);
+    TextVec files = all_snapshots(arena, folder);
     if (files.count == 0) {
         return;
     }
@@ -114,6 +130,29 @@ static void move_earlier_run(Arena *arena, const RecordFolder *folder) {
     }
 }
 
+static void close_descriptor(void *resource) {
+    close(*(int *)resource);
+}
+
+/* Each launcher keeps a shared lock on the folder until its arena goes, so one that gets the lock
+ * to itself knows that the snapshots there are of a run that is over. Where the file system has no
+ * locks, a recorder whose file is moved from under it takes a new name. */
+static void enter_folder(Arena *arena, RecordFolder *folder) {
+    int *lock = arena_resource(arena, sizeof *lock, close_descriptor);
+    *lock = open(folder->path, O_RDONLY | O_CLOEXEC);
+    folder->is_shared = flock(*lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (!folder->is_shared) {
+        move_earlier_run(arena, folder);
+    }
+    /* This waits only while another launcher moves files. */
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        if (flock(*lock, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+            return;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NS}, NULL);
+    }
+}
+
 RecordFolder record_folder_prepare(Arena *arena, Arena *while_running, const char *path) {
     RecordFolder folder = {.path = path, .report = inside(arena, path, "report.html")};
     make_parents(arena, folder.report);
@@ -122,6 +161,6 @@ RecordFolder record_folder_prepare(Arena *arena, Arena *while_running, const cha
         fail_at(arena, path);
     }
     folder.recorder = unpack_recorder(while_running, folder.absolute);
-    move_earlier_run(arena, &folder);
+    enter_folder(arena, &folder);
     return folder;
 }

@@ -15,7 +15,7 @@ static const struct {
 } reasons[] = {
     {"exit", WRITTEN_AT_EXIT},        {"oom", WRITTEN_AT_OOM},
     {"after_oom", WRITTEN_AFTER_OOM}, {"sigterm", WRITTEN_ON_SIGNAL},
-    {"sighup", WRITTEN_ON_SIGNAL},    {"request", WRITTEN_ON_REQUEST},
+    {"signal", WRITTEN_ON_SIGNAL},    {"request", WRITTEN_ON_REQUEST},
     {"steps", WRITTEN_AFTER_STEPS},   {"turned_off", WRITTEN_WHEN_TURNED_OFF},
 };
 

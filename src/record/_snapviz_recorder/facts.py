@@ -51,14 +51,15 @@ class Facts:
         for name in ("_cuda_resetPeakMemoryStats", "_accelerator_resetPeakStats"):
             before_calls(torch._C, name, self._note_peaks)
 
-    def snapshot(self, reason: str) -> dict[str, Any] | None:
-        """None if the process has asked no GPU for memory."""
-        # The peaks come first, so that the trace has got at least as far as they have.
+    def used_devices(self) -> list[int]:
+        """Those that the process has asked for memory."""
         for device in range(self._torch.cuda.device_count()):
             self._note_peaks(device)
-        used = [d for d, peaks in sorted(self._peaks.items()) if peaks["reserved"] or self.ooms[d]]
-        if not used:
-            return None
+        return [d for d, peaks in sorted(self._peaks.items()) if peaks["reserved"] or self.ooms[d]]
+
+    def snapshot(self, reason: str) -> dict[str, Any]:
+        # The peaks come first, so that the trace has got at least as far as they have.
+        used = self.used_devices()
         self.observer.look_for_snapshot()
         allocations = {device: self.observer.sightings.allocations(device) for device in used}
         with _without_lazy_imports(self._torch):

@@ -1,4 +1,4 @@
-"""One process's files in the output folder. src/cli/record/record_folder.c knows them by their ending."""
+"""One process's files in the output folder. The launcher knows them by their ending."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import Any
 ENDING = ".snapviz.pickle"
 # The newest that every version of PyTorch's viewer reads.
 PICKLE_PROTOCOL = 4
+SAMPLE_BYTES = 1 << 16
 # PyTorch goes on counting these when its history is off.
 COUNTERS = ("peak_allocated", "peak_reserved", "ooms")
 
@@ -20,20 +21,35 @@ def _actions(snapshot: dict[str, Any]) -> set[str]:
     return {event["action"] for trace in snapshot["device_traces"] for event in trace}
 
 
+def _identity(path: str) -> bytes | None:
+    """A piece of the trace, with its times. Inodes and dates change on some shared file systems."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) // 2 - SAMPLE_BYTES // 2, 0))
+            return file.read(SAMPLE_BYTES)
+    except FileNotFoundError:
+        return None
+
+
 class Files:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._stem: str | None = None
+        self._written: bytes | None = None
         self._shows_oom = False
 
     def write(self, snapshot: dict[str, Any], rank: int) -> None:
         """Replaces the last snapshot, which is kept beside it if only that one shows an OOM."""
+        if self._stem and _identity(self._stem + ENDING) != self._written:
+            # Another run has moved it aside, and may have taken its name.
+            self._stem, self._shows_oom = None, False
         actions = _actions(snapshot)
         if self._shows_oom and "oom" not in actions:
             self._amend("-oom", lambda added: added.update(went_on="alloc" in actions))
         part = self._write_part(snapshot)
         self._stem = self._stem or self._claim(rank)
         os.replace(part, self._stem + ENDING)
+        self._written = _identity(self._stem + ENDING)
         self._shows_oom = "oom" in actions
 
     def add_ending(self, latest: dict[str, Any]) -> None:
@@ -45,7 +61,9 @@ class Files:
             for device in added["devices"]:
                 device.update({name: devices[device["device"]][name] for name in COUNTERS})
 
-        self._amend("", update)
+        if self._stem and _identity(self._stem + ENDING) == self._written:
+            self._amend("", update)
+            self._written = _identity(self._stem + ENDING)
 
     def _amend(self, suffix: str, change: Callable[[dict[str, Any]], None]) -> None:
         """Saves the last snapshot again, with a change to the recorder's key."""

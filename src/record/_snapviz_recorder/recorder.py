@@ -12,11 +12,13 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from .endings import Ending, EndingWatch, ending_by_signal
+from . import settings
+from .endings import COMPLETION, EXEC, Ending, EndingWatch, ending_by_signal
 from .facts import Facts
 from .files import Files
-from .safety import Worker, before_calls, guarded, say, start_thread
-from .signals import SignalWatch, die_of_sigterm
+from .history import History
+from .safety import Worker, before_calls, collector_paused, guarded, note, start_thread
+from .signals import SignalWatch, die_of
 
 RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
 ALLOCATOR_VARIABLES = (
@@ -25,7 +27,7 @@ ALLOCATOR_VARIABLES = (
     "PYTORCH_NPU_ALLOC_CONF",
     "PYTORCH_ALLOC_CONF",
 )
-SYMBOLIZER = "TORCH_SYMBOLIZE_MODE"
+SIGNAL_REASONS: dict[int, str] = {signal.SIGTERM: "sigterm", signal.SIGURG: "request"}
 
 # A program may catch thousands of OOMs. Only the first few are written at once; after each there is
 # also a later snapshot, which shows whether the program went on, and those come ever more rarely.
@@ -34,20 +36,11 @@ FIRST_OOM_PAUSE_S = 10.0
 LONGEST_OOM_PAUSE_S = 600.0
 
 
-class Settings:
-    """What src/cli/record/record.c passes down."""
-
-    def __init__(self) -> None:
-        self.folder = os.environ["SNAPVIZ_RECORD_FOLDER"]
-        self.roster = os.environ["SNAPVIZ_RECORD_ROSTER"] + os.uname().nodename
-        self.max_entries = int(os.environ["SNAPVIZ_RECORD_MAX_ENTRIES"])
-        self.stacks = os.environ["SNAPVIZ_RECORD_STACKS"]
-        self.steps = int(os.environ["SNAPVIZ_RECORD_STEPS"])
-        self.then_exit = os.environ["SNAPVIZ_RECORD_THEN_EXIT"] == "1"
-
-
-# Read now, since the program may change its environment.
-_settings = Settings()
+def _join_roster() -> None:
+    """The launcher finds this process by its lock, to pass on requests and to wait for it."""
+    with contextlib.suppress(OSError):  # not every file system has locks
+        roster = os.open(settings.ROSTER, os.O_WRONLY | os.O_CREAT, 0o666)
+        fcntl.lockf(roster, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, os.getpid())
 
 
 class Recorder:
@@ -56,22 +49,18 @@ class Recorder:
     def __init__(self, torch: Any) -> None:
         self._torch = torch
         self._facts = Facts(torch)
-        self._files = Files(_settings.folder)
-        self._pid: int | None = None  # of the process that started CUDA; its forks must not write
-        self._is_on = False
-        self._program_records = False
-        self._was_turned_off = False  # by the program, whose end is then added to the last snapshot
-        self._environment: dict[str, str] = {}
+        self._files = Files(settings.FOLDER)
+        self._history = History(torch, self._on_hand_over)
         self._endings = EndingWatch()
-        self._is_own_call = False
-        self._chose_symbolizer = False
+        self._signals: SignalWatch | None = None
+        self._pid: int | None = None  # of the process that started CUDA; its forks must not write
+        self._awaits_ending = False  # the program turned the history off, and ran on
+        self._environment: dict[str, str] = {}
         self._group_rank: int | None = None
         self._steps: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
         self._is_pausing = False
         self._oom_pause_s = FIRST_OOM_PAUSE_S
 
-        for name in ("_cuda_record_memory_history", "_cuda_record_memory_history_legacy"):
-            self._yield_to_program(name)
         before_calls(torch.distributed, "destroy_process_group", lambda *_, **__: self._rank())
         atexit.register(self._finish)
         torch.cuda._lazy_call(self._start)
@@ -82,42 +71,21 @@ class Recorder:
             self._worker = Worker()
             # PyTorch has just read these, and takes no notice of later changes.
             self._environment = {n: os.environ[n] for n in ALLOCATOR_VARIABLES if n in os.environ}
-            if not self._program_records:
-                self._start_history()
+            if not self._history.is_programs:
+                self._history.start()
+                self._facts.observer.sightings.max_entries = settings.MAX_ENTRIES
             self._pid = os.getpid()
             self._facts.observer.is_recording = True
             self._torch._C._cuda_attach_out_of_memory_observer(self._on_oom)
-            # The children of multiprocessing end this way, and run no atexit.
+            # These end the program and run no atexit. The children of multiprocessing use the
+            # first, and the rest of the exec family calls the other two.
             before_calls(os, "_exit", self._on_os_exit)
-            self._join_roster()
+            before_calls(os, "execv", self._on_exec)
+            before_calls(os, "execve", self._on_exec)
+            _join_roster()
             self._signals = SignalWatch(self._on_signal)
-            if _settings.steps:
+            if settings.STEPS:
                 self._count_steps()
-
-    def _start_history(self) -> None:
-        # By default C++ frames are named by addr2line processes. Slim images lack that program, and
-        # a SIGTERM to the whole job ends them, and either way no snapshot could be taken.
-        self._chose_symbolizer = SYMBOLIZER not in os.environ
-        os.environ.setdefault(SYMBOLIZER, "fast")
-        try:
-            self._set_history(stacks=_settings.stacks, max_entries=_settings.max_entries)
-        except RuntimeError:  # PyTorch cannot unwind C++ stacks on every processor
-            self._set_history(stacks="python", max_entries=_settings.max_entries)
-        self._facts.observer.sightings.max_entries = _settings.max_entries
-        self._is_on = True
-
-    def _set_history(self, **options: object) -> None:
-        self._is_own_call = True
-        try:
-            self._torch.cuda.memory._record_memory_history(**options)
-        finally:
-            self._is_own_call = False
-
-    def _join_roster(self) -> None:
-        """The launcher finds this process by its lock, to pass on requests and to wait for it."""
-        with contextlib.suppress(OSError):  # not every file system has locks
-            roster = os.open(_settings.roster, os.O_WRONLY | os.O_CREAT, 0o666)
-            fcntl.lockf(roster, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, os.getpid())
 
     def _rank(self) -> int:
         distributed = self._torch.distributed
@@ -129,18 +97,21 @@ class Recorder:
         return next((int(value) for value in values if value.isdecimal()), 0)
 
     def _write(self, reason: str, ending: Ending | None) -> None:
-        is_last_word = self._was_turned_off and ending is not None
-        snapshot = self._facts.snapshot(reason) if self._is_on or is_last_word else None
-        if not snapshot:
+        is_wanted = self._history.is_on or (self._awaits_ending and ending)
+        if not is_wanted or not self._facts.used_devices():
             return
+        self._history.check_symbolizer()
+        if ending:
+            note(f"writing the snapshot of rank {self._rank()}")
+        snapshot = self._facts.snapshot(reason)
         snapshot["snapviz"]["environment"] = self._environment
         if ending:
             snapshot["snapviz"]["ending"] = ending._asdict()
-        if self._is_on:
+        if self._history.is_on:
             self._files.write(snapshot, self._rank())
         else:
             self._files.add_ending(snapshot["snapviz"])
-        self._was_turned_off = reason == "turned_off"
+        self._awaits_ending = reason == "turned_off"
 
     def _dump(
         self, reason: str, ending: Ending | None = None, then: Callable[[], None] = lambda: None
@@ -148,31 +119,48 @@ class Recorder:
         """`then` follows in the same job, so that no other snapshot is begun in between."""
 
         def write() -> None:
-            with guarded("write a snapshot"):
+            with guarded("write a snapshot"), collector_paused():
                 self._write(reason, ending)
             then()
 
-        if (self._is_on or self._was_turned_off) and self._pid == os.getpid():
+        if (self._history.is_on or self._awaits_ending) and self._pid == os.getpid():
             self._worker.run(write)
         else:
             then()
 
     def _stop(self) -> None:
-        self._is_on = False
+        self._history.is_on = False
 
     def _finish(self) -> None:
-        self._dump("exit", self._endings.ending(), then=self._stop)
+        ending = self._endings.ending()
+        # A job that saves a checkpoint and leaves when it is pre-empted has not run its course.
+        if ending == COMPLETION and self._signals and self._signals.got_sigterm:
+            ending = ending_by_signal(signal.SIGTERM)
+        # The program is over, so an interrupt has nothing left to stop.
+        with contextlib.suppress(KeyboardInterrupt, SystemExit):
+            self._dump("exit", ending, then=self._stop)
         self._facts.observer.is_recording = False
 
     def _on_os_exit(self, status: int) -> None:
         self._endings.note_exit(status)
         self._finish()
 
+    def _on_exec(self, path: Any, *_args: object, **_kwargs: object) -> None:
+        """execvp() tries each folder of PATH in turn, and any exec may fail and return."""
+        if isinstance(path, int) or os.access(path, os.X_OK):
+            self._dump("exit", EXEC)
+
     def _on_signal(self, number: int, is_fatal: bool) -> None:
+        reason = SIGNAL_REASONS.get(number, "signal")
         if is_fatal:
-            self._dump("sigterm", ending_by_signal(number), then=die_of_sigterm)
+            self._dump(reason, ending_by_signal(number), then=lambda: die_of(number))
         else:
-            self._dump("sigterm" if number == signal.SIGTERM else "request")
+            self._dump(reason)
+
+    def _on_hand_over(self, is_turning_on: bool) -> None:
+        self._facts.observer.sightings.max_entries = 0
+        if not is_turning_on:
+            self._dump("turned_off", then=self._stop)  # turning it off empties the history
 
     def _on_oom(self, device: int, *_sizes: int) -> None:
         """PyTorch calls this with the OOM in the trace, before anything is unwound."""
@@ -180,7 +168,7 @@ class Recorder:
             self._facts.note_oom(device)
             if sum(self._facts.ooms.values()) <= OOMS_WRITTEN_AT_ONCE:
                 self._dump("oom")
-            if self._is_on and not self._is_pausing:
+            if self._history.is_on and not self._is_pausing:
                 self._is_pausing = True
                 start_thread(self._dump_after_oom)
 
@@ -203,39 +191,10 @@ class Recorder:
         """Each optimizer counts for itself, so that a round with several is one step."""
         with guarded("count steps"):
             self._steps[optimizer] = self._steps.get(optimizer, 0) + 1
-            if self._steps[optimizer] != _settings.steps:
+            if self._steps[optimizer] != settings.STEPS:
                 return
-            if self._is_on and not self._program_records:
+            if self._history.is_on and not self._history.is_programs:
                 self._dump("steps", then=self._stop)
-                self._set_history(enabled=None)
-            if _settings.then_exit:
+                self._history.discard()
+            if settings.THEN_EXIT:
                 raise SystemExit(0)
-
-    def _yield_to_program(self, name: str) -> None:
-        """A program that records for itself gets the history as if this recorder were not there."""
-        original = getattr(self._torch._C, name, None)
-
-        def set_history(enabled: object, *args: object, **kwargs: object) -> None:
-            if not self._is_own_call:
-                if not enabled and not self._program_records:
-                    return  # it is tidying up after a recording that it never began
-                with guarded("hand over to the program"):
-                    self._hand_over(bool(enabled))
-            original(enabled, *args, **kwargs)  # type: ignore[misc]
-
-        if original is not None:
-            setattr(self._torch._C, name, set_history)
-
-    def _hand_over(self, is_turning_on: bool) -> None:
-        if not self._program_records:
-            say("note: the program records for itself, so its settings hold")
-            self._program_records = True
-            self._facts.observer.sightings.max_entries = 0
-            if self._chose_symbolizer:
-                os.environ.pop(SYMBOLIZER, None)
-            if self._is_on:
-                self._set_history(enabled=None)
-        if is_turning_on:
-            self._is_on = True
-        else:
-            self._dump("turned_off", then=self._stop)  # turning it off empties the history

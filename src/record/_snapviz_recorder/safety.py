@@ -5,11 +5,15 @@ from __future__ import annotations
 import _thread
 import contextlib
 import functools
+import gc
 import os
 import queue
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
+
+from . import settings
 
 _said: set[str] = set()
 
@@ -20,6 +24,24 @@ def say(text: str) -> None:
         _said.add(text)
         with contextlib.suppress(OSError):
             os.write(2, f"snapviz: {text}\n".encode(errors="replace"))
+
+
+def note(text: str) -> None:
+    if not settings.IS_QUIET:
+        say(f"note: {text}")
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """A snapshot is a million containers with no cycle among them, which Python would search again
+    and again. A collection would also free the program's own garbage sooner than it does."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextlib.contextmanager
@@ -60,20 +82,34 @@ class Worker:
     """
 
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], None], threading.Lock]]
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], None], threading.Lock, list[bool]]]
         self._jobs = queue.SimpleQueue()
         start_thread(self._serve)
 
     def run(self, job: Callable[[], None]) -> None:
-        """Returns when the job is done. A signal handler may call this, whatever it interrupted."""
+        """Returns when the job is done. A signal handler may call this, whatever it interrupted.
+
+        What a handler raises meanwhile, as Ctrl-C's does, waits for the job unless it comes twice.
+        """
         pending = threading.Lock()
         pending.acquire()
-        self._jobs.put((job, pending))
-        pending.acquire()
+        done: list[bool] = []
+        self._jobs.put((job, pending, done))
+        try:
+            pending.acquire()
+        except BaseException:
+            if not done:
+                say("finishing the snapshot first; interrupt again to lose it")
+                pending.acquire()
+            raise
 
     def _serve(self) -> None:
+        # The addr2line processes that PyTorch may start from here inherit this, and so outlive a
+        # signal to the whole job.
+        signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGHUP, signal.SIGINT, signal.SIGTERM))
         while True:
-            job, pending = self._jobs.get()
+            job, pending, done = self._jobs.get()
             with guarded("record"):
                 job()
+            done.append(True)
             pending.release()

@@ -1,4 +1,4 @@
-"""Notices SIGTERM and SIGURG without changing what they do to the program."""
+"""Notices the signals that end a job, and SIGURG, without changing what they do to the program."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from .safety import guarded, start_thread
 
 # SIGURG asks for a snapshot. Processes ignore it by default, so it can be sent to a whole job, and
 # SIGUSR1 and SIGUSR2 stay free for the libraries that take them as notice of pre-emption.
-WATCHED = (signal.SIGTERM, signal.SIGURG)
+ALWAYS_WRITTEN = (signal.SIGTERM, signal.SIGURG)
+# A closed terminal and schedulers send these. They matter only if the program would die of them.
+WRITTEN_IF_FATAL = (signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU)
+WATCHED = ALWAYS_WRITTEN + WRITTEN_IF_FATAL
 MAIN_THREAD_PATIENCE_S = 1.0
 
 _signal: Any = importlib.import_module("_signal")
@@ -24,10 +27,25 @@ _get_handler = _signal.getsignal
 _set_wakeup_fd = signal.set_wakeup_fd
 
 
-def die_of_sigterm() -> None:
+def die_of(number: int) -> None:
     """From any thread; Python lets only the main one restore the default."""
-    ctypes.CDLL(None).signal(int(signal.SIGTERM), None)
-    os.kill(os.getpid(), signal.SIGTERM)
+    ctypes.CDLL(None).signal(int(number), None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, (number,))
+    signal.raise_signal(number)
+
+
+def _is_handled_outside_python(number: int) -> bool:
+    """faulthandler and C libraries set handlers, which could not be called from here."""
+    get_disposition = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int)(
+        ("PyOS_getsig", ctypes.pythonapi)
+    )
+    handler = _get_handler(number)
+    return handler is None or (handler == signal.SIG_DFL and bool(get_disposition(number)))
+
+
+def _needs_watching(number: int, handler: Any) -> bool:
+    """A signal that the program ignores is left so, since its children inherit that."""
+    return bool(handler == signal.SIG_DFL or (callable(handler) and number in ALWAYS_WRITTEN))
 
 
 class SignalWatch:
@@ -40,6 +58,7 @@ class SignalWatch:
     def __init__(self, respond: Callable[[int, bool], None]) -> None:
         self._respond = respond
         self._handlers: dict[int, Any] = {}
+        self.got_sigterm = False
         self._was_handled = threading.Event()
         self._masks: dict[int, set[Any]] = {}
         self._pending_call = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(self._install)
@@ -58,10 +77,10 @@ class SignalWatch:
             )
             self._swap_wakeup_fd(_set_wakeup_fd(-1))
             for number in WATCHED:
-                # None is a handler from outside Python, which could not be called from here.
-                if _get_handler(number) is not None:
-                    self._handlers[number] = _get_handler(number)
-                    _set_handler(int(number), self._handle)
+                if not _is_handled_outside_python(number):
+                    self._handlers[number] = handler = _get_handler(number)
+                    if _needs_watching(number, handler):
+                        _set_handler(int(number), self._handle)
             _signal.signal = self._swap_handler
             _signal.getsignal = lambda number: self._handlers.get(number, _get_handler(number))
             signal.set_wakeup_fd = self._swap_wakeup_fd
@@ -71,7 +90,7 @@ class SignalWatch:
         is_valid = callable(handler) or handler in (signal.SIG_DFL, signal.SIG_IGN)
         if number not in self._handlers or not is_valid:
             return _set_handler(number, handler)
-        _set_handler(number, self._handle)  # for its error outside the main thread
+        _set_handler(number, self._handle if _needs_watching(number, handler) else handler)
         previous, self._handlers[number] = self._handlers[number], handler
         return previous
 
@@ -81,10 +100,11 @@ class SignalWatch:
         return -1 if previous == self._wakeup_fd else previous
 
     def _is_fatal(self, number: int) -> bool:
-        return number == signal.SIGTERM and self._handlers[number] == signal.SIG_DFL
+        return number != signal.SIGURG and self._handlers[number] == signal.SIG_DFL
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         self._was_handled.set()
+        self.got_sigterm |= number == signal.SIGTERM
         handler = self._handlers[number]
         is_fatal = self._is_fatal(number)
         if callable(handler):
@@ -96,7 +116,7 @@ class SignalWatch:
         with guarded("watch for signals"):
             while True:
                 number = os.read(self._arrivals, 1)[0]
-                if number in self._handlers:
+                if _needs_watching(number, self._handlers.get(number)):
                     if not self._was_handled.wait(MAIN_THREAD_PATIENCE_S):
                         self._respond(number, self._is_fatal(number))
                     self._was_handled.clear()
@@ -119,5 +139,7 @@ class SignalWatch:
             previous = _set_wakeup_fd(-1)
             _set_wakeup_fd(-1 if previous == self._wakeup_fd else previous)
         while self._handlers:
-            _set_handler(*self._handlers.popitem())
+            number, handler = self._handlers.popitem()
+            if _needs_watching(number, handler):
+                _set_handler(number, handler)
         self._unblock()

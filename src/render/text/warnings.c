@@ -70,8 +70,11 @@ static void warn_about_facts(Warnings *warnings, const Recording *recording) {
     }
     int64_t lost_ooms = device->facts.ooms - (int64_t)run->workload.failures.count;
     if (device->facts.ooms != UNKNOWN && lost_ooms > 0) {
-        warn(warnings, arena_printf(arena, "PyTorch counted %s that the history does not hold%s",
-                                    counted(lost_ooms, "OOM").text, advice));
+        bool was_kept = *advice && run->workload.failures.count == 0;
+        warn(warnings,
+             arena_printf(arena, "PyTorch counted %s that the history does not hold%s",
+                          counted(lost_ooms, "OOM").text,
+                          was_kept ? "; see the -oom.snapviz.pickle beside this file" : advice));
     }
 }
 

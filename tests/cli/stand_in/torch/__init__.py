@@ -5,13 +5,14 @@ Each tensor gets a segment of its own on a device of 1 GiB. tests/rig/run.sh tes
 
 import collections
 import contextlib
+import shutil
 import sys
 import time
 from types import SimpleNamespace
 
 from . import nn as nn
 
-__version__ = "0.0.stand-in"
+__version__ = "2.10.stand-in"
 CAPACITY = 1 << 30
 OUTSIDE = 0
 strided = "strided"
@@ -36,6 +37,7 @@ class _Allocator:
         self.peak = 0
         self.served = 0
         self.trace = None
+        self.stacks = None
         self.observers = []
         self.snapshots = 0
 
@@ -70,7 +72,8 @@ class _Allocator:
         for action in ("free_requested", "free_completed", "segment_free"):
             self.log(action, size, addr=address)
 
-    def set_history(self, enabled, max_entries):
+    def set_history(self, enabled, context, stacks, max_entries):
+        self.stacks = stacks if enabled else None
         self.trace = collections.deque(self.trace or (), max_entries) if enabled else None
 
     def reset_peak(self, device):
@@ -83,6 +86,9 @@ class _Allocator:
 
     def snapshot(self):
         hasattr(sys.modules[__name__], "_inductor")
+        is_old = __version__.startswith("2.1.")
+        if self.stacks == "all" and is_old and not shutil.which("addr2line"):
+            raise RuntimeError("PyTorch would hang here")
         segments = [
             {
                 "device": 0,
@@ -192,7 +198,7 @@ def _disable_dynamo(function):
 
 
 def _record_memory_history(enabled="all", stacks="all", max_entries=None):
-    _C._cuda_record_memory_history(enabled, max_entries)
+    _C._cuda_record_memory_history(enabled, "all", stacks, max_entries)
 
 
 _C = SimpleNamespace(
