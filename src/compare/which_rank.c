@@ -76,7 +76,7 @@ static void consider_sites(Arena *arena, Oversize *best, const Member *member) {
             consider(best,
                      (Oversize){OVERSIZE_AVERAGE, member, total->site, average_size(total),
                                 average_size(twin)},
-                     total->count);
+                     max_i64(total->count, 1));
         }
     }
     arena_free(texts.arena);

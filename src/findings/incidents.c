@@ -118,7 +118,7 @@ static void describe(Arena *arena, const DeviceStudy *device, const Remedies *re
     incident->excuse = excuse_of(device, incident);
     incident->free_in_other_pools = free_in_other_pools(device, incident);
     incident->allocated = run_totals(device->run, moment).allocated;
-    incident->sites = site_totals(arena, device->study->attribution, device->run, moment);
+    incident->sites = site_totals(arena, device->study->attribution, device->recording, moment);
     incident->categories = category_totals(arena, device->run, device->categories,
                                            &device->study->user_categories, moment);
     incident->unknown_holder = unknown_holder(arena, device, moment);

@@ -64,7 +64,7 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
         .peak_event = event_of_moment(&run->workload, device->peak_moment),
         .has_facts = device->recording->device->has_facts,
         .facts = device->recording->device->facts,
-        .sites = site_totals(arena, study->attribution, run, device->peak_moment),
+        .sites = site_totals(arena, study->attribution, device->recording, device->peak_moment),
         .categories = category_totals(arena, run, device->categories, &study->user_categories,
                                       device->peak_moment),
         .categories_inferred = !study->snapshot->tells.categories,

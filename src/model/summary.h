@@ -76,11 +76,13 @@ typedef struct {
 typedef struct {
     Site site;
     int64_t bytes;
-    int64_t count;
+    int64_t count;         /* UNKNOWN where the input logs only a total */
     int64_t block_size;    /* if all its blocks have one size */
-    const char *package;   /* NULL for the user's own code; the next two may be NULL too */
+    const char *package;   /* NULL for the user's own code; the rest may be NULL too */
     const char *operators; /* the few that hold the most */
     const char *caller;    /* for a site in a package: the user's line that leads there */
+    const char *module;    /* the part of the model whose calls made nearly all of it */
+    const char *held_by;   /* the variable that holds nearly all of it */
 } SiteTotal;
 
 typedef VEC(SiteTotal) SiteTotalVec;

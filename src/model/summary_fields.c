@@ -50,11 +50,13 @@ static const Shape largest = SHAPE(SiteTotal, largest_fields, true);
 static const Field site_total_fields[] = {
     {"site", FIELD_SITE, AT(SiteTotal, site), REQUIRED},
     {"bytes", FIELD_NUMBER, AT(SiteTotal, bytes), REQUIRED},
-    {"count", FIELD_NUMBER, AT(SiteTotal, count), REQUIRED},
+    {"count", FIELD_NUMBER, AT(SiteTotal, count)},
     {"block_size", FIELD_NUMBER, AT(SiteTotal, block_size)},
     {"package", FIELD_TEXT, AT(SiteTotal, package)},
     {"operators", FIELD_TEXT, AT(SiteTotal, operators)},
     {"caller", FIELD_TEXT, AT(SiteTotal, caller)},
+    {"module", FIELD_TEXT, AT(SiteTotal, module)},
+    {"held_by", FIELD_TEXT, AT(SiteTotal, held_by)},
 };
 static const Shape site_total = SHAPE(SiteTotal, site_total_fields, true);
 

@@ -17,6 +17,14 @@ static inline const TensorLabel *known_label(const KnownTensors *known, size_t r
     return id == NO_INDEX ? NULL : &known->labels.items[id];
 }
 
+/* The program's own variable for a tensor that is no weight, gradient or state; or NULL. One that
+ * only keeps a graph does not count, since every saved activation would go by its name. */
+static inline const char *variable_of(const TensorLabel *label) {
+    bool is_plain = label && label->category == CATEGORY_UNKNOWN && !label->is_saved &&
+                    !label->holder.keeps_graph && !label->holder.is_traceback;
+    return is_plain ? label->holder.path : NULL;
+}
+
 static inline uint32_t known_request(const KnownTensors *known, size_t position) {
     return (uint32_t)known->requests.keys.items[position];
 }

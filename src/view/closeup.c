@@ -5,6 +5,7 @@
 #include "program/stacks/site_totals.h"
 #include "view/branches.h"
 #include "view/outline.h"
+#include "view/tensor_names.h"
 
 #include <inttypes.h>
 
@@ -27,13 +28,14 @@ static NamedBytesVec groups_of_bands(Arena *arena, const Bands *bands) {
 }
 
 static const char *block_name(Arena *arena, const DeviceStudy *device, size_t index) {
-    const Attribution *attribution = device->study->attribution;
-    const Request *request = request_at(device->run, index);
-    const char *site = site_at(attribution, site_of(attribution, request)).text;
-    if (!device->recording->has_addresses || request->is_amount) {
-        return site;
+    const char *name = tensor_description(arena, device, index);
+    if (request_at(device->run, index)->is_amount) {
+        return arena_printf(arena, "%s (a total of blocks that were not logged singly)", name);
     }
-    return arena_printf(arena, "0x%" PRIx64 " %s", block_of(device->run, index).address, site);
+    if (!device->recording->has_addresses) {
+        return name;
+    }
+    return arena_printf(arena, "0x%" PRIx64 " %s", block_of(device->run, index).address, name);
 }
 
 static NamedBytesVec largest_blocks(Arena *arena, const DeviceStudy *device, Moment moment) {
@@ -68,7 +70,7 @@ static Closeup closeup_of(Arena *arena, const DeviceStudy *device, Moment moment
         .event = event_of_moment(&device->run->workload, moment),
         .moment_name = moment_name(arena, device, moment),
         .totals = run_measures(device->run, moment),
-        .sites = site_totals(arena, study->attribution, device->run, moment),
+        .sites = site_totals(arena, study->attribution, device->recording, moment),
         .categories = category_totals(arena, device->run, device->categories,
                                       &study->user_categories, moment),
         .modules_known = device->summary->modules_known,

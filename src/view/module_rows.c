@@ -10,6 +10,8 @@ enum {
     LEAST_PERCENT_OF_WHOLE = 1,
     /* A module with this much of its bytes in one child says little that the child does not. */
     WRAPPER_PERCENT = 90,
+    /* A detail must be this many times larger than another module to take its row. */
+    DETAIL_HANDICAP = 4,
 };
 
 typedef struct {
@@ -99,6 +101,12 @@ static bool is_list(const TreeNode *node) {
     return node->parent != NO_INDEX && is_list_class(node->row.module->class_name);
 }
 
+/* It lies within a child of a repeated block, as `layers.*.mlp.up_proj` does. */
+static bool is_detail(const TreeNode *node) {
+    const char *star = strrchr(node->row.name, '*');
+    return star && strchr(star, '.') != strrchr(star, '.');
+}
+
 /* A module holds no less than those within it, and wins a tie, so it is chosen before them. */
 static void choose_nodes(RowChooser *chooser, size_t limit) {
     int64_t least = chooser->rest.bytes / 100 * LEAST_PERCENT_OF_WHOLE;
@@ -107,7 +115,9 @@ static void choose_nodes(RowChooser *chooser, size_t limit) {
         const TreeNode *node = &chooser->nodes[i];
         bool is_worth_a_row = node->row.name && !is_wrapper(node) && !is_list(node) &&
                               (node->row.bytes >= least || node->parent == NO_INDEX);
-        weights[i] = is_worth_a_row ? node->row.bytes : 0;
+        if (is_worth_a_row) {
+            weights[i] = node->row.bytes / (is_detail(node) ? DETAIL_HANDICAP : 1);
+        }
     }
     chooser->shown = rank_largest(chooser->arena, weights, chooser->count, limit);
     for (size_t i = 0; i < chooser->shown.count; i++) {

@@ -58,6 +58,8 @@ class Source(ProgramTest):
             self.save(mark + MODEL.replace("\n", ending).encode(), "code/model.py")
             for line, function in right | wrong:
                 wanted = lines[line - 1].strip() if (line, function) in right else ""
+                if wanted and function == "forward" and line > 10:
+                    wanted = f"[Net] {wanted}"
                 self.assertEqual(self.shown("/job/model.py", line, function), wanted, line)
 
     def test_the_longest_ending_wins_and_a_tie_shows_nothing(self):

@@ -14,7 +14,9 @@ enum { LONGEST_LINE = 160 };
 typedef struct {
     size_t indent;
     const char *scope;   /* the function or class that it is in, or "<module>" */
+    const char *owner;   /* the class whose method that function is, or NULL */
     const char *defined; /* the one that it begins, or NULL */
+    bool is_class;
     bool has_lambda;
     bool has_loop;
 } PythonStatement;
@@ -63,8 +65,12 @@ static void begin_statement(Scanner *scanner, const char *text, size_t indent) {
     }
     PythonStatement statement = {indent,
                                  open->count > 0 ? statements[VEC_LAST(open)].defined : "<module>"};
+    if (open->count > 1 && statements[open->items[open->count - 2]].is_class) {
+        statement.owner = statements[open->items[open->count - 2]].defined;
+    }
     take_keyword(&text, "async");
-    if (take_keyword(&text, "def") || take_keyword(&text, "class")) {
+    statement.is_class = take_keyword(&text, "class");
+    if (statement.is_class || take_keyword(&text, "def")) {
         statement.defined = arena_printf(scanner->arena, "%.*s", (int)word_length(text), text);
         VEC_PUSH(scanner->arena, open, (uint32_t)scanner->file->statements.count);
     }
@@ -146,22 +152,35 @@ static bool could_run_in(const PythonStatement *statement, const char *function)
            (statement->defined && text_equal(function, statement->defined));
 }
 
-const char *python_line(Arena *arena, const PythonFile *file, uint32_t line, const char *function) {
-    const Line *found = line > 0 && line <= file->lines.count ? &file->lines.items[line - 1] : NULL;
-    if (!found || found->statement == NO_INDEX ||
-        !could_run_in(&file->statements.items[found->statement], function)) {
-        return NULL;
-    }
-    const char *end = found->text + strcspn(found->text, LINE_ENDS);
-    while (strchr(BLANKS, end[-1])) {
+/* Valid UTF-8, without the blanks at the end of the line. */
+static const char *clean_line(Arena *arena, const char *text) {
+    const char *end = text + strcspn(text, LINE_ENDS);
+    while (end > text && strchr(BLANKS, end[-1])) {
         end--;
     }
     CharVec valid = {0};
-    for (const char *at = found->text;
+    for (const char *at = text;
          at < end && valid.count <= (size_t)UTF8_MAX_LENGTH * LONGEST_LINE;) {
         uint32_t character = utf8_next(&at, end);
         utf8_append(arena, &valid, character == '\t' ? ' ' : character);
     }
     VEC_PUSH(arena, &valid, '\0');
-    return shorten(arena, valid.items, LONGEST_LINE);
+    return valid.items;
+}
+
+const char *python_line(Arena *arena, const PythonFile *file, uint32_t line, const char *function) {
+    const Line *found = line > 0 && line <= file->lines.count ? &file->lines.items[line - 1] : NULL;
+    if (!found || found->statement == NO_INDEX) {
+        return NULL;
+    }
+    const PythonStatement *statement = &file->statements.items[found->statement];
+    if (!could_run_in(statement, function)) {
+        return NULL;
+    }
+    const char *text = clean_line(arena, found->text);
+    if (statement->owner && text_equal(function, "forward") &&
+        text_equal(statement->scope, function)) {
+        text = arena_printf(arena, "[%s] %s", clean_line(arena, statement->owner), text);
+    }
+    return shorten(arena, text, LONGEST_LINE);
 }

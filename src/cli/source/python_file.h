@@ -10,7 +10,8 @@ typedef struct PythonFile PythonFile;
 /* It refers to `text`, which ends with a NUL. */
 PythonFile *python_file_parse(Arena *arena, const char *text);
 /* The line without its indentation, or NULL unless it is code that a frame of that function could
- * be at. Lines count from 1. */
+ * be at. Lines count from 1. Every module has a `forward`, so a line of one starts with its class:
+ * "[Net] x = f(x)". */
 const char *python_line(Arena *arena, const PythonFile *file, uint32_t line, const char *function);
 
 #endif

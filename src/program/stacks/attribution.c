@@ -329,8 +329,11 @@ StackDetails stack_details(const Attribution *attribution, StackId id) {
     if (site == NO_INDEX) {
         return details;
     }
-    if (marks.outer_operator != NO_INDEX && marks.outer_operator != site) {
-        details.operator_name = attribution->frames[stack.frames[marks.outer_operator]].brief;
+    uint32_t callee = callee_position(&marks);
+    if (callee != NO_INDEX && callee != site) {
+        const FrameInfo *frame = &attribution->frames[stack.frames[callee]];
+        bool is_maker = frame->role == ROLE_OPERATOR || frame->is_generated;
+        details.operator_name = is_maker ? frame->brief : NO_INDEX;
     }
     bool is_in_package = *attribution->frames[stack.frames[site]].package_path;
     for (size_t i = site + 1; is_in_package && i < stack.depth && details.caller == NO_INDEX; i++) {

@@ -54,6 +54,11 @@ static inline SiteId site_of(const Attribution *attribution, const Request *requ
     return site == SITE_NO_STACK && request->older ? SITE_OLDER : site;
 }
 
+/* The part of the model whose call a stack is in, or NO_FOLD. */
+static inline FoldId part_of_stack(const Attribution *attribution, StackId stack) {
+    return part_of_module(&attribution->modules, attribution->module_of_stack[stack]);
+}
+
 static inline Site site_at(const Attribution *attribution, SiteId site) {
     return attribution->sites.items[site].site;
 }
@@ -85,7 +90,7 @@ bool stack_runs_through(const Attribution *attribution, StackId id, const char *
 
 /* Either may be NO_INDEX. */
 typedef struct {
-    LabelId operator_name; /* or the autograd node's */
+    LabelId operator_name; /* or "compiled code" */
     LabelId caller;        /* of a site in a package: the innermost line outside any */
 } StackDetails;
 

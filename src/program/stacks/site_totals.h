@@ -3,6 +3,7 @@
 #define SNAPVIZ_PROGRAM_STACKS_SITE_TOTALS_H
 
 #include "program/stacks/attribution.h"
+#include "replay/recording.h"
 
 typedef struct {
     Arena *arena;
@@ -18,7 +19,7 @@ uint32_t site_tally_add(SiteTally *tally, SiteId site, int64_t bytes);
 SiteTotalVec site_tally_finish(SiteTally *tally);
 
 /* What each site has allocated at a moment, largest first, with what helps to recognise it. */
-SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Run *run,
+SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Recording *recording,
                          Moment moment);
 
 #endif

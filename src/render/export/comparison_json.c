@@ -1,5 +1,6 @@
 #include "render/export/comparison_json.h"
 
+#include "compare/module_changes.h"
 #include "render/text/comparison_words.h"
 #include "render/write/json_shapes.h"
 
@@ -23,6 +24,21 @@ static void close_change(JsonWriter *json, int64_t before, int64_t after) {
     json_put_number(json, "before", before);
     json_put_number(json, "after", after);
     json_close(json, '}');
+}
+
+static void write_module_changes(JsonWriter *json, const Comparison *comparison) {
+    if (!comparison_has_modules(comparison)) {
+        json_put_raw(json, "modules", "null");
+        return;
+    }
+    ModuleChangeVec changes = module_changes(json->out->arena, comparison);
+    json_open(json, "modules", '[');
+    for (size_t i = 0; i < changes.count; i++) {
+        json_open_inline(json, NULL, '{');
+        json_put_text(json, "name", changes.items[i].module->name);
+        close_change(json, changes.items[i].before, changes.items[i].after);
+    }
+    json_close(json, ']');
 }
 
 static void write_allocator_changes(JsonWriter *json, const Comparison *comparison) {
@@ -67,6 +83,7 @@ void comparison_json(Out *out, const Comparison *comparison) {
         close_change(&json, change->before, change->after);
     }
     json_close(&json, '}');
+    write_module_changes(&json, comparison);
     write_allocator_changes(&json, comparison);
     TextVec warnings = comparison_warnings(out->arena, comparison);
     json_put_texts(&json, "warnings", &warnings);

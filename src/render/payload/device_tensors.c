@@ -1,28 +1,6 @@
 #include "base/text.h"
 #include "render/payload/device_encoder.h"
-
-#include <inttypes.h>
-
-/* Within its module: "weight", "weight.grad" or "weight.exp_avg". */
-static const char *name_text(Arena *arena, const TensorLabel *label) {
-    if (!label->name) {
-        return "";
-    }
-    return label->category == CATEGORY_GRADIENT ? arena_printf(arena, "%s.grad", label->name)
-                                                : label->name;
-}
-
-/* "[16, 512, 2000], float32" */
-static const char *shape_text(Arena *arena, const TensorShape *shape) {
-    if (!shape->dtype) {
-        return "";
-    }
-    const char *sizes = "";
-    for (int i = 0; i < shape->dimensions; i++) {
-        sizes = arena_printf(arena, "%s%s%" PRId64, sizes, i > 0 ? ", " : "", shape->sizes[i]);
-    }
-    return arena_printf(arena, "[%s], %s", sizes, shape->dtype);
-}
+#include "view/tensor_names.h"
 
 static const char *holder_text(Arena *arena, const TensorLabel *label) {
     const Holder *holder = &label->holder;

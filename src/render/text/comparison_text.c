@@ -1,4 +1,5 @@
 #include "render/text/comparison_text.h"
+#include "render/text/module_changes_table.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -219,6 +220,7 @@ void comparison_text(Out *out, const Comparison *comparison) {
     document_fold_open(out, "Measures, sites, categories and segments");
     changes_caveat(out, comparison);
     changed_measures_table(out, comparison);
+    changed_modules_table(out, comparison, TOP_SITES);
     if (comparison_has_sites(comparison)) {
         changed_sites_table(out, comparison, TOP_SITES);
     }

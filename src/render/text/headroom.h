@@ -10,7 +10,8 @@ typedef struct {
     bool ran_out;
 } Headroom;
 
-/* Above the reserved peak of the whole run, whatever part of it the trace holds. */
+/* Above the reserved peak of the whole run, whatever part of it the trace holds, and above what the
+ * CUDA context and other processes are known to take. */
 Headroom headroom_of(Arena *arena, const DeviceSummary *device);
 /* NULL if there is nothing to say. */
 const char *headroom_sentence(Arena *arena, const InputSummary *input, const DeviceSummary *device);

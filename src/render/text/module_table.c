@@ -18,13 +18,13 @@ static const char *row_label(Arena *arena, const ModuleRow *row) {
     if (!module || !module->class_name) {
         return row->name;
     }
-    if (module->count > 1) {
-        return arena_printf(arena, "%s (%s × %s)", row->name, count_text(module->count).text,
-                            module->class_name);
-    }
+    const char *kind =
+        module->count > 1
+            ? arena_printf(arena, "%s × %s", count_text(module->count).text, module->class_name)
+            : module->class_name;
     return text_equal(row->name, module->class_name)
-               ? row->name
-               : arena_printf(arena, "%s (%s)", row->name, module->class_name);
+               ? kind
+               : arena_printf(arena, "%s (%s)", row->name, kind);
 }
 
 /* `margins` has the lines of the branches that a row lies within, by its depth. */

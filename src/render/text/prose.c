@@ -25,14 +25,32 @@ const char *site_phrase(Arena *arena, Site site) {
                         site.text);
 }
 
+const char *module_phrase(Arena *arena, const char *module, Site site) {
+    return module ? arena_printf(arena, "%s (at %s)", module, site.text) : site_phrase(arena, site);
+}
+
+const char *familiar_name(const SiteTotal *total) {
+    if (total->held_by) {
+        return total->held_by;
+    }
+    return total->package ? total->module : NULL;
+}
+
+static const char *site_with_size(Arena *arena, const SiteTotal *total) {
+    const char *name = familiar_name(total);
+    ShortText size = size_text(total->bytes);
+    if (name && total->site.function) {
+        return arena_printf(arena, "%s (%s, made at %s)", name, size.text, total->site.text);
+    }
+    return arena_printf(arena, "%s (%s)", name ? name : site_phrase(arena, total->site), size.text);
+}
+
 const char *top_sites_phrase(Arena *arena, const SiteTotalVec *sites) {
     TextVec parts = {0};
     for (size_t i = 0; i < min_size(sites->count, FEW); i++) {
         const SiteTotal *total = &sites->items[i];
         if (total->bytes >= sites->items[0].bytes / 100) {
-            VEC_PUSH(arena, &parts,
-                     arena_printf(arena, "%s (%s)", site_phrase(arena, total->site),
-                                  size_text(total->bytes).text));
+            VEC_PUSH(arena, &parts, site_with_size(arena, total));
         }
     }
     return prose_list(arena, &parts);

@@ -11,7 +11,12 @@
 const char *prose_list(Arena *arena, const TextVec *parts);
 /* The site, or for a bucket "blocks older than the recording" and the like. */
 const char *site_phrase(Arena *arena, Site site);
-/* "a.py:1:f (2 GiB), b.py:2:g (1 GiB) and ...": the first few of `sites`. */
+/* "layers.*.mlp (at modeling_llama.py:155:forward)". `module` may be NULL, for the site alone. */
+const char *module_phrase(Arena *arena, const char *module, Site site);
+/* What the user knows a site's memory by, ahead of the site: the variable that holds it, or for a
+ * library's line its module. NULL where the site says it best. */
+const char *familiar_name(const SiteTotal *total);
+/* "a.py:1:f (2 GiB), mlp (1 GiB, made at b.py:2:g) and ...": the first few of `sites`. */
 const char *top_sites_phrase(Arena *arena, const SiteTotalVec *sites);
 /* "The largest holders are ...", of one site or more. */
 const char *holders_sentence(Arena *arena, const SiteTotalVec *sites, bool is_past);

@@ -28,6 +28,9 @@ void measures_table(Out *out, const DeviceSummary *device) {
 
 /* "addmm in transformers, from train.py:40:main", or as much of that as is known. */
 static const char *maker_of(Arena *arena, const SiteTotal *row) {
+    if (row->count == UNKNOWN) {
+        return "not recorded: the input gives only its total";
+    }
     const char *text = row->operators ? row->operators : "";
     if (row->package) {
         text = arena_printf(arena, "%s%s%s", text, *text ? " in " : "", row->package);
@@ -50,7 +53,8 @@ void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
     Table table = TABLE(out, titles);
     bool has_makers = false;
     for (size_t i = 0; i < min_size(sites->count, limit); i++) {
-        has_makers |= sites->items[i].operators || sites->items[i].package;
+        has_makers |= sites->items[i].operators || sites->items[i].package ||
+                      sites->items[i].count == UNKNOWN;
     }
     table.column_count -= !has_makers || is_narrow(out);
     int64_t total = 0;
@@ -58,7 +62,7 @@ void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
     for (size_t i = 0; i < sites->count; i++) {
         total += sites->items[i].bytes;
         rest.bytes += i < limit ? 0 : sites->items[i].bytes;
-        rest.count += i < limit ? 0 : sites->items[i].count;
+        rest.count += i < limit ? 0 : max_i64(sites->items[i].count, 0);
     }
     for (size_t i = 0; i < min_size(sites->count, limit); i++) {
         add_site_row(&table, &sites->items[i], total);
