@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_LARGE_SEGMENT_MIB = 20, MOST_REGISTER_THREADS = 128 };
@@ -42,9 +45,17 @@ static bool read_flag(ConfItem item) {
     return text_equal(item.value, "True");
 }
 
+/* PyTorch reads a number as far as it goes, and ignores the rest: "128MB" and "64.0" pass. */
+static bool leading_integer(const char *text, int64_t *number) {
+    char *end = NULL;
+    errno = 0;
+    *number = text ? strtoll(text, &end, 10) : 0;
+    return end != text && errno == 0;
+}
+
 static int64_t read_number(Arena *arena, ConfItem item, int64_t least) {
     int64_t number;
-    if (!item.value || !parse_integer(item.value, &number) || number < least) {
+    if (!leading_integer(item.value, &number) || number < least) {
         fail_value(item, arena_printf(arena, "a whole number from %d up", (int)least));
     }
     return number;
@@ -54,10 +65,25 @@ static int64_t read_mebibytes(Arena *arena, ConfItem item, int64_t least_bytes) 
     return min_i64(read_number(arena, item, least_bytes / MIB), MAX_SIZE / MIB) * MIB;
 }
 
-static double read_share(ConfItem item, bool takes_ends) {
+/* The same for "8e-1" or "0.8f". strtod() would want the decimal point of the user's locale. */
+static bool leading_decimal(Arena *arena, const char *text, double *number) {
+    text += *text == '+';
+    int length = (int)strspn(text, "0123456789.");
+    if (length == 0 || !parse_decimal(arena_printf(arena, "0%.*s", length, text), number)) {
+        return false;
+    }
+    int64_t exponent;
+    if ((text[length] == 'e' || text[length] == 'E') &&
+        leading_integer(text + length + 1, &exponent)) {
+        *number /= pow(10, -(double)exponent);
+    }
+    return true;
+}
+
+static double read_share(Arena *arena, ConfItem item, bool takes_ends) {
     double share;
-    if (!item.value || !parse_decimal(item.value, &share) || share > 1 ||
-        (!takes_ends && (share == 0 || share == 1))) {
+    if (!item.value || !leading_decimal(arena, item.value, &share) ||
+        !(takes_ends ? share <= 1 : share > 0 && share < 1)) {
         fail_value(item, takes_ends ? "a number from 0 to 1" : "a number between 0 and 1");
     }
     return share;
@@ -65,7 +91,7 @@ static double read_share(ConfItem item, bool takes_ends) {
 
 static int64_t read_power_of_two(ConfItem item, const char *text, int64_t least) {
     int64_t number;
-    if (!text || !parse_integer(text, &number) || number < least || (number & (number - 1)) != 0) {
+    if (!leading_integer(text, &number) || number < least || (number & (number - 1)) != 0) {
         fail_value(item, "a power of two, or a list of them such as [256:1,512:2,>:8]");
     }
     return number;
@@ -129,9 +155,9 @@ static void read_item(Arena *arena, Settings *settings, ConfItem item) {
         settings->max_non_split_rounding =
             read_mebibytes(arena, item, settings->large_segment_size);
     } else if (text_equal(item.key, "garbage_collection_threshold")) {
-        settings->collection_threshold = read_share(item, false);
+        settings->collection_threshold = read_share(arena, item, false);
     } else if (text_equal(item.key, "per_process_memory_fraction")) {
-        settings->memory_fraction = read_share(item, true);
+        settings->memory_fraction = read_share(arena, item, true);
     } else if (text_equal(item.key, "roundup_power2_divisions")) {
         read_divisions(arena, settings, item);
     } else if (!text_equal(item.key, "large_segment_size_mb")) {

@@ -72,6 +72,16 @@ ShortText size_text(int64_t bytes) {
     return joined(fixed_text(value, decimals).text, " ", unit);
 }
 
+int64_t size_rounded_up(int64_t bytes) {
+    /* No digit that is printed is worth less than a thousandth of the size, so none is skipped. */
+    int64_t stride = bytes / 2000 + 1;
+    int64_t printed = bytes;
+    for (int64_t larger = bytes; parse_size(size_text(larger).text, &printed) && printed < bytes;) {
+        larger += stride;
+    }
+    return printed;
+}
+
 ShortText tick_size_text(int64_t bytes) {
     double value = (double)bytes;
     const char *unit = binary_unit(&value);

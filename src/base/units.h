@@ -14,6 +14,9 @@ typedef struct {
 
 /* "21.7 GiB"; UNKNOWN gives "not recorded". */
 ShortText size_text(int64_t bytes);
+/* The least size from `bytes` up that size_text() prints without rounding, so that parse_size()
+ * gives it back. */
+int64_t size_rounded_up(int64_t bytes);
 /* A round size for an axis, with no padding zeros: "0", "512 MiB", "1.5 GiB". */
 ShortText tick_size_text(int64_t bytes);
 /* "+1.50 MiB", "-512 B" or "0 B". */

@@ -1,8 +1,10 @@
 #include "findings/what_if.h"
 
 #include "base/parallel.h"
+#include "base/units.h"
 #include "changes/edit/evaluator.h"
 #include "changes/search/batch_search.h"
+#include "model/coverage.h"
 
 static bool has_delayed_frees(const Workload *workload) {
     for (size_t i = 0; i < workload->requests.count; i++) {
@@ -14,6 +16,10 @@ static bool has_delayed_frees(const Workload *workload) {
     return false;
 }
 
+static int64_t counted_peak(const DeviceStudy *device) {
+    return process_peak(device->summary, MEASURE_ALLOCATED);
+}
+
 static unsigned caveats_of_recording(const DeviceStudy *device, const Replayer *replayer) {
     const Workload *workload = &device->run->workload;
     unsigned caveats = 0;
@@ -23,6 +29,12 @@ static unsigned caveats_of_recording(const DeviceStudy *device, const Replayer *
     caveats |= run_reserved(device->run, START) > 0 ? CAVEAT_BEGAN_LATE : 0;
     for (size_t i = 0; i < workload->failures.count; i++) {
         caveats |= workload->failures.items[i].survived ? CAVEAT_CAUGHT_OOMS : CAVEAT_ENDS_AT_OOM;
+    }
+    if (peak_is_lower_bound(device->summary) && !(caveats & CAVEAT_ENDS_AT_OOM)) {
+        caveats |= CAVEAT_LOWER_BOUND;
+    }
+    if (counted_peak(device) > device->summary->peak.bytes[MEASURE_ALLOCATED]) {
+        caveats |= CAVEAT_PEAK_LOST;
     }
     caveats |= has_private_pool(workload) ? CAVEAT_PRIVATE_POOLS : 0;
     return caveats | (has_delayed_frees(workload) ? CAVEAT_DELAYED_FREES : 0);
@@ -47,8 +59,12 @@ static Grounds grounds_of(const DeviceStudy *device, const Replayer *replayer, c
     bool is_estimate =
         (caveats & (CAVEAT_DIFFERS | CAVEAT_OTHER_BACKEND | CAVEAT_AFRESH | CAVEAT_CAP_ASSUMED)) !=
         0;
-    return (Grounds){device, conf, is_estimate ? BASIS_ESTIMATE : BASIS_REPLAY, caveats,
-                     replayer->differs_at};
+    return (Grounds){device,
+                     conf,
+                     is_estimate ? BASIS_ESTIMATE : BASIS_REPLAY,
+                     caveats,
+                     replayer->differs_at,
+                     device->summary->peak};
 }
 
 /* With other settings or less room, the unrecorded start would have left other segments. */
@@ -99,6 +115,38 @@ static Scenario scenario_for(Arena *arena, const Replayer *replayer, const Quest
     return scenario;
 }
 
+/* Nothing tells what a change to the program would make of a peak that the history lacks. */
+static void count_lost_peak(Prediction *prediction, const Question *question) {
+    const DeviceSummary *summary = prediction->grounds.device->summary;
+    int64_t *recorded = prediction->grounds.recorded.bytes;
+    if (question->changes.count > 0 || prediction->plan.fits == ANSWER_NO) {
+        return;
+    }
+    recorded[MEASURE_ALLOCATED] = process_peak(summary, MEASURE_ALLOCATED);
+    recorded[MEASURE_RESERVED] = process_peak(summary, MEASURE_RESERVED);
+    prediction->plan.peak = recorded[MEASURE_ALLOCATED];
+    prediction->simulation.peak_reserved = UNKNOWN;
+    if (prediction->capacity != UNKNOWN && prediction->plan.peak > prediction->capacity) {
+        prediction->plan.fits = ANSWER_NO;
+    } else if (!question->conf && !question->expands &&
+               prediction->simulation.ending == ENDING_FITS && !peak_is_lower_bound(summary) &&
+               recorded[MEASURE_RESERVED] <= prediction->capacity) {
+        prediction->plan.fits = ANSWER_YES;
+    }
+}
+
+/* A lower bound can fail a capacity, and never fits one. */
+static void heed_coverage(Prediction *prediction, const Question *question) {
+    unsigned caveats = prediction->grounds.caveats;
+    if (caveats & (CAVEAT_LOWER_BOUND | CAVEAT_PEAK_LOST) && prediction->plan.fits == ANSWER_YES) {
+        prediction->plan.fits = ANSWER_UNKNOWN;
+    }
+    if (caveats & CAVEAT_PEAK_LOST) {
+        count_lost_peak(prediction, question);
+        prediction->largest_batch = -1;
+    }
+}
+
 Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Question *question,
                             bool wants_picture) {
     const Recording *recording = device->recording;
@@ -136,6 +184,7 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
         question->capacity == UNKNOWN
             ? -1
             : largest_batch_factor(arena, &device->account, &replayer, scenario, edit);
+    heed_coverage(prediction, question);
     return prediction;
 }
 
@@ -143,19 +192,41 @@ typedef struct {
     const Replayer *replayer;
     Scenario recorded;
     Ranking *ranking;
+    int64_t least; /* a peak that PyTorch counted, and that the history lacks */
 } Search;
+
+/* A run may fit by luck and fail with a little more, so the size that is printed is tried too. */
+static int64_t printed_capacity(Arena *arena, Scenario scenario, int64_t smallest) {
+    enum { MOST_TRIES = 16 };
+    int64_t capacity = size_rounded_up(smallest);
+    for (int i = 0; i < MOST_TRIES && capacity != smallest; i++) {
+        Simulation simulation = try_capacity(arena, scenario, capacity);
+        if (gets_through(&simulation)) {
+            break;
+        }
+        capacity = size_rounded_up(capacity + 1);
+    }
+    return capacity;
+}
+
+static void measure(Arena *arena, const Search *search, Scenario scenario, int64_t *smallest,
+                    int64_t *printed) {
+    *smallest = max_i64(smallest_capacity(arena, scenario), search->least);
+    *printed = printed_capacity(arena, scenario, *smallest);
+}
 
 /* The last index is the recorded settings'. */
 static void search_capacity(void *context, size_t index, Arena *arena) {
     Search *search = context;
     Scenario scenario = search->recorded;
     if (index == search->ranking->settings.count) {
-        search->ranking->smallest_capacity = smallest_capacity(arena, scenario);
+        measure(arena, search, scenario, &search->ranking->smallest_capacity,
+                &search->ranking->printed_capacity);
         return;
     }
     RankedSetting *setting = &search->ranking->settings.items[index];
     scenario_set_settings(&scenario, search->replayer, setting->option.settings);
-    setting->smallest_capacity = smallest_capacity(arena, scenario);
+    measure(arena, search, scenario, &setting->smallest_capacity, &setting->printed_capacity);
 }
 
 static void sort_settings(Ranking *ranking) {
@@ -181,6 +252,8 @@ Ranking *what_if_rank(Arena *arena, const DeviceStudy *device, bool wants_pictur
         VEC_PUSH(arena, &ranking->settings, (RankedSetting){options.items[i]});
     }
     Search search = {&replayer, scenario_new(arena, &replayer, NULL), ranking};
+    search.least =
+        caveats_of_recording(device, &replayer) & CAVEAT_PEAK_LOST ? counted_peak(device) : 0;
     parallel_with_arenas(arena, options.count + 1, device->study->jobs, search_capacity, &search);
     sort_settings(ranking);
     Scenario best = search.recorded;

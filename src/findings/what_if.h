@@ -29,6 +29,8 @@ typedef enum {
     CAVEAT_CANNOT_EXPAND = 1 << 9,
     CAVEAT_DELAYED_FREES = 1 << 10,
     CAVEAT_PRIVATE_POOLS = 1 << 11,
+    CAVEAT_LOWER_BOUND = 1 << 12, /* for another reason than an OOM at the recording's end */
+    CAVEAT_PEAK_LOST = 1 << 13,   /* from the history, though PyTorch counted it */
 } Caveat;
 
 /* What every answer rests on. */
@@ -38,6 +40,7 @@ typedef struct {
     Basis basis;
     unsigned caveats;
     Moment differs_at;
+    Measures recorded;   /* the peaks to hold the answer against */
     const Run *replayed; /* NULL unless a picture is wanted */
     Moment replayed_until;
 } Grounds;
@@ -55,11 +58,13 @@ typedef struct {
 typedef struct {
     SettingOption option;
     int64_t smallest_capacity;
+    int64_t printed_capacity; /* the next round size that fits too */
 } RankedSetting;
 
 typedef struct {
     Grounds grounds;
-    int64_t smallest_capacity;   /* with the recorded settings */
+    int64_t smallest_capacity; /* with the recorded settings */
+    int64_t printed_capacity;
     VEC(RankedSetting) settings; /* all that were tried, best first */
     size_t helpful;              /* how many of those need less */
 } Ranking;

@@ -39,6 +39,17 @@ static void sizes_are_read_exactly(void **state) {
     }
 }
 
+static void a_size_that_is_rounded_up_prints_as_itself(void **state) {
+    (void)state;
+    for (int64_t bytes = 1; bytes < MAX_SIZE; bytes += bytes / 37 + 1) {
+        int64_t rounded = size_rounded_up(bytes);
+        int64_t typed;
+        assert_in_range(rounded, bytes, bytes + bytes / 100 + 1);
+        assert_true(parse_size(size_text(rounded).text, &typed));
+        assert_int_equal(typed, rounded);
+    }
+}
+
 static void names_sort_naturally_and_shorten_between_characters(void **state) {
     assert_true(natural_order("rank2.pickle", "rank10.pickle") < 0);
     assert_true(natural_order("step_9/rank10", "step_10/rank2") < 0);
@@ -130,17 +141,17 @@ static void count_release(void *resource) {
 typedef struct {
     Arena *arena;
     int released;
-} Holder;
+} Acquirer;
 
 static void acquire_then_fail(void *context) {
-    Holder *holder = context;
+    Acquirer *holder = context;
     *(int **)arena_resource(arena_new(holder->arena), sizeof(int *), count_release) =
         &holder->released;
     arena_alloc(holder->arena, SIZE_MAX / 4, 8);
 }
 
 static void a_failure_leaves_everything_to_the_arena(void **state) {
-    Holder holder = {arena_new(*state), 0};
+    Acquirer holder = {arena_new(*state), 0};
     Error error;
     assert_false(attempt(acquire_then_fail, &holder, &error));
     assert_true(starts_with(error.message, "out of memory"));
@@ -169,6 +180,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(sizes_print_in_binary_units),
         TEST(sizes_are_read_exactly),
+        TEST(a_size_that_is_rounded_up_prints_as_itself),
         TEST(names_sort_naturally_and_shorten_between_characters),
         TEST(an_index_set_finds_the_nearest_members),
         TEST(an_ordered_set_finds_the_nearest_entries_as_it_fills_and_empties),

@@ -26,6 +26,16 @@ static void each_key_is_read_whatever_the_spaces(void **state) {
     assert_true(settings.collection_threshold == 0.5 && settings.memory_fraction == 0.25);
 }
 
+static void a_number_is_read_as_far_as_it_goes(void **state) {
+    Settings settings =
+        settings_parse(*state, "max_split_size_mb:128MB,max_non_split_rounding_mb:64.0,"
+                               "garbage_collection_threshold:8e-1,roundup_power2_divisions:+4");
+    assert_int_equal(settings.max_split_size, 128 * MIB);
+    assert_int_equal(settings.max_non_split_rounding, 64 * MIB);
+    assert_true(settings.collection_threshold == 0.8);
+    assert_int_equal(settings.divisions[0], 4);
+}
+
 static void the_large_segment_size_is_read_first(void **state) {
     Settings settings = settings_parse(*state, "max_split_size_mb:12,large_segment_size_mb:12");
     assert_int_equal(settings.max_split_size, 12 * MIB);
@@ -61,12 +71,13 @@ static void what_pytorch_refuses_is_wrong_usage_that_names_the_key(void **state)
         {"expandable_segments", ""},
         {"expandable_segments", ":1"},
         {"max_split_size_mb", ":19"},
-        {"max_split_size_mb", ":128MB"},
+        {"max_split_size_mb", ":MB"},
         {"max_split_size_mb", ":32,large_segment_size_mb:64"},
         {"max_non_split_rounding_mb", ":10"},
         {"large_segment_size_mb", ":10"},
         {"garbage_collection_threshold", ":0"},
         {"garbage_collection_threshold", ":1.0"},
+        {"garbage_collection_threshold", ":nan"},
         {"per_process_memory_fraction", ":1.5"},
         {"per_process_memory_fraction", ":-0.5"},
         {"roundup_power2_divisions", ":3"},
@@ -99,6 +110,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_empty_string_gives_the_defaults),
         TEST(each_key_is_read_whatever_the_spaces),
+        TEST(a_number_is_read_as_far_as_it_goes),
         TEST(the_large_segment_size_is_read_first),
         TEST(a_list_of_divisions_fills_only_its_ends),
         TEST(what_pytorch_refuses_is_wrong_usage_that_names_the_key),

@@ -79,7 +79,7 @@ Simulation scenario_run(Arena *arena, Scenario *scenario) {
     return simulation;
 }
 
-static Simulation try_capacity(Arena *arena, Scenario scenario, int64_t capacity) {
+Simulation try_capacity(Arena *arena, Scenario scenario, int64_t capacity) {
     Arena *scratch = arena_new(arena);
     scenario.limits = limits_of_device(scratch, capacity);
     Simulation simulation = scenario_run(scratch, &scenario);

@@ -34,5 +34,7 @@ static inline bool gets_through(const Simulation *simulation) {
 
 /* A device on which the scenario gets through, and within a small step of which it does not. */
 int64_t smallest_capacity(Arena *arena, Scenario scenario);
+/* The simulation has only its ending and its peaks. */
+Simulation try_capacity(Arena *arena, Scenario scenario, int64_t capacity);
 
 #endif

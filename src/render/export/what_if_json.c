@@ -16,8 +16,8 @@ static void open_answer(JsonWriter *json, const Grounds *grounds, TextVec caveat
     json_put_text(json, "basis", basis_names[grounds->basis]);
     json_put_texts(json, "caveats", &caveats);
     json_open_inline(json, "recorded", '{');
-    json_put_number(json, "allocated", device->summary->peak.bytes[MEASURE_ALLOCATED]);
-    json_put_number(json, "reserved", device->summary->peak.bytes[MEASURE_RESERVED]);
+    json_put_number(json, "allocated", grounds->recorded.bytes[MEASURE_ALLOCATED]);
+    json_put_number(json, "reserved", grounds->recorded.bytes[MEASURE_RESERVED]);
     json_close(json, '}');
 }
 

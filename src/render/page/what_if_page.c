@@ -60,7 +60,7 @@ void ranking_page(Out *out, const Ranking *ranking, const ViewOptions *options) 
     const RankedSetting *best = ranking->helpful > 0 ? ranking->settings.items : NULL;
     write_picture(out,
                   &(ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
-                                   best ? best->smallest_capacity : ranking->smallest_capacity},
+                                   best ? best->printed_capacity : ranking->printed_capacity},
                   arena_printf(out->arena, "with %s, in the smallest capacity",
                                !best                ? "the recorded settings"
                                : *best->option.conf ? best->option.conf

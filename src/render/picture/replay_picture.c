@@ -106,7 +106,7 @@ static void draw_capacity(Drawing *drawing, int64_t capacity) {
         draw_key(drawing, FAILURE_COLOR, false);
     }
     legend_row(drawing, capacity <= drawing->scale.top ? "capacity" : "capacity (off the scale)",
-               capacity);
+               size_rounded_up(capacity));
     drawing->legend_y += LINE_HEIGHT / 2.0;
 }
 

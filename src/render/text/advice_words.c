@@ -131,20 +131,19 @@ const char *advice_action(Arena *arena, const DeviceStudy *device, const Advice 
 void statement_advise(Arena *arena, const DeviceStudy *device, const Plan *plan,
                       const char *outcome, Statement *statement) {
     const char *action = NULL;
-    const char *price = NULL;
     statement->paste = (TextVec){0};
     if (plan->changes.count > 0) {
         Instruction instruction = instruct(arena, device, plan, plan->changes.items);
         action = sentence_of(arena, &instruction);
-        price = advice_price(plan->changes.items);
         add_code(arena, &statement->paste, instruction.imports, NULL);
         add_code(arena, &statement->paste, instruction.code, NULL);
     } else {
         action = setting_aim(arena, &plan->setting);
     }
     add_implied_lines(arena, device, plan, &statement->paste);
-    statement->remedy =
-        arena_printf(arena, "%s. %s%s%s", action, outcome, price ? " " : "", price ? price : "");
+    statement->remedy = plan_prices(
+        arena, plan,
+        arena_printf(arena, "%s.%s%s", action, outcome ? " " : "", outcome ? outcome : ""));
     statement_name_plan(arena, statement, plan);
 }
 

@@ -13,8 +13,8 @@ TextVec plan_lines(Arena *arena, const DeviceStudy *device, const Plan *plan);
  * optimizer.step(): optimizer.zero_grad()". */
 const char *advice_action(Arena *arena, const DeviceStudy *device, const Advice *advice);
 
-/* Gives a statement the remedy of a plan of one change or setting: what to do, then `outcome`, then
- * the price. What to type goes into its lines to paste. */
+/* Gives a statement the remedy of a plan of one change or setting: what to do, then `outcome` if
+ * that is not NULL, then the price. What to type goes into its lines to paste. */
 void statement_advise(Arena *arena, const DeviceStudy *device, const Plan *plan,
                       const char *outcome, Statement *statement);
 

@@ -177,6 +177,16 @@ const char *advice_price(const Advice *advice) {
     return price == PRICE_SLOWER ? is_slower : changes_results;
 }
 
+const char *plan_prices(Arena *arena, const Plan *plan, const char *opening) {
+    const char *text = opening;
+    for (size_t i = 0; i < plan->changes.count; i++) {
+        const Advice *advice = &plan->changes.items[i];
+        const char *price = advice->has_effect ? advice_price(advice) : NULL;
+        text = price && !strstr(text, price) ? arena_printf(arena, "%s %s", text, price) : text;
+    }
+    return text;
+}
+
 const char *predicted_size(Arena *arena, const Plan *plan, int64_t bytes) {
     return arena_printf(arena, "%s%s", plan_basis(plan) == BASIS_ESTIMATE ? "about " : "",
                         size_text(bytes).text);

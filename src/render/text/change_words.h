@@ -15,6 +15,8 @@ const char *advice_cause(Arena *arena, const Advice *advice);
 const char *advice_assumption(const Advice *advice);
 /* "Each step is then slower.", or NULL for a change that is free. */
 const char *advice_price(const Advice *advice);
+/* `opening`, followed by the prices of a plan's changes, each said once. */
+const char *plan_prices(Arena *arena, const Plan *plan, const char *opening);
 /* "2 GiB" or "about 2 GiB". */
 const char *predicted_size(Arena *arena, const Plan *plan, int64_t bytes);
 /* "free", "slower" or "other results". */

@@ -1,9 +1,14 @@
 #include "render/text/what_if_text.h"
 
+#include "allocator/platform.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "changes/search/batch_search.h"
+#include "model/coverage.h"
 #include "render/text/advice_words.h"
 #include "render/text/change_words.h"
+#include "render/text/compare_phrases.h"
+#include "render/text/instructions/batches.h"
 #include "render/text/oom_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
@@ -53,6 +58,14 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
     case CAVEAT_ENDS_AT_OOM:
         return "The recording ends at an out-of-memory error, so the peaks are those up to that "
                "request and the rest is unknown.";
+    case CAVEAT_LOWER_BOUND:
+        return arena_printf(arena, "The run %s, so its peaks are only lower bounds.",
+                            shortfall_phrase(grounds->device->summary->coverage.shortfall));
+    case CAVEAT_PEAK_LOST:
+        return arena_printf(
+            arena,
+            "PyTorch counted a peak of %s, which the history misses, so no replay covers it.",
+            size_text(process_peak(grounds->device->summary, MEASURE_ALLOCATED)).text);
     case CAVEAT_CAUGHT_OOMS:
         return "The program caught out-of-memory errors. The replay makes the requests that it "
                "made afterwards, whatever is free.";
@@ -65,7 +78,7 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
     case CAVEAT_COLLECTION_IDLE:
         return "garbage_collection_threshold has no effect without per_process_memory_fraction.";
     case CAVEAT_CANNOT_EXPAND:
-        return "On the recording's platform (Windows, or ROCm before PyTorch 2.12) "
+        return "On the recording's platform (Windows, or ROCm before 7 or PyTorch 2.12) "
                "expandable_segments has no effect.";
     case CAVEAT_PRIVATE_POOLS:
         return "A CUDA graph or MemPool is taken to keep its memory until the recording shows that "
@@ -118,27 +131,53 @@ static const char *premise(Arena *arena, const Prediction *prediction) {
     return arena_printf(arena, "With %s", prose_list(arena, &parts));
 }
 
-static const char *outcome(Arena *arena, const Prediction *prediction) {
-    const char *capacity = arena_copy_text(arena, size_text(prediction->capacity).text);
-    const char *about = prediction->grounds.basis == BASIS_ESTIMATE ? "about " : "";
-    if (prediction->simulation.ending == ENDING_FAILS) {
-        return prediction->capacity == UNKNOWN || (prediction->grounds.caveats & CAVEAT_CAP_ASSUMED)
-                   ? "the run does not fit under its limit"
-                   : arena_printf(arena, "the run does not fit in %s", capacity);
+static const char *failure_phrase(Arena *arena, const Prediction *prediction) {
+    if (prediction->capacity == UNKNOWN || (prediction->grounds.caveats & CAVEAT_CAP_ASSUMED)) {
+        return "the run does not fit under its limit";
     }
+    const char *text =
+        arena_printf(arena, "the run does not fit in %s", size_text(prediction->capacity).text);
+    return prediction->simulation.ending == ENDING_FAILS
+               ? text
+               : arena_printf(arena, "%s: its peak was %s", text,
+                              size_text(prediction->plan.peak).text);
+}
+
+static const char *peaks_phrase(Arena *arena, const Prediction *prediction) {
+    const char *bound = prediction->plan.fits != ANSWER_YES           ? "no less than "
+                        : prediction->grounds.basis == BASIS_ESTIMATE ? "about "
+                                                                      : "";
+    int64_t reserved = prediction->simulation.peak_reserved;
+    return arena_printf(
+        arena, "the run peaks at %s%s allocated%s", bound, size_text(prediction->plan.peak).text,
+        reserved == UNKNOWN ? ""
+                            : arena_printf(arena, " and %s reserved", size_text(reserved).text));
+}
+
+static const char *outcome(Arena *arena, const Prediction *prediction) {
+    if (prediction->plan.fits == ANSWER_NO) {
+        return failure_phrase(arena, prediction);
+    }
+    const char *within =
+        prediction->capacity == UNKNOWN
+            ? ""
+            : arena_printf(arena, " in %s", size_text(size_rounded_up(prediction->capacity)).text);
     if (prediction->simulation.ending == ENDING_GETS_PAST) {
-        return arena_printf(
-            arena,
-            "the replay gets past the request that ran out of memory%s. Whether the rest fits is "
-            "unknown",
-            prediction->capacity == UNKNOWN ? "" : arena_printf(arena, ", in %s", capacity));
+        return arena_printf(arena,
+                            "the replay gets past the request that ran out of memory%s. Whether "
+                            "the rest fits is unknown",
+                            within);
     }
     if (prediction->capacity == UNKNOWN) {
-        return arena_printf(arena, "the run peaks at %s%s allocated and %s reserved", about,
-                            size_text(prediction->plan.peak).text,
-                            size_text(prediction->simulation.peak_reserved).text);
+        return peaks_phrase(arena, prediction);
     }
-    return arena_printf(arena, "the run %s in %s", *about ? "should fit" : "fits", capacity);
+    if (prediction->plan.fits == ANSWER_UNKNOWN) {
+        return arena_printf(
+            arena, "what was recorded gets through%s. Whether the rest does is unknown", within);
+    }
+    return arena_printf(arena, "the run %s%s",
+                        prediction->grounds.basis == BASIS_ESTIMATE ? "should fit" : "fits",
+                        within);
 }
 
 static void describe_failure(Arena *arena, const Prediction *prediction, Statement *statement) {
@@ -158,35 +197,65 @@ static void describe_failure(Arena *arena, const Prediction *prediction, Stateme
                  size_text(simulation->size).text);
 }
 
+/* "6" where the recorder counted the batch, else "0.21 times the recorded one". */
+static const char *largest_batch_phrase(Arena *arena, const Prediction *prediction) {
+    int64_t present = prediction->grounds.device->study->snapshot->facts.setup.batch;
+    return present > 0
+               ? arena_printf(arena, "%s, against %s now",
+                              count_text(scaled_count(present, prediction->largest_batch)).text,
+                              count_text(present).text)
+               : arena_printf(arena, "%s times the recorded one",
+                              decimal_text(prediction->largest_batch, 2).text);
+}
+
 static void describe_largest_batch(Arena *arena, const Prediction *prediction,
                                    Statement *statement) {
-    const char *verb =
-        prediction->grounds.caveats & CAVEAT_ENDS_AT_OOM ? "gets past that request" : "fits";
-    if (prediction->largest_batch == 0) {
+    unsigned caveats = prediction->grounds.caveats;
+    int64_t present = prediction->grounds.device->study->snapshot->facts.setup.batch;
+    double factor = prediction->largest_batch;
+    const char *verb = caveats & CAVEAT_ENDS_AT_OOM   ? "gets past that request"
+                       : caveats & CAVEAT_LOWER_BOUND ? "gets through what was recorded"
+                                                      : "fits";
+    if (factor == 0 || (factor > 0 && present > 0 && factor * (double)present < 1)) {
         ADD_EVIDENCE(arena, statement, "No batch %s, however small.", verb);
-    } else if (prediction->largest_batch > 0) {
-        ADD_EVIDENCE(arena, statement,
-                     "The largest batch that %s is %s %s times the recorded one (an estimate).",
-                     verb, prediction->largest_batch >= LARGEST_BATCH_TRIED ? "over" : "about",
-                     decimal_text(prediction->largest_batch, 2).text);
+    } else if (factor > 0) {
+        ADD_EVIDENCE(arena, statement, "The largest batch that %s is %s %s.", verb,
+                     factor >= LARGEST_BATCH_TRIED ? "over" : "about",
+                     largest_batch_phrase(arena, prediction));
     }
 }
 
+/* What to type for all that was asked about and would have an effect. */
+static TextVec asked_lines(Arena *arena, const Prediction *prediction) {
+    const DeviceStudy *device = prediction->grounds.device;
+    Plan effective = {0};
+    for (size_t i = 0; i < prediction->plan.changes.count; i++) {
+        if (prediction->plan.changes.items[i].has_effect) {
+            VEC_PUSH(arena, &effective.changes, prediction->plan.changes.items[i]);
+        }
+    }
+    TextVec lines = plan_lines(arena, device, &effective);
+    if (!text_equal(prediction->grounds.conf, recorded_conf(arena, device->recording)) &&
+        !(prediction->grounds.caveats & CAVEAT_CANNOT_EXPAND) &&
+        !is_other_backend(&device->recording->settings)) {
+        VEC_PUSH(arena, &lines,
+                 setting_line(arena, device->study->snapshot, prediction->grounds.conf));
+    }
+    return lines;
+}
+
 Statement prediction_statement(Arena *arena, const Prediction *prediction) {
-    bool fails = prediction->simulation.ending == ENDING_FAILS;
     Statement statement = {
-        fails ? FINDING_OOM : FINDING_SAVING,
+        prediction->plan.fits == ANSWER_NO ? FINDING_OOM : FINDING_SAVING,
         arena_printf(arena, "%s, %s.", premise(arena, prediction), outcome(arena, prediction))};
-    if (fails) {
+    if (prediction->simulation.ending == ENDING_FAILS) {
         describe_failure(arena, prediction, &statement);
     }
     describe_largest_batch(arena, prediction, &statement);
-    for (size_t i = 0; i < prediction->plan.changes.count; i++) {
-        const Advice *advice = &prediction->plan.changes.items[i];
-        if (advice->has_effect && advice->change.kind != CHANGE_BATCH) {
-            ADD_EVIDENCE(arena, &statement, "%s.",
-                         advice_action(arena, prediction->grounds.device, advice));
-        }
+    statement.paste = asked_lines(arena, prediction);
+    if (statement.paste.count > 0) {
+        statement.remedy = plan_prices(arena, &prediction->plan, "To try it, type this.");
+        statement_name_plan(arena, &statement, &prediction->plan);
     }
     return statement;
 }
@@ -197,34 +266,38 @@ static void put_change_first(Arena *arena, const DeviceStudy *device, Statement 
         device_crash(device->summary) && device->findings.items[0].kind == FINDING_OOM
             ? device->findings.items[0].incident
             : NULL;
-    if (!crash || !crash->advised || crash->advised->setting.key) {
-        return;
+    if (crash && crash->advised && !crash->advised->setting.key) {
+        add_remedies(arena, device, crash, statement);
     }
-    if (statement->remedy) {
-        VEC_PUSH(arena, &statement->evidence, statement->remedy);
+}
+
+static const char *ranking_subject(unsigned caveats) {
+    if (caveats & (CAVEAT_LOWER_BOUND | CAVEAT_PEAK_LOST)) {
+        return "the run needs at least";
     }
-    add_remedies(arena, device, crash, statement);
+    return caveats & CAVEAT_ENDS_AT_OOM ? "getting past the request that ran out of memory takes"
+                                        : "the run fits in";
 }
 
 Statement ranking_statement(Arena *arena, const Ranking *ranking) {
-    const char *subject = ranking->grounds.caveats & CAVEAT_ENDS_AT_OOM
-                              ? "getting past the request that ran out of memory takes"
-                              : "the run fits in";
-    const char *about = ranking->grounds.basis == BASIS_ESTIMATE ? "about " : "";
-    Statement statement = {
-        FINDING_SAVING, arena_printf(arena, "With %s, %s %s%s.", conf_phrase(ranking->grounds.conf),
-                                     subject, about, size_text(ranking->smallest_capacity).text)};
+    const Grounds *grounds = &ranking->grounds;
+    bool is_bound = grounds->caveats & (CAVEAT_LOWER_BOUND | CAVEAT_PEAK_LOST);
+    const char *about = grounds->basis == BASIS_ESTIMATE && !is_bound ? "about " : "";
+    Statement statement = {FINDING_SAVING,
+                           arena_printf(arena, "With %s, %s %s%s.", conf_phrase(grounds->conf),
+                                        ranking_subject(grounds->caveats), about,
+                                        size_text(ranking->printed_capacity).text)};
     if (ranking->helpful == 0) {
         ADD_EVIDENCE(arena, &statement, "%s",
                      "No other allocator setting lowers that by 1% or more.");
     } else {
         const RankedSetting *best = ranking->settings.items;
-        statement.remedy = arena_printf(
-            arena, "%s: that falls to %s%s.",
-            setting_action(arena, ranking->grounds.device->study->snapshot, &best->option), about,
-            size_text(best->smallest_capacity).text);
+        statement_advise(arena, grounds->device, &(Plan){.setting = best->option},
+                         arena_printf(arena, "That falls to %s%s.", about,
+                                      size_text(best->printed_capacity).text),
+                         &statement);
     }
-    put_change_first(arena, ranking->grounds.device, &statement);
+    put_change_first(arena, grounds->device, &statement);
     return statement;
 }
 
@@ -236,7 +309,7 @@ static void write_caveats(Out *out, TextVec caveats) {
 
 /* The peak of a run that stops early is no saving, so it gets no difference. */
 static void add_peak(Table *table, const Prediction *prediction, Measure measure, int64_t peak) {
-    int64_t recorded = prediction->grounds.device->summary->peak.bytes[measure];
+    int64_t recorded = prediction->grounds.recorded.bytes[measure];
     table_text(table, measure_name(measure));
     if (prediction->simulation.ending == ENDING_FAILS) {
         table_bytes(table, recorded);
@@ -260,21 +333,37 @@ void prediction_details(Out *out, const Prediction *prediction) {
 }
 
 static void settings_ranked_table(Out *out, const Ranking *ranking) {
-    static const char *const titles[] = {">Smallest capacity", ">Change", "PYTORCH_CUDA_ALLOC_CONF",
-                                         "Price"};
+    const char *const titles[] = {">Smallest capacity", ">Change",
+                                  allocator_variable(ranking->grounds.device->study->snapshot),
+                                  "Price"};
     Table table = TABLE(out, titles);
     for (size_t i = 0; i <= ranking->helpful; i++) {
         bool is_recorded = i == ranking->helpful;
         int64_t capacity =
-            is_recorded ? ranking->smallest_capacity : ranking->settings.items[i].smallest_capacity;
+            is_recorded ? ranking->printed_capacity : ranking->settings.items[i].printed_capacity;
         const char *conf = conf_phrase(is_recorded ? ranking->grounds.conf
                                                    : ranking->settings.items[i].option.conf);
         table_bytes(&table, capacity);
-        table_difference(&table, is_recorded ? UNKNOWN : capacity - ranking->smallest_capacity);
+        table_difference(&table, is_recorded ? UNKNOWN : capacity - ranking->printed_capacity);
         table_text(&table, is_recorded ? arena_printf(out->arena, "%s (as recorded)", conf) : conf);
         table_text(&table, is_recorded ? "" : setting_price(&ranking->settings.items[i].option));
     }
     table_write(&table);
+}
+
+static void write_saving(Out *out, const DeviceStudy *device, const Plan *saving) {
+    Arena *arena = out->arena;
+    const Advice *advice = saving->changes.items;
+    const char *assumption = advice_assumption(advice);
+    Statement statement = {0};
+    statement_advise(arena, device, saving,
+                     assumption ? arena_printf(arena, "The figure assumes that %s.", assumption)
+                                : NULL,
+                     &statement);
+    document_note(
+        out, arena_printf(arena, "%s: %s", change_name(arena, advice->change), statement.remedy));
+    document_paste(out, &statement.paste);
+    out_raw(out, out->dialect == DIALECT_TERMINAL && statement.paste.count > 0 ? "\n" : "");
 }
 
 void ranking_details(Out *out, const Ranking *ranking) {
@@ -288,14 +377,7 @@ void ranking_details(Out *out, const Ranking *ranking) {
         savings_table(out, device->summary);
     }
     for (size_t i = 0; i < device->savings.each.count; i++) {
-        const Advice *advice = device->savings.each.items[i].changes.items;
-        const char *assumption = advice_assumption(advice);
-        document_note(
-            out, arena_printf(out->arena, "%s: %s.%s", change_name(out->arena, advice->change),
-                              advice_action(out->arena, device, advice),
-                              assumption ? arena_printf(out->arena, " The figure assumes that %s.",
-                                                        assumption)
-                                         : ""));
+        write_saving(out, device, &device->savings.each.items[i]);
     }
     document_note(out,
                   "Near its smallest capacity a run may empty its cache often, which is slow.");

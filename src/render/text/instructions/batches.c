@@ -13,8 +13,7 @@ static double value_or_one(const Plan *plan, ChangeKind kind) {
     return advice ? advice->change.value : 1;
 }
 
-/* It rounds down, since a larger batch than the one that was tried might not fit. */
-static int64_t scaled_count(int64_t count, double factor) {
+int64_t scaled_count(int64_t count, double factor) {
     double scaled = fmin((double)count * factor * (1 + FACTOR_ERROR), (double)MAX_SIZE);
     return count > 0 ? max_i64((int64_t)scaled, 1) : 0;
 }

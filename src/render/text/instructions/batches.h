@@ -17,6 +17,9 @@ typedef struct {
 } Batches;
 
 Batches batches_of(const Situation *situation);
+/* It rounds down, since a larger batch than the one that was tried might not fit; but not below 1.
+ * An unknown count stays 0. */
+int64_t scaled_count(int64_t count, double factor);
 
 /* "halve NOUN", "divide NOUN by 4" or "multiply NOUN by 0.3". */
 const char *scale_phrase(Arena *arena, const char *noun, double factor);

@@ -23,7 +23,7 @@ static Instruction checkpoint_transformers(const Situation *situation) {
         "turn on checkpointing", "once the model is loaded",
         arena_printf(situation->arena, "%s%s",
                      "model.gradient_checkpointing_enable({\"use_reentrant\": False})",
-                     trains ? "" : "\nmodel.train()  # it does nothing in eval mode")};
+                     trains ? "" : "\nmodel.train()  # checkpointing is idle in eval mode")};
 }
 
 static Instruction use_sdpa(const Situation *situation) {
