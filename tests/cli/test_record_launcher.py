@@ -27,9 +27,10 @@ class CommandLine(RecordTest):
                 self.assertIn(hint, self.error(*words, status=2))
         self.assertEqual(list(self.folder.iterdir()), [])
 
-    def test_a_path_named_record_stays_an_input_unless_a_command_follows(self):
+    def test_the_command_wins_over_a_path_of_its_name(self):
         self.save(example("leak").read_bytes(), "record")
-        self.assertIn("Wrote record.report.html", self.text("record"))
+        self.assertIn("needs a command", self.error("record", status=2))
+        self.assertIn("Wrote record.report.html", self.text("./record"))
         self.assertEqual(self.text("record", "--", "echo", "ran"), "ran\n")
 
     def test_a_command_that_cannot_run_has_a_shells_status(self):

@@ -143,8 +143,7 @@ class Command(ProgramTest):
         path = self.save({"segments": [segment(0, [block(0, 2 * MIB)])], "device_traces": [[]]})
         self.assertIn("it has no history", self.error("what-if", path, "-q", status=3))
 
-    def test_a_file_named_like_the_command_is_an_input(self):
+    def test_the_command_wins_over_a_file_of_its_name(self):
         shutil.copy(recording("graphs"), self.folder / "what-if")
-        self.call("what-if", "-o", "report.html")
-        self.assertIn("graphs.py", (self.folder / "report.html").read_text())
+        self.call("what-if", status=2)
         self.assertEqual(self.json("what-if", "what-if")["path"], "what-if")

@@ -84,23 +84,12 @@ static void refuse_near_miss(Arena *arena, const char *word) {
     }
 }
 
-/* `snapviz record` meant a file or folder of that name before it was a command. */
-static bool is_path_named_record(const Splitter *splitter, const char *word) {
-    for (char **later = splitter->next; later < splitter->end; later++) {
-        if (text_equal(*later, "--")) {
-            return false;
-        }
-    }
-    return text_equal(word, command_specs[COMMAND_RECORD].name) && access(word, F_OK) == 0;
-}
-
 static void take_word(Splitter *splitter, const char *word) {
     Arguments *arguments = splitter->arguments;
     if (arguments->command == COMMAND_RECORD) {
         fail(STATUS_USAGE, "put -- before the command to run: snapviz record -- %s ...", word);
     }
-    if (arguments->command_word || arguments->operands.count > 0 ||
-        is_path_named_record(splitter, word)) {
+    if (arguments->command_word || arguments->operands.count > 0) {
         VEC_PUSH(splitter->arena, &arguments->operands, word);
         return;
     }
@@ -120,16 +109,6 @@ static void take_word(Splitter *splitter, const char *word) {
     VEC_PUSH(splitter->arena, &arguments->operands, word);
 }
 
-/* Likewise `snapviz what-if`. */
-static void take_lone_what_if_as_path(Arena *arena, Arguments *arguments) {
-    if (arguments->command == COMMAND_WHAT_IF && arguments->operands.count == 0 &&
-        !argument(arguments, OPTION_HELP) && access(arguments->command_word, F_OK) == 0) {
-        VEC_PUSH(arena, &arguments->operands, arguments->command_word);
-        arguments->command = COMMAND_REPORT;
-        arguments->command_word = NULL;
-    }
-}
-
 Arguments *arguments_split(Arena *arena, int count, char **words) {
     Splitter splitter = {arena, NEW(arena, Arguments), words, words + count};
     bool options_ended = false;
@@ -147,6 +126,5 @@ Arguments *arguments_split(Arena *arena, int count, char **words) {
             take_word(&splitter, word);
         }
     }
-    take_lone_what_if_as_path(arena, splitter.arguments);
     return splitter.arguments;
 }
