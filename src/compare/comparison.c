@@ -33,6 +33,24 @@ DevicePair comparison_pair(const Study *before, const Study *after, At at) {
     return chosen;
 }
 
+static StackDetail detail_of(const DeviceStudy *device) {
+    if (interner_count(&device->study->snapshot->symbols.stacks) <= 1) {
+        return DETAIL_NO_STACKS;
+    }
+    return device->study->cues.has_native_frames ? DETAIL_NATIVE : DETAIL_PYTHON;
+}
+
+static int64_t leak_rate_of(const DeviceSummary *device) {
+    enum { VISIBLE_FRACTION = 100 }; /* A leak that holds less of the peak cannot skew it. */
+    double leaked = 0;
+    for (size_t i = 0; i < device->leaks.count; i++) {
+        const Growth *leak = &device->leaks.items[i];
+        leaked += (double)leak->bytes_per_step * (double)leak->steps;
+    }
+    return leaked * VISIBLE_FRACTION >= (double)device_peak(device) ? total_rate(&device->leaks)
+                                                                    : 0;
+}
+
 static void measure_side(ComparedSide *side) {
     if (side->device) {
         side->at = run_measures(side->device->run, side->moment);
@@ -40,11 +58,25 @@ static void measure_side(ComparedSide *side) {
         side->end = side->device->summary->end;
         side->shortfall = side->device->summary->coverage.shortfall;
         side->crash = device_crash(side->device->summary);
+        side->detail = detail_of(side->device);
+        side->leak_rate = leak_rate_of(side->device->summary);
     }
 }
 
+bool details_differ(const Comparison *comparison) {
+    return comparison->before.device && comparison->after.device &&
+           comparison->before.detail != comparison->after.detail;
+}
+
+bool site_is_comparable(const Comparison *comparison, Site site) {
+    bool both_have_stacks = comparison->before.detail != DETAIL_NO_STACKS &&
+                            comparison->after.detail != DETAIL_NO_STACKS;
+    return !details_differ(comparison) || (both_have_stacks && site.line != 0);
+}
+
 /* Every site of the snapshot, by SiteId: those with nothing live now still help to align lines. */
-static SiteCluesVec site_clues(Arena *arena, const ComparedSide *side) {
+static SiteCluesVec site_clues(Arena *arena, const Comparison *comparison,
+                               const ComparedSide *side) {
     SiteCluesVec clues = {0};
     if (!side->device) {
         return clues;
@@ -59,6 +91,9 @@ static SiteCluesVec site_clues(Arena *arena, const ComparedSide *side) {
     for (size_t i = 0; i < request_count(run); i++) {
         const Request *request = request_at(run, i);
         SiteId id = site_of(attribution, request);
+        if (id != SITE_OLDER && !site_is_comparable(comparison, clues.items[id].site)) {
+            id = SITE_NO_STACK;
+        }
         SiteClues *site = &clues.items[id];
         if (request->size > site->typical_size) {
             site->typical_size = request->size;
@@ -168,11 +203,28 @@ bool comparison_has_sites(const Comparison *comparison) {
     return sites->count > 1 || (sites->count == 1 && sites->items[0].site.function);
 }
 
+bool leak_skews_peaks(const Comparison *comparison) {
+    if (comparison->before.leak_rate == 0 && comparison->after.leak_rate == 0) {
+        return false;
+    }
+    if (!comparison->before.device || !comparison->after.device) {
+        return false;
+    }
+    const DeviceSummary *before = comparison->before.device->summary;
+    const DeviceSummary *after = comparison->after.device->summary;
+    bool is_as_long = before->steps == after->steps && before->history == HISTORY_WHOLE &&
+                      after->history == HISTORY_WHOLE;
+    /* A side with too few steps to show the leak may well have it. */
+    return !is_as_long && (before->leaks.count > 0 || !before->leaks_known) &&
+           (after->leaks.count > 0 || !after->leaks_known);
+}
+
 bool comparison_is_fair(const Comparison *comparison) {
     const ComparedSide *before = &comparison->before;
     const ComparedSide *after = &comparison->after;
     return before->shortfall == after->shortfall && after->shortfall != SHORTFALL_PEAK_LOST &&
-           !before->crash && !after->crash && !before->device == !after->device;
+           !before->crash && !after->crash && !before->device == !after->device &&
+           !leak_skews_peaks(comparison);
 }
 
 bool side_is_at_peak(const ComparedSide *side) {
@@ -240,8 +292,8 @@ Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after
     measure_side(&after);
     comparison->before = before;
     comparison->after = after;
-    SiteCluesVec before_sites = site_clues(arena, &before);
-    SiteCluesVec after_sites = site_clues(arena, &after);
+    SiteCluesVec before_sites = site_clues(arena, comparison, &before);
+    SiteCluesVec after_sites = site_clues(arena, comparison, &after);
     comparison->matches = sites_match(arena, &before_sites, &after_sites);
     comparison->sites = site_changes(arena, &before_sites, &after_sites, comparison->matches.sites);
     compare_categories(arena, comparison);
@@ -253,6 +305,8 @@ Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after
             compare_segments(arena, comparison);
         }
     }
-    comparison->surge = find_surge(&before, &after);
+    if (!leak_skews_peaks(comparison)) {
+        comparison->surge = find_surge(&before, &after);
+    }
     return comparison;
 }

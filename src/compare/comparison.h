@@ -6,6 +6,12 @@
 #include "findings/study.h"
 #include "model/coverage.h"
 
+typedef enum {
+    DETAIL_NO_STACKS,
+    DETAIL_PYTHON,
+    DETAIL_NATIVE, /* C++ frames too */
+} StackDetail;
+
 typedef struct {
     const InputSummary *input;
     const DeviceStudy *device; /* NULL for a snapshot with nothing in it */
@@ -17,6 +23,8 @@ typedef struct {
     Measures end;
     Shortfall shortfall;
     const Oom *crash; /* NULL if it had none */
+    StackDetail detail;
+    int64_t leak_rate; /* bytes a round, over all sites; 0 if no leak shows in the peak */
 } ComparedSide;
 
 typedef struct {
@@ -86,8 +94,14 @@ DevicePair comparison_pair(const Study *before, const Study *after, At at);
 Comparison *comparison_new(Arena *arena, ComparedSide before, ComparedSide after);
 /* False for two profiler timelines, say, which have only categories. */
 bool comparison_has_sites(const Comparison *comparison);
-/* Whether the difference of the peaks means anything: neither side crashed or lost its peak, and
- * neither lacks what the other has. */
+/* Whether a peak depends on how long its run was recorded, and the sides differ in that. */
+bool leak_skews_peaks(const Comparison *comparison);
+/* Whether the sides differ in their StackDetail. */
+bool details_differ(const Comparison *comparison);
+/* False for a block that the other side, with less detail, could not have placed at any site. */
+bool site_is_comparable(const Comparison *comparison, Site site);
+/* Whether the difference of the peaks means anything: neither side crashed or lost its peak,
+ * neither lacks what the other has, and no leak skews them. */
 bool comparison_is_fair(const Comparison *comparison);
 /* Whether the side's moment is its peak. */
 bool side_is_at_peak(const ComparedSide *side);

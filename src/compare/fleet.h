@@ -40,6 +40,11 @@ static inline int64_t member_peak(const Member *member) {
     return device_peak(member->device);
 }
 
+/* With only one or two peers, `median` is just the lowest of them. */
+static inline bool has_true_median(const Member *member) {
+    return member->peers && member->peers->count > 2;
+}
+
 static inline int64_t member_excess(const Member *member) {
     return member->median ? member_peak(member) - member_peak(member->median) : UNKNOWN;
 }

@@ -246,24 +246,35 @@ static int change_order(const void *left, const void *right) {
     return order != 0 ? order : natural_order(a->site.text, b->site.text);
 }
 
+/* A line that has gone may bear the number that another has moved to. They share one row, since a
+ * reader could not tell two apart. Sites of different packages stay apart. */
+static void add_change(Arena *arena, SiteChangeVec *changes, Interner *texts, SiteChange change) {
+    if (change.before == 0 && change.after == 0) {
+        return;
+    }
+    const char *installed = change.site.file ? installed_part(change.site.file) : NULL;
+    uint32_t row = intern_text(
+        texts, arena_printf(texts->arena, "%s %s", installed ? installed : "", change.site.text));
+    if (row == changes->count) {
+        VEC_PUSH(arena, changes, (SiteChange){change.site});
+    }
+    changes->items[row].before += change.before;
+    changes->items[row].after += change.after;
+}
+
 SiteChangeVec site_changes(Arena *arena, const SiteCluesVec *before, const SiteCluesVec *after,
                            const uint32_t *matches) {
     SiteChangeVec changes = {0};
-    int64_t *bytes_before = NEW_ARRAY(arena, int64_t, after->count);
-    for (size_t i = 0; i < before->count; i++) {
-        if (matches[i] != NO_INDEX) {
-            bytes_before[matches[i]] = before->items[i].bytes;
-        } else if (before->items[i].bytes != 0) {
-            VEC_PUSH(arena, &changes,
-                     (SiteChange){before->items[i].site, before->items[i].bytes, 0});
-        }
-    }
+    Interner texts = {.arena = arena_new(arena)};
     for (size_t i = 0; i < after->count; i++) {
-        if (bytes_before[i] != 0 || after->items[i].bytes != 0) {
-            VEC_PUSH(arena, &changes,
-                     (SiteChange){after->items[i].site, bytes_before[i], after->items[i].bytes});
-        }
+        add_change(arena, &changes, &texts,
+                   (SiteChange){after->items[i].site, 0, after->items[i].bytes});
     }
+    for (size_t i = 0; i < before->count; i++) {
+        Site site = matches[i] == NO_INDEX ? before->items[i].site : after->items[matches[i]].site;
+        add_change(arena, &changes, &texts, (SiteChange){site, before->items[i].bytes, 0});
+    }
+    arena_free(texts.arena);
     VEC_SORT(&changes, change_order);
     return changes;
 }

@@ -17,14 +17,6 @@ static void add(Chooser *chooser, Finding finding) {
     VEC_PUSH(chooser->arena, &chooser->findings, finding);
 }
 
-static int64_t total_rate(const GrowthVec *sites) {
-    int64_t rate = 0;
-    for (size_t i = 0; i < sites->count; i++) {
-        rate += sites->items[i].bytes_per_step;
-    }
-    return rate;
-}
-
 /* Growth that goes on matters if it could double the peak in a long run, and growth that has ended
  * if it is a visible part of the peak. */
 static bool growth_matters(const DeviceSummary *summary, const GrowthVec *sites) {

@@ -42,6 +42,14 @@ bool categories_explain_most(const NamedBytesVec *categories) {
     return balance > 0;
 }
 
+int64_t total_rate(const GrowthVec *sites) {
+    int64_t rate = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        rate = add_checked(rate, sites->items[i].bytes_per_step);
+    }
+    return rate;
+}
+
 const Oom *device_crash(const DeviceSummary *device) {
     for (size_t i = device->ooms.count; i-- > 0;) {
         if (device->ooms.items[i].survived != ANSWER_YES) {

@@ -373,6 +373,9 @@ bool categories_explain_most(const NamedBytesVec *categories);
 /* A copy that lives wholly in `strings` and its arena. */
 InputSummary summary_copy(Interner *strings, const InputSummary *summary);
 
+/* Bytes a round, over all the sites. */
+int64_t total_rate(const GrowthVec *sites);
+
 /* The last OOM that the program is not known to have survived, or NULL. */
 const Oom *device_crash(const DeviceSummary *device);
 

@@ -36,7 +36,18 @@ static const char **find_shared_labels(Arena *arena, const Comparison *compariso
 static uint32_t find_leaf(Builder *builder, const Request *block) {
     const Attribution *attribution = builder->side->device->study->attribution;
     SiteId site = site_of(attribution, block);
-    stack_path(builder->scratch, attribution, block->stack, site, builder->frames, &builder->path);
+    StackId stack = block->stack;
+    if (site != SITE_OLDER &&
+        !site_is_comparable(builder->comparison, site_at(attribution, site))) {
+        site = SITE_NO_STACK;
+        stack = 0;
+    }
+    stack_path(builder->scratch, attribution, stack, site, builder->frames, &builder->path);
+    /* Below the site come operators, which only one side can name. */
+    while (details_differ(builder->comparison) && builder->path.count > 1 &&
+           VEC_LAST(&builder->path) != attribution->sites.items[site].label) {
+        builder->path.count--;
+    }
     uint32_t node = FLAME_ROOT;
     for (size_t i = 0; i < builder->path.count; i++) {
         LabelId label = builder->path.items[i];
@@ -85,7 +96,9 @@ static void add_side(Builder *builder, const ComparedSide *side) {
 Flame *flame_of_changes(Arena *arena, const Comparison *comparison, FramesMode frames) {
     Flame *flame = flame_new(arena, "all changes", comparison->after.at.bytes[MEASURE_ALLOCATED]);
     flame->is_differential = true;
-    Builder builder = {arena_new(arena), flame, comparison, .frames = frames};
+    Builder builder = {arena_new(arena), flame, comparison,
+                       .frames = details_differ(comparison) && frames == FRAMES_ALL ? FRAMES_PYTHON
+                                                                                    : frames};
     add_side(&builder, &comparison->before);
     add_side(&builder, &comparison->after);
     arena_free(builder.scratch);

@@ -55,9 +55,9 @@ const char *shortfall_phrase(Shortfall shortfall) {
 }
 
 const char *request_phrase(Arena *arena, const Oom *oom) {
-    return arena_printf(arena, "%s asked for %s (verdict: %s)",
+    return arena_printf(arena, "%s asked for %s (cause: %s)",
                         oom->site.function ? oom->site.text : "code with no recorded stack",
-                        size_text(oom->size).text, verdict_name(oom->verdict));
+                        size_text(oom->size).text, cause_phrase(oom));
 }
 
 const char *changes_phrase(Arena *arena, const SiteTotalVec *changes) {

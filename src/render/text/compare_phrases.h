@@ -10,7 +10,7 @@ const char *window_phrase(Arena *arena, const DeviceSummary *device);
 const char *device_title(Arena *arena, const InputSummary *input, const DeviceSummary *device);
 /* Follows a subject: "has no history", "ran out of memory". */
 const char *shortfall_phrase(Shortfall shortfall);
-/* "a.py:1:f asked for 2 GiB (verdict: capacity)" */
+/* "a.py:1:f asked for 2 GiB (cause: a leak)" */
 const char *request_phrase(Arena *arena, const Oom *oom);
 /* "a.py:1:f (+2 GiB) and ...", or "" for no changes. */
 const char *changes_phrase(Arena *arena, const SiteTotalVec *changes);

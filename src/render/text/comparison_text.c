@@ -158,8 +158,12 @@ void changed_settings_table(Out *out, const Comparison *comparison) {
 
 void changes_caveat(Out *out, const Comparison *comparison) {
     if (!comparison_is_fair(comparison)) {
-        document_note(out, "The tables set what was recorded side by side. Their changes are "
-                           "not savings or costs, since part of a run is missing.");
+        document_note(out, arena_printf(out->arena,
+                                        "The tables set what was recorded side by side. Their "
+                                        "changes are not savings or costs, since %s.",
+                                        leak_skews_peaks(comparison)
+                                            ? "a leak grows for as long as it runs"
+                                            : "part of a run is missing"));
     }
 }
 

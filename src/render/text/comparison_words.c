@@ -5,11 +5,13 @@
 #include "base/units.h"
 #include "compare/fleet.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/growth_words.h"
 #include "render/text/prose.h"
 
 #include <stdlib.h>
 
-enum { MOST_RENAMES = 3 };
+/* Rates within a twentieth of each other differ only by how batches fell. */
+enum { MOST_RENAMES = 3, SAME_RATE_FRACTION = 20 };
 
 typedef struct {
     Arena *arena;
@@ -119,10 +121,54 @@ static const char *crash_sentence(const Wording *wording) {
                         run_name(wording, other), peak_phrase(arena, other));
 }
 
+static const char *side_rate(Arena *arena, const ComparedSide *side) {
+    const GrowthVec *leaks = &side->device->summary->leaks;
+    return rate_phrase(arena, leaks->items, total_rate(leaks), "step");
+}
+
+static bool leaks(const ComparedSide *side) {
+    return side->device && side->device->summary->leaks.count > 0;
+}
+
+static const char *both_leak_sentence(const Wording *wording) {
+    Arena *arena = wording->arena;
+    int64_t before = total_rate(&wording->before->device->summary->leaks);
+    int64_t after = total_rate(&wording->after->device->summary->leaks);
+    if (llabs(after - before) <= before / SAME_RATE_FRACTION) {
+        return arena_printf(arena, "Both runs still leak, at %sthe same rate: %s.",
+                            before == after ? "" : "about ", side_rate(arena, wording->after));
+    }
+    return arena_printf(arena, "Both runs still leak: %s before, and %s after.",
+                        side_rate(arena, wording->before), side_rate(arena, wording->after));
+}
+
+/* NULL if neither side leaks. */
+static const char *leak_sentence(const Wording *wording) {
+    const ComparedSide *leaking = leaks(wording->after) ? wording->after : wording->before;
+    const ComparedSide *other = other_side(wording, leaking);
+    if (!leaks(leaking) || leaks(other)) {
+        return leaks(leaking) ? both_leak_sentence(wording) : NULL;
+    }
+    bool is_known = other->device && other->device->summary->leaks_known;
+    return arena_printf(wording->arena, "The %s leaks %s, from %s. The %s %s.",
+                        run_name(wording, leaking), side_rate(wording->arena, leaking),
+                        site_phrase(wording->arena, leaking->device->summary->leaks.items[0].site),
+                        run_name(wording, other),
+                        is_known ? "does not leak" : "has too few steps to tell whether it leaks");
+}
+
 static const char *headline(const Wording *wording) {
     Arena *arena = wording->arena;
     if (wording->before->crash || wording->after->crash) {
         return crash_sentence(wording);
+    }
+    if (leak_skews_peaks(wording->comparison)) {
+        return arena_printf(arena,
+                            "%s The peaks, %s before and %s after, depend on how long each ran, so "
+                            "they cannot be compared.",
+                            leak_sentence(wording),
+                            size_text(allocated(&wording->before->peak)).text,
+                            size_text(allocated(&wording->after->peak)).text);
     }
     if (comparison_is_fair(wording->comparison) || !is_at_peaks(wording)) {
         return movement_sentence(wording);
@@ -153,6 +199,9 @@ static void add_ooms(Wording *wording, const ComparedSide *side) {
 static bool can_explain(const Wording *wording, int direction) {
     const ComparedSide *lower = direction > 0 ? wording->before : wording->after;
     const ComparedSide *higher = other_side(wording, lower);
+    if (leak_skews_peaks(wording->comparison)) {
+        return false;
+    }
     if (!is_at_peaks(wording) || comparison_is_fair(wording->comparison)) {
         return true;
     }
@@ -214,11 +263,63 @@ static void add_end(Wording *wording) {
     int64_t after = allocated(&wording->after->end);
     bool is_said =
         before == allocated(&wording->before->at) && after == allocated(&wording->after->at);
-    if (before != after && !is_said && !wording->before->crash && !wording->after->crash) {
+    if (before != after && !is_said && !leak_skews_peaks(wording->comparison) &&
+        !wording->before->crash && !wording->after->crash) {
         bool is_whole = !*window_clause(wording->arena, wording->comparison);
         ADD_EVIDENCE(wording->arena, &wording->statement,
                      "What is still allocated at the end%s %s; --at end shows where.",
                      is_whole ? "" : " of those events", movement(wording->arena, before, after));
+    }
+}
+
+static void add_leaks(Wording *wording, bool is_in_headline) {
+    const char *sentence = leak_sentence(wording);
+    if (!sentence) {
+        return;
+    }
+    const ComparedSide *leaking = leaks(wording->after) ? wording->after : wording->before;
+    Site site = leaking->device->summary->leaks.items[0].site;
+    if (!is_in_headline) {
+        VEC_PUSH(wording->arena, &wording->statement.evidence, sentence);
+    }
+    if (leaks(other_side(wording, leaking))) {
+        ADD_EVIDENCE(wording->arena, &wording->statement, "The fastest leak is now from %s.",
+                     site_phrase(wording->arena, site));
+    }
+    statement_name_site(wording->arena, &wording->statement, site);
+}
+
+static bool has_stackless_start(const ComparedSide *side) {
+    History history = side->device ? side->device->summary->history : HISTORY_NONE;
+    return history == HISTORY_BEGAN_LATE || history == HISTORY_WRAPPED;
+}
+
+static void add_ways_of_recording(Wording *wording) {
+    Arena *arena = wording->arena;
+    const ComparedSide *before = wording->before;
+    const ComparedSide *after = wording->after;
+    if (details_differ(wording->comparison)) {
+        const ComparedSide *poorer = before->detail < after->detail ? before : after;
+        ADD_EVIDENCE(arena, &wording->statement,
+                     "The runs were recorded differently: the %s has no %s.",
+                     run_name(wording, poorer),
+                     poorer->detail == DETAIL_NO_STACKS
+                         ? "stacks, so sites cannot be compared"
+                         : "C++ frames, so what the backward pass holds is compared as one");
+    }
+    const ComparedSide *late = has_stackless_start(before) ? before : after;
+    const DeviceStudy *other = other_side(wording, late)->device;
+    if (has_stackless_start(late) && other && other->summary->history == HISTORY_WHOLE) {
+        ADD_EVIDENCE(arena, &wording->statement,
+                     "The runs were recorded differently: the history of the %s misses its start, "
+                     "so what was made then may seem to have moved between sites.",
+                     run_name(wording, late));
+    }
+    if (before->shortfall == after->shortfall && comparison_is_fair(wording->comparison) &&
+        after->shortfall != SHORTFALL_NONE && after->shortfall != SHORTFALL_NO_HISTORY) {
+        ADD_EVIDENCE(arena, &wording->statement,
+                     "Each run %s, so both peaks are only lower bounds.",
+                     shortfall_phrase(after->shortfall));
     }
 }
 
@@ -258,6 +359,8 @@ Statement comparison_statement(Arena *arena, const Comparison *comparison) {
     bool has_crash = comparison->before.crash || comparison->after.crash;
     wording.statement.kind = comparison->after.crash ? FINDING_OOM : FINDING_CHANGE;
     wording.statement.text = headline(&wording);
+    add_leaks(&wording, !has_crash && leak_skews_peaks(comparison));
+    add_ways_of_recording(&wording);
     if (!has_crash) {
         add_explanation(&wording);
     }

@@ -25,15 +25,17 @@ static const char *headline(Arena *arena, const RankFinding *finding) {
     if (!subject) {
         bool has_gaps = finding->without_history > 0 && finding->without_history < finding->gpus;
         return arena_printf(arena,
-                            "None of the %s stands out: each %speak is within %d%% of the median.",
-                            gpus.text, has_gaps ? "known " : "", USUAL_SPREAD_PERCENT);
+                            "None of the %s stands out: each %speak is within %d%% of the %s.",
+                            gpus.text, has_gaps ? "known " : "", USUAL_SPREAD_PERCENT,
+                            finding->gpus - finding->without_history > 2 ? "median" : "lowest");
     }
     ShortText peak = size_text(member_peak(subject));
     if (finding->crashed == 0) {
         return arena_printf(
-            arena,
-            "Of %s, the one that stands out is %s, with a peak of %s against a median of %s.",
-            gpus.text, subject->name, peak.text, size_text(member_peak(subject->median)).text);
+            arena, "Of %s, the one that stands out is %s, with a peak of %s against %s %s.",
+            gpus.text, subject->name, peak.text,
+            has_true_median(subject) ? "a median of" : "its peer's",
+            size_text(member_peak(subject->median)).text);
     }
     return arena_printf(arena, "%s of %s ran out of memory%s %s, with a peak of %s.%s",
                         count_text(finding->crashed).text, gpus.text,
@@ -43,7 +45,8 @@ static const char *headline(Arena *arena, const RankFinding *finding) {
 
 static void add_differences(Arena *arena, Statement *statement, const RankFinding *finding) {
     if (finding->differences.count > 0) {
-        ADD_EVIDENCE(arena, statement, "Compared with the median, %s, it holds %s in %s.",
+        ADD_EVIDENCE(arena, statement, "Compared with %s, %s, it holds %s in %s.",
+                     has_true_median(finding->subject) ? "the median" : "its peer",
                      finding->subject->median->name, finding->direction > 0 ? "more" : "less",
                      changes_phrase(arena, &finding->differences));
         statement_name_sites(arena, statement, &finding->differences);

@@ -152,8 +152,7 @@ static const char *trouble_of(Arena *arena, const Member *member) {
     TextVec parts = {0};
     const Oom *crash = device_crash(device);
     if (crash) {
-        VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "out of memory (%s)", verdict_name(crash->verdict)));
+        VEC_PUSH(arena, &parts, arena_printf(arena, "out of memory (%s)", cause_phrase(crash)));
     } else if (ooms_that_count(arena, device).count > 0) {
         VEC_PUSH(arena, &parts, "survived an OOM");
     } else if (!member_is_comparable(member)) {
@@ -205,8 +204,10 @@ static bool *choose_members(Arena *arena, const Fleet *fleet, size_t limit) {
 }
 
 void fleet_table(Out *out, const Fleet *fleet, size_t limit) {
-    static const char *const titles[] = {"File",      ">Device",     ">Peak", ">Over median",
-                                         ">Reserved", ">At the end", "Note"};
+    const char *excess =
+        fleet->worst && has_true_median(fleet->worst) ? ">Over median" : ">Over peer";
+    const char *const titles[] = {"File",      ">Device",     ">Peak", excess,
+                                  ">Reserved", ">At the end", "Note"};
     static const char *const fewer_titles[] = {"File", ">Device", ">Peak", ">Reserved", "Note"};
     Table table = is_narrow(out) ? TABLE(out, fewer_titles) : TABLE(out, titles);
     const bool *chosen = choose_members(out->arena, fleet, limit);
