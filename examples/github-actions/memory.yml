@@ -68,4 +68,4 @@ jobs:
           path: memory/**/*.html
 
       - name: Gate
-        run: snapviz check memory/after --baseline memory/before --max-growth 5% --no-oom --no-leak
+        run: snapviz check memory/after --baseline memory/before --max-growth 5% --no-oom --no-leak --strict

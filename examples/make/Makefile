@@ -22,7 +22,7 @@ memory/.command: always
 	@printenv TRAIN | cmp -s - $@ || printenv TRAIN >$@
 
 gate: baseline.json memory/.finished
-	$(SNAPVIZ) check memory/*.pickle --baseline $< --max-growth 5% --no-oom --no-leak
+	$(SNAPVIZ) check memory/*.pickle --baseline $< --max-growth 5% --no-oom --no-leak --strict
 
 # Run this, and commit the result, when a change in memory is intended.
 baseline: memory/.finished

@@ -12,6 +12,11 @@ Measure rule_measure(Rule rule) {
     return rule == RULE_MAX_RESERVED ? MEASURE_RESERVED : MEASURE_ALLOCATED;
 }
 
+int64_t gated_peak(const RuleResult *result, const DeviceSummary *device) {
+    return result->stage == STAGE_UNKNOWN ? process_peak(device, MEASURE_ALLOCATED)
+                                          : device->stages.bytes[result->stage];
+}
+
 const char *rule_name(Rule rule) {
     static const char *const names[] = {"max-peak", "max-reserved", "no-oom", "no-leak",
                                         "max-growth"};
@@ -50,6 +55,7 @@ static RuleResult result_new(const Gate *gate, Rule rule, Checked subject, int64
         .shortfall = gate_shortfall(gate, subject.device),
         .limit = limit,
         .measured = UNKNOWN,
+        .stage = STAGE_UNKNOWN,
     };
 }
 
@@ -118,6 +124,26 @@ static RuleResult check_ooms(Arena *arena, const Gate *gate, Checked subject) {
     return result;
 }
 
+void gate_allow_leak(Arena *arena, GateRules *rules, const char *pattern) {
+    if (!rules->no_leak) {
+        fail(STATUS_USAGE, "--allow-leak goes with --no-leak");
+    }
+    /* An unset variable in a script would otherwise excuse every leak. */
+    if (!*pattern) {
+        fail(STATUS_USAGE, "--allow-leak takes a regular expression, which must not be empty");
+    }
+    VEC_PUSH(arena, &rules->allowed_leaks, pattern_compile(arena, "--allow-leak", pattern));
+}
+
+static bool is_allowed(const GateRules *rules, const char *name) {
+    for (size_t i = 0; name && i < rules->allowed_leaks.count; i++) {
+        if (regexec(rules->allowed_leaks.items[i], name, 0, NULL, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static RuleResult check_leaks(Arena *arena, const Gate *gate, Checked subject) {
     RuleResult result = result_about_events(gate, RULE_NO_LEAK, subject);
     if (!subject.device) {
@@ -127,7 +153,12 @@ static RuleResult check_leaks(Arena *arena, const Gate *gate, Checked subject) {
         result.obstacle = result.shortfall ? OBSTACLE_SHORTFALL : OBSTACLE_TOO_FEW_STEPS;
         return result;
     }
-    const GrowthVec *leaks = &subject.device->leaks;
+    for (size_t i = 0; i < subject.device->leaks.count; i++) {
+        Growth leak = subject.device->leaks.items[i];
+        bool is_excused = is_allowed(&gate->rules, leak.site.text);
+        VEC_PUSH(arena, is_excused ? &result.excused : &result.leaks, leak);
+    }
+    const GrowthVec *leaks = &result.leaks;
     result.measured = (int64_t)leaks->count;
     for (size_t i = 0; i < min_size(leaks->count, MOST_SITES_BLAMED); i++) {
         VEC_PUSH(arena, &result.sites,
@@ -143,6 +174,20 @@ static int64_t growth_limit(const GateRules *rules, int64_t old_peak) {
     return (int64_t)fmin((double)old_peak * rules->max_growth_percent / 100, (double)MAX_SIZE);
 }
 
+/* The higher of two stages would hide any growth of the other. */
+static void look_for_grown_stage(const GateRules *rules, RuleResult *result) {
+    for (Stage stage = 0; stage < STAGE_UNKNOWN && result->measured <= result->limit; stage++) {
+        int64_t old_peak = result->baseline.device->stages.bytes[stage];
+        int64_t peak = result->subject.device->stages.bytes[stage];
+        if (old_peak != UNKNOWN && peak != UNKNOWN &&
+            peak - old_peak > growth_limit(rules, old_peak)) {
+            result->stage = stage;
+            result->limit = growth_limit(rules, old_peak);
+            result->measured = peak - old_peak;
+        }
+    }
+}
+
 static RuleResult check_growth(Arena *arena, const Gate *gate, Checked subject, Checked baseline) {
     RuleResult result = result_new(gate, RULE_MAX_GROWTH, subject, gate->rules.max_growth_bytes);
     result.baseline = baseline;
@@ -153,6 +198,7 @@ static RuleResult check_growth(Arena *arena, const Gate *gate, Checked subject, 
     int64_t old_peak = process_peak(baseline.device, MEASURE_ALLOCATED);
     result.limit = growth_limit(&gate->rules, old_peak);
     result.measured = process_peak(subject.device, MEASURE_ALLOCATED) - old_peak;
+    look_for_grown_stage(&gate->rules, &result);
     if (result.measured <= result.limit) {
         return result;
     }
@@ -163,7 +209,8 @@ static RuleResult check_growth(Arena *arena, const Gate *gate, Checked subject, 
         result.shortfall = old_shortfall;
         return result;
     }
-    if (shows_its_peak(baseline.device) && shows_its_peak(subject.device)) {
+    if (result.stage == STAGE_UNKNOWN && shows_its_peak(baseline.device) &&
+        shows_its_peak(subject.device)) {
         SiteChangeVec changes =
             site_changes_between(arena, &baseline.device->sites, &subject.device->sites);
         result.sites = leading_changes(arena, &changes, 1);

@@ -3,6 +3,7 @@
 #ifndef SNAPVIZ_COMPARE_GATE_H
 #define SNAPVIZ_COMPARE_GATE_H
 
+#include "base/pattern.h"
 #include "compare/fleet.h"
 #include "model/coverage.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     double max_growth_percent; /* used when max_growth_bytes is UNKNOWN */
     bool no_oom;
     bool no_leak;
+    VEC(const regex_t *) allowed_leaks;
     bool is_strict; /* what is not checked fails the gate */
     Scope scope;
 } GateRules;
@@ -67,7 +69,10 @@ typedef struct {
     Shortfall shortfall; /* the baseline's, for OBSTACLE_BASELINE_SHORTFALL */
     int64_t limit;       /* bytes, or a count of OOMs or leaks; these two may be UNKNOWN */
     int64_t measured;
-    const Oom *oom; /* the one that fails RULE_NO_OOM */
+    Stage stage;       /* the one that fails RULE_MAX_GROWTH, where the whole run would pass */
+    GrowthVec leaks;   /* those that fail RULE_NO_LEAK */
+    GrowthVec excused; /* those that --allow-leak lets through */
+    const Oom *oom;    /* the one that fails RULE_NO_OOM */
     /* Who is to blame for a failure, by bytes held, grown, asked for or leaked in a step. */
     SiteTotalVec sites;
 } RuleResult;
@@ -81,9 +86,13 @@ typedef struct {
     bool passed;
 } Gate;
 
+/* Fails with wrong usage on a bad expression, or unless the rules have `no_leak`. */
+void gate_allow_leak(Arena *arena, GateRules *rules, const char *pattern);
 Gate *gate_check(Arena *arena, const Fleet *fleet, const GateRules *rules, TextVec unreadable);
 /* The measure whose peak a rule limits. */
 Measure rule_measure(Rule rule);
+/* The allocated peak that a result of RULE_MAX_GROWTH is about, on one of its two sides. */
+int64_t gated_peak(const RuleResult *result, const DeviceSummary *device);
 /* As its option is spelled, without the dashes. */
 const char *rule_name(Rule rule);
 

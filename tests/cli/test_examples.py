@@ -85,7 +85,9 @@ class Examples(ProgramTest):
         """Trains with the stand-in for PyTorch, and notes each run in a log."""
         if program:
             log = "open('log', 'a').write('x')"
-            self.save(f"import torch; {log}; {program}".encode(), "examples/programs/train.py")
+            steps = "for _ in range(5):\n  torch.Tensor(1)\n  torch.Tensor(2)\n"
+            source = f"import torch; {log}\n{steps}  {program}"
+            self.save(source.encode(), "examples/programs/train.py")
         return self.shell(f"PYTHONPATH={STAND_IN} make -C examples/make {targets} 2>&1", status)
 
     def test_the_makefile_trains_again_only_when_something_has_changed(self):

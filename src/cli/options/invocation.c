@@ -183,6 +183,10 @@ static void read_rules(const Parser *parser) {
         .scope = {.is_window = flag(parser, OPTION_FROM) || flag(parser, OPTION_TO),
                   .is_host = invocation->study.device == HOST_DEVICE},
     };
+    const TextVec *allowed = &parser->arguments->values[OPTION_ALLOW_LEAK];
+    for (size_t i = 0; i < allowed->count; i++) {
+        gate_allow_leak(parser->arena, &invocation->rules, allowed->items[i]);
+    }
     if (growth && !parse_percent(growth, &invocation->rules.max_growth_percent)) {
         invocation->rules.max_growth_bytes = size(parser, OPTION_MAX_GROWTH, UNKNOWN);
     }

@@ -150,6 +150,8 @@ const OptionSpec option_specs[OPTION_COUNT] = {
                            "limit the allocated peak's growth: 5% or a size"},
     [OPTION_NO_OOM] = {"no-oom", 0, NULL, NULL, FOR(CHECK), "fail on an out-of-memory event"},
     [OPTION_NO_LEAK] = {"no-leak", 0, NULL, NULL, FOR(CHECK), "fail on a leak"},
+    [OPTION_ALLOW_LEAK] = {"allow-leak", 0, "REGEX", NULL, FOR(CHECK),
+                           "excuse the leaks whose site or holder matches"},
     [OPTION_STRICT] = {"strict", 0, NULL, NULL, FOR(CHECK),
                        "fail on a rule that the input cannot answer"},
     [OPTION_MAX_ENTRIES] = {"max-entries", 0, "N", NULL, FOR(RECORD),

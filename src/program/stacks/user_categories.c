@@ -1,34 +1,10 @@
 #include "program/stacks/user_categories.h"
 
 #include "base/numbers.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
-#include <regex.h>
 #include <string.h>
-
-typedef struct {
-    regex_t regex;
-    bool compiled;
-} Pattern;
-
-static void free_pattern(void *resource) {
-    Pattern *pattern = resource;
-    if (pattern->compiled) {
-        regfree(&pattern->regex);
-    }
-}
-
-static const regex_t *compile(Arena *arena, const char *text) {
-    Pattern *pattern = arena_resource(arena, sizeof *pattern, free_pattern);
-    int result = regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB);
-    if (result != 0) {
-        char reason[128];
-        regerror(result, &pattern->regex, reason, sizeof reason);
-        fail(STATUS_USAGE, "--category: '%s' is not a regular expression: %s", text, reason);
-    }
-    pattern->compiled = true;
-    return &pattern->regex;
-}
 
 const char *category_name_in(const UserCategories *categories, size_t category) {
     return category < CATEGORY_COUNT ? category_name((Category)category)
@@ -44,7 +20,7 @@ void user_categories_add(Arena *arena, UserCategories *categories, const char *d
     if (categories->rules.count == MAX_USER_CATEGORIES) {
         fail(STATUS_USAGE, "--category can be given at most %d times", MAX_USER_CATEGORIES);
     }
-    compile(arena, equals + 1);
+    pattern_compile(arena, "--category", equals + 1);
     const char *name =
         lower_case(arena, arena_printf(arena, "%.*s", (int)(equals - definition), definition));
     size_t category = 0;
@@ -63,7 +39,8 @@ static uint8_t *match_frames(Arena *arena, const UserCategories *categories,
                              const Symbols *symbols) {
     const regex_t *patterns[MAX_USER_CATEGORIES];
     for (size_t rule = 0; rule < categories->rules.count; rule++) {
-        patterns[rule] = compile(arena, categories->rules.items[rule].pattern);
+        patterns[rule] =
+            pattern_compile(arena, "--category", categories->rules.items[rule].pattern);
     }
     uint8_t *first_rule = NEW_ARRAY(arena, uint8_t, interner_count(&symbols->frames));
     for (FrameId id = 0; id < interner_count(&symbols->frames); id++) {

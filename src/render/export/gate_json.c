@@ -22,14 +22,22 @@ static void put_checked(JsonWriter *json, Checked checked) {
     json_put_number(json, "device", checked.device ? checked.device->device : UNKNOWN);
 }
 
-static void put_baseline(JsonWriter *json, Checked baseline) {
+static void put_baseline(JsonWriter *json, const RuleResult *result) {
+    Checked baseline = result->baseline;
     if (!baseline.device) {
         json_put_raw(json, "baseline", "null");
         return;
     }
     json_open_inline(json, "baseline", '{');
     put_checked(json, baseline);
-    json_put_number(json, "peak", process_peak(baseline.device, MEASURE_ALLOCATED));
+    json_put_number(json, "peak", gated_peak(result, baseline.device));
+    json_close(json, '}');
+}
+
+static void put_site(JsonWriter *json, Site site, int64_t bytes) {
+    json_open_inline(json, NULL, '{');
+    json_put_site(json, site);
+    json_put_number(json, "bytes", bytes);
     json_close(json, '}');
 }
 
@@ -42,13 +50,16 @@ static void put_result(JsonWriter *json, const Gate *gate, const RuleResult *res
     json_put_text(json, "reason", reason_name(result));
     json_put_number(json, "limit", result->limit);
     json_put_number(json, "measured", result->measured);
-    put_baseline(json, result->baseline);
+    json_put_text(json, "stage", stage_names[result->stage]);
+    put_baseline(json, result);
     json_open(json, "sites", '[');
     for (size_t i = 0; i < result->sites.count; i++) {
-        json_open_inline(json, NULL, '{');
-        json_put_site(json, result->sites.items[i].site);
-        json_put_number(json, "bytes", result->sites.items[i].bytes);
-        json_close(json, '}');
+        put_site(json, result->sites.items[i].site, result->sites.items[i].bytes);
+    }
+    json_close(json, ']');
+    json_open(json, "excused", '[');
+    for (size_t i = 0; i < result->excused.count; i++) {
+        put_site(json, result->excused.items[i].site, result->excused.items[i].bytes_per_step);
     }
     json_close(json, ']');
     json_put_text(json, "text", result_text(json->out->arena, gate, result));

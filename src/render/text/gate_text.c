@@ -110,6 +110,19 @@ static void passed_table(Out *out, const Gate *gate) {
     }
 }
 
+/* A rule that passed gets only a row of figures, which would not show these. */
+static void list_excuses(Out *out, const Gate *gate) {
+    size_t count = 0;
+    for (size_t i = 0; i < gate->results.count; i++) {
+        const RuleResult *result = &gate->results.items[i];
+        const char *excuse = result_excuse(out->arena, result);
+        if (excuse && result->outcome == OUTCOME_PASSED && count++ < MOST_LISTED) {
+            out_format(out, "- In %s, %s.\n", result->subject.input->path, excuse);
+        }
+    }
+    write_remainder(out, count);
+}
+
 static void write_warnings(Out *out, const Fleet *fleet) {
     size_t count = 0;
     for (size_t i = 0; i < fleet->inputs.count; i++) {
@@ -133,6 +146,7 @@ static void write_markdown(Out *out, const Gate *gate) {
     out_format(out, "**%s**\n\n", gate_tally(out->arena, gate));
     list_unreadable(out, &gate->unreadable);
     write_warnings(out, gate->fleet);
+    list_excuses(out, gate);
     list_outcome(out, gate, OUTCOME_FAILED, "Failed");
     list_outcome(out, gate, OUTCOME_NOT_CHECKED, "Not checked");
     bool is_folded = counts[OUTCOME_PASSED] > 0 && (counts[OUTCOME_PASSED] < gate->results.count ||

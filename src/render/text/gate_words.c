@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "render/text/compare_phrases.h"
+#include "render/text/growth_words.h"
 #include "render/text/prose.h"
 
 const char *result_subject(Arena *arena, const RuleResult *result) {
@@ -59,14 +60,37 @@ static const char *ooms_text(Arena *arena, const RuleResult *result) {
     return arena_printf(arena, "no out-of-memory event%s", window);
 }
 
+static const char *leaks_phrase(Arena *arena, const GrowthVec *leaks) {
+    enum { MOST_NAMED = 3 };
+    TextVec parts = {0};
+    for (size_t i = 0; i < min_size(leaks->count, MOST_NAMED); i++) {
+        const Growth *leak = &leaks->items[i];
+        VEC_PUSH(arena, &parts,
+                 arena_printf(arena, "%s (+%s)", leak->site.text,
+                              rate_phrase(arena, leak, leak->bytes_per_step, "step")));
+    }
+    if (leaks->count > MOST_NAMED) {
+        VEC_PUSH(arena, &parts, arena_printf(arena, "%zu more", leaks->count - MOST_NAMED));
+    }
+    return prose_list(arena, &parts);
+}
+
+const char *result_excuse(Arena *arena, const RuleResult *result) {
+    return result->excused.count == 0 ? NULL
+                                      : arena_printf(arena, "--allow-leak excuses %s",
+                                                     leaks_phrase(arena, &result->excused));
+}
+
 static const char *leaks_text(Arena *arena, const RuleResult *result) {
     const DeviceSummary *device = result->subject.device;
     const char *steps = device->steps == UNKNOWN
                             ? ""
                             : arena_printf(arena, " over %s", counted(device->steps, "step").text);
-    return arena_printf(arena, "%s%s%s; none is allowed",
-                        counted(result->measured, "leaking site").text, steps,
-                        window_clause(arena, device));
+    const char *excuse = result_excuse(arena, result);
+    return arena_printf(
+        arena, "%s%s%s; %s",
+        counted(result->measured, excuse ? "other leaking site" : "leaking site").text, steps,
+        window_clause(arena, device), excuse ? excuse : "none is allowed");
 }
 
 /* Names the partner, unless it could only have been one. */
@@ -79,20 +103,36 @@ static const char *partner_clause(Arena *arena, const Gate *gate, const RuleResu
                         device_name(arena, partner.device->device));
 }
 
+static const char *stages_clause(const RuleResult *result) {
+    const int64_t *old_peaks = result->baseline.device->stages.bytes;
+    if (result->outcome != OUTCOME_PASSED ||
+        result->subject.device->stages.bytes[STAGE_EVALUATION] == UNKNOWN) {
+        return "";
+    }
+    if (old_peaks[STAGE_TRAINING] == UNKNOWN) {
+        return ". Save the baseline again to check training and evaluation apart";
+    }
+    return old_peaks[STAGE_EVALUATION] == UNKNOWN ? ""
+                                                  : ". Training and evaluation each keep to it";
+}
+
 static const char *growth_text(Arena *arena, const Gate *gate, const RuleResult *result) {
     const char *share = "";
     if (gate->rules.max_growth_bytes == UNKNOWN) {
         share = arena_printf(arena, "%s%%, which is ",
                              decimal_text(gate->rules.max_growth_percent, 4).text);
     }
+    const char *of_stage = result->stage == STAGE_UNKNOWN
+                               ? ""
+                               : arena_printf(arena, " of %s", stage_names[result->stage]);
     return arena_printf(
-        arena, "allocated peak%s went from %s%s to %s, a change of %s%s; the limit is %s%s",
-        window_clause(arena, result->subject.device),
-        size_text(process_peak(result->baseline.device, MEASURE_ALLOCATED)).text,
+        arena, "allocated peak%s%s went from %s%s to %s, a change of %s%s; the limit is %s%s%s",
+        of_stage, window_clause(arena, result->subject.device),
+        size_text(gated_peak(result, result->baseline.device)).text,
         partner_clause(arena, gate, result),
-        size_text(process_peak(result->subject.device, MEASURE_ALLOCATED)).text,
-        result->measured > 0 ? "+" : "", exact_size(arena, result->measured), share,
-        exact_size(arena, result->limit));
+        size_text(gated_peak(result, result->subject.device)).text, result->measured > 0 ? "+" : "",
+        exact_size(arena, result->measured), share, exact_size(arena, result->limit),
+        stages_clause(result));
 }
 
 static const char *measurement_text(Arena *arena, const Gate *gate, const RuleResult *result) {
@@ -155,19 +195,12 @@ const char *result_blame(Arena *arena, const RuleResult *result) {
     if (result->sites.count == 0) {
         return NULL;
     }
-    TextVec parts = {0};
     switch (result->rule) {
     case RULE_NO_OOM:
         return arena_printf(arena, "at event %s, %s", count_text(result->oom->event).text,
                             request_phrase(arena, result->oom));
     case RULE_NO_LEAK:
-        for (size_t i = 0; i < result->sites.count; i++) {
-            const SiteTotal *leak = &result->sites.items[i];
-            VEC_PUSH(arena, &parts,
-                     arena_printf(arena, "%s (%s a step)", leak->site.text,
-                                  change_text(leak->bytes).text));
-        }
-        return prose_list(arena, &parts);
+        return leaks_phrase(arena, &result->leaks);
     case RULE_MAX_GROWTH:
         return arena_printf(arena, "grown: %s", changes_phrase(arena, &result->sites));
     default:

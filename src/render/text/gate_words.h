@@ -12,5 +12,7 @@ const char *result_text(Arena *arena, const Gate *gate, const RuleResult *result
 const char *result_blame(Arena *arena, const RuleResult *result);
 /* "3 passed, 1 failed, 0 not checked" */
 const char *gate_tally(Arena *arena, const Gate *gate);
+/* Names the leaks that --allow-leak let through, or is NULL if there are none. */
+const char *result_excuse(Arena *arena, const RuleResult *result);
 
 #endif

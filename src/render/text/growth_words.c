@@ -65,10 +65,9 @@ static Statement leaks_of_several_loops(Arena *arena, const GrowthVec *sites) {
                                    subject_phrase(arena, sites))};
     for (size_t i = 0; i < min_size(sites->count, MOST_SITES); i++) {
         const Growth *growth = &sites->items[i];
-        ADD_EVIDENCE(arena, &statement, "That from %s grows by %s on average, over %s.",
-                     site_phrase(arena, growth->site),
-                     rate_phrase(arena, growth, growth->bytes_per_step, "round"),
-                     rounds_phrase(arena, growth, "round"));
+        ADD_EVIDENCE(arena, &statement, "That from %s grows by %s a round on average, over %s.",
+                     site_phrase(arena, growth->site), size_text(growth->bytes_per_step).text,
+                     counted(growth->steps, "round").text);
         statement_name_site(arena, &statement, growth->site);
     }
     return statement;
