@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "compare/module_changes.h"
 #include "render/page/page.h"
 #include "render/page/statements.h"
 #include "render/payload/comparison_payload.h"
@@ -9,11 +10,12 @@
 #include "render/picture/timeline_picture.h"
 #include "render/text/comparison_text.h"
 #include "render/text/comparison_words.h"
+#include "render/text/module_changes_table.h"
 #include "render/write/document.h"
 #include "render/write/wrap.h"
 #include "view/flame_diff.h"
 
-enum { TOP_SITES = 30, TOP_SEGMENTS = 12, TIMELINE_HEIGHT = 240 };
+enum { TOP_MODULES = 12, TOP_SITES = 30, TOP_SEGMENTS = 12, TIMELINE_HEIGHT = 240 };
 
 static void draw_changes(const Picture *picture, const Flame *flame) {
     LegendItem items[] = {
@@ -215,6 +217,11 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
                              linked_sites(out->arena, comparison, &verdict)};
     write_timelines(out, &scene, options);
     changes_caveat(out, comparison);
+    if (comparison_has_modules(comparison)) {
+        section_open(out, "modules", "Modules", "largest change first");
+        changed_modules_table(out, comparison, TOP_MODULES);
+        section_close(out);
+    }
     if (comparison_has_sites(comparison)) {
         section_open(out, "sites", "Sites", "largest change first");
         changed_sites_table(out, comparison, TOP_SITES);
