@@ -223,6 +223,7 @@ SiteId event_site(const DeviceStudy *device, Moment event) {
 
 bool study_moment(const DeviceStudy *device, At at, Moment *moment) {
     const OomVec *ooms = &device->summary->ooms;
+    const Oom *crash = device_crash(device->summary);
     *moment = device->peak_moment;
     switch (at.kind) {
     case AT_START:
@@ -237,10 +238,12 @@ bool study_moment(const DeviceStudy *device, At at, Moment *moment) {
         }
         *moment = (Moment)at.event;
         return true;
-    case AT_OOM:
     case AT_DEFAULT:
+        *moment = crash ? (Moment)crash->event : *moment;
+        return true;
+    case AT_OOM:
         *moment = ooms->count > 0 ? (Moment)VEC_LAST(ooms).event : *moment;
-        return ooms->count > 0 || at.kind == AT_DEFAULT;
+        return ooms->count > 0;
     default:
         return true;
     }

@@ -97,8 +97,8 @@ typedef struct {
     int64_t event;
 } At;
 
-/* AT_OOM is the last OOM, and AT_DEFAULT that if there is one, else the peak. Returns false if the
- * device has no such moment. */
+/* AT_OOM is the last OOM, and AT_DEFAULT the one that the run died of, else the peak. Returns false
+ * if the device has no such moment. */
 bool study_moment(const DeviceStudy *device, At at, Moment *moment);
 /* The worst device; but for AT_OOM the worst that has one, even if it survived it. */
 const DeviceStudy *study_device_at(const Study *study, At at);

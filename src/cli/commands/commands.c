@@ -14,6 +14,7 @@
 #include "render/export/profile_export.h"
 #include "render/export/summary_json.h"
 #include "render/page/comparison_page.h"
+#include "render/picture/comparison_picture.h"
 #include "render/picture/flame_picture.h"
 #include "render/picture/flame_text.h"
 #include "render/text/comparison_text.h"
@@ -31,7 +32,8 @@ static Output *open_result(Arena *arena, const Invocation *invocation) {
         [FORMAT_HTML] = DIALECT_HTML,     [FORMAT_SVG] = DIALECT_HTML,
         [FORMAT_TEXT] = DIALECT_TERMINAL, [FORMAT_MARKDOWN] = DIALECT_MARKDOWN,
         [FORMAT_JSON] = DIALECT_JSON,     [FORMAT_CSV] = DIALECT_CSV,
-        [FORMAT_FOLDED] = DIALECT_FOLDED,
+        [FORMAT_FOLDED] = DIALECT_FOLDED, [FORMAT_PNG] = DIALECT_HTML,
+        [FORMAT_PERFETTO] = DIALECT_JSON,
     };
     const char *warning = sources_warning(invocation->sources);
     if (warning && !invocation->quiet) {
@@ -39,6 +41,10 @@ static Output *open_result(Arena *arena, const Invocation *invocation) {
     }
     Output *output = output_open(arena, invocation->output, dialects[invocation->format]);
     output_text(output)->sources = sources_found(invocation->sources);
+    bool is_prose = invocation->format == FORMAT_TEXT || invocation->format == FORMAT_MARKDOWN;
+    if (is_prose && invocation->view.title) {
+        document_title(output_text(output), invocation->view.title);
+    }
     return output;
 }
 
@@ -47,8 +53,7 @@ static void finish(Arena *arena, const Invocation *invocation, Output *output,
     if (!output_commit(output)) {
         return;
     }
-    if (!invocation->quiet &&
-        (invocation->format == FORMAT_HTML || invocation->format == FORMAT_SVG)) {
+    if (!invocation->quiet && is_drawn(invocation->format)) {
         console_written(invocation->output, finding);
     }
     if (invocation->opens && !browser_open(arena, invocation->output)) {
@@ -133,7 +138,7 @@ static void run_check(Arena *arena, const Invocation *invocation, Status *status
 
 static void write_view(Out *out, const Invocation *invocation, const Study *study) {
     const DeviceStudy *device = study_worst_device(study);
-    Picture picture = {out, invocation->view.image, true};
+    Picture picture = picture_file(invocation, out);
     if (invocation->format == FORMAT_HTML) {
         report_of_study(out, study, &invocation->view);
     } else if (device) {
@@ -145,8 +150,8 @@ static void write_view(Out *out, const Invocation *invocation, const Study *stud
         } else {
             view_picture(&picture, &scene, invocation->view.view);
         }
-    } else if (invocation->format == FORMAT_SVG) {
-        svg_message(&picture, "There is nothing to show: no GPU memory was recorded.");
+    } else if (is_picture(invocation->format)) {
+        picture_message(&picture, "There is nothing to show: no GPU memory was recorded.");
     } else if (invocation->format == FORMAT_TEXT) {
         document_note(out, "There is nothing to show: no GPU memory was recorded.");
     }
@@ -224,9 +229,9 @@ static void run_compare(Arena *arena, const Invocation *invocation) {
     Out *out = output_text(output);
     if (invocation->format == FORMAT_HTML) {
         comparison_page(out, comparison, &invocation->view);
-    } else if (invocation->format == FORMAT_SVG) {
-        comparison_picture(&(Picture){out, invocation->view.image, true}, comparison,
-                           invocation->view.frames);
+    } else if (is_picture(invocation->format)) {
+        Picture picture = picture_file(invocation, out);
+        comparison_picture(&picture, comparison, invocation->view.frames);
     } else if (invocation->format == FORMAT_JSON) {
         comparison_json(out, comparison);
     } else {

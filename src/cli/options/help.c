@@ -1,6 +1,8 @@
 #include "cli/options/help.h"
 
-enum { OPTION_WIDTH = 25 };
+#include <string.h>
+
+enum { OPTION_WIDTH = 25, SCREEN_WIDTH = 80 };
 
 static void print_overview(FILE *stream) {
     fprintf(stream, "snapviz: %s\n\nUsage: snapviz [COMMAND] INPUT... [OPTIONS]\n\n",
@@ -23,10 +25,16 @@ static void print_option(FILE *stream, Command command, Option option) {
     const OptionSpec *spec = &option_specs[option];
     int width = spec->letter ? fprintf(stream, "  -%c, ", spec->letter) : fprintf(stream, "  ");
     width += fprintf(stream, "--%s %s", spec->name, spec->value ? spec->value : "");
-    fprintf(stream, "%*s%s", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "",
-            option_help(command, option));
+    width += fprintf(stream, "%*s%s", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "",
+                     option_help(command, option));
     const char *choices = option_choices(command, option);
-    fprintf(stream, "%s%s\n", choices ? ": " : "", choices ? choices : "");
+    if (!choices) {
+        fputs("\n", stream);
+    } else if (width + strlen(": ") + strlen(choices) <= SCREEN_WIDTH) {
+        fprintf(stream, ": %s\n", choices);
+    } else {
+        fprintf(stream, ":\n%*s%s\n", OPTION_WIDTH, "", choices);
+    }
 }
 
 void help_print(FILE *stream, Command command) {

@@ -96,9 +96,8 @@ static At read_moment(const Parser *parser) {
     if (!value) {
         bool is_memory_alias =
             arguments->command_word && text_equal(arguments->command_word, "memory");
-        bool follows_oom =
-            arguments->command == COMMAND_REPORT || arguments->command == COMMAND_TIMELINE;
-        return (At){.kind = is_memory_alias ? AT_END : follows_oom ? AT_DEFAULT : AT_PEAK};
+        bool is_comparison = arguments->command == COMMAND_COMPARE;
+        return (At){.kind = is_memory_alias ? AT_END : is_comparison ? AT_PEAK : AT_DEFAULT};
     }
     At at = {.kind = AT_EVENT};
     int position = list_position(option_specs[OPTION_AT].choices, value);
@@ -257,11 +256,12 @@ static void read_output(const Parser *parser) {
     }
     invocation->format = read_format(parser, output);
     invocation->output = output ? output : "-";
-    if (!output && (invocation->format == FORMAT_HTML || invocation->format == FORMAT_SVG)) {
+    if (!output && is_drawn(invocation->format)) {
+        static const char *const endings[] = {
+            [FORMAT_HTML] = "html", [FORMAT_SVG] = "svg", [FORMAT_PNG] = "png"};
         invocation->output =
             arena_printf(parser->arena, "%s.%s.%s", input_stem(parser->arena, &invocation->inputs),
-                         command_specs[invocation->command].name,
-                         invocation->format == FORMAT_SVG ? "svg" : "html");
+                         command_specs[invocation->command].name, endings[invocation->format]);
     }
     invocation->opens = flag(parser, OPTION_OPEN);
     if (invocation->opens && text_equal(invocation->output, "-")) {
@@ -336,4 +336,9 @@ Invocation *invocation_new(Arena *arena, const Arguments *arguments) {
     read_closeup(&parser);
     invocation->shows_stacks = flag(&parser, OPTION_FRAMES);
     return invocation;
+}
+
+Picture picture_file(const Invocation *invocation, Out *out) {
+    PictureForm form = invocation->format == FORMAT_PNG ? PICTURE_PNG_FILE : PICTURE_SVG_FILE;
+    return (Picture){out, invocation->view.image, form, {.title = invocation->view.title}};
 }

@@ -14,12 +14,23 @@
 typedef enum {
     FORMAT_HTML,
     FORMAT_SVG,
+    FORMAT_PNG,
     FORMAT_TEXT,
     FORMAT_MARKDOWN,
     FORMAT_JSON,
     FORMAT_CSV,
     FORMAT_FOLDED,
+    FORMAT_PERFETTO,
 } Format;
+
+static inline bool is_picture(Format format) {
+    return format == FORMAT_SVG || format == FORMAT_PNG;
+}
+
+/* Such a result has a picture in it, and goes to a file by default. */
+static inline bool is_drawn(Format format) {
+    return format == FORMAT_HTML || is_picture(format);
+}
 
 typedef struct {
     int64_t max_entries;
@@ -50,5 +61,7 @@ typedef struct {
 
 /* Fails with STATUS_USAGE. */
 Invocation *invocation_new(Arena *arena, const Arguments *arguments);
+/* Where a picture that stands alone goes. */
+Picture picture_file(const Invocation *invocation, Out *out);
 
 #endif

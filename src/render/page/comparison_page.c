@@ -6,51 +6,15 @@
 #include "render/page/page.h"
 #include "render/page/statements.h"
 #include "render/payload/comparison_payload.h"
-#include "render/picture/flame_picture.h"
+#include "render/picture/comparison_picture.h"
 #include "render/picture/timeline_picture.h"
 #include "render/text/comparison_text.h"
 #include "render/text/comparison_words.h"
 #include "render/text/module_changes_table.h"
 #include "render/write/document.h"
-#include "render/write/wrap.h"
 #include "view/flame_diff.h"
 
 enum { TOP_MODULES = 12, TOP_SITES = 30, TOP_SEGMENTS = 12, TIMELINE_HEIGHT = 240 };
-
-static void draw_changes(const Picture *picture, const Flame *flame) {
-    LegendItem items[] = {
-        {"more after", COLOR_ADDED}, {"less after", COLOR_REMOVED}, {"some of each", COLOR_MIXED}};
-    if (flame->nodes.items[FLAME_ROOT].bytes == 0) {
-        svg_message(picture, "No stack holds a different amount.");
-    } else {
-        flame_picture(picture, flame, &(Legend){items, COUNT_OF(items), COUNT_OF(items)});
-    }
-}
-
-static const char *side_subject(Arena *arena, const ComparedSide *side) {
-    return side->device ? picture_subject(arena, side->input, side->device->summary)
-                        : path_tail(side->input->path, 1);
-}
-
-static const char *comparison_subject(Arena *arena, const Comparison *comparison) {
-    return arena_printf(arena, "%s → %s", side_subject(arena, &comparison->before),
-                        side_subject(arena, &comparison->after));
-}
-
-void comparison_picture(const Picture *picture, const Comparison *comparison, FramesMode frames) {
-    Arena *arena = picture->out->arena;
-    const char *caption = comparison_statement(arena, comparison).text;
-    TextVec warnings = comparison_warnings(arena, comparison);
-    for (size_t i = 0; i < warnings.count; i++) {
-        caption = arena_printf(arena, "%s Warning: %s.", caption, warnings.items[i]);
-    }
-    Picture captioned = *picture;
-    captioned.title = "Differential flamegraph";
-    captioned.subject = comparison_subject(arena, comparison);
-    captioned.caption =
-        wrap_lines(arena, caption, (size_t)(PICTURE_WIDTH / CHARACTER_WIDTH), LONG_WORDS_ARE_CUT);
-    draw_changes(&captioned, flame_of_changes(arena, comparison, frames));
-}
 
 static void write_figure(Out *out, const char *name, const Measures *before, const Measures *after,
                          Measure measure) {
@@ -139,7 +103,7 @@ static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions 
             TimelinePicture timeline = {scene->axes[i],   &bands[i],
                                         sides[i]->moment, options->group_by == GROUP_BY_ALLOCATION,
                                         ceiling,          TIMELINE_HEIGHT};
-            timeline_picture(&(Picture){out, options->image, false}, &timeline);
+            timeline_picture(&(Picture){out, options->image}, &timeline);
         } else {
             document_note(out, "History is not recorded on this side, so it has no timeline.");
         }
@@ -232,7 +196,7 @@ void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *
     bool is_fixed = options->image == IMAGE_PNG || flame->nodes.items[FLAME_ROOT].bytes == 0;
     section_open(out, is_fixed ? "fixed" : "changes", "Differential flamegraph",
                  "a box is as wide as the bytes added plus the bytes freed");
-    draw_changes(&(Picture){out, options->image, false}, flame);
+    changes_picture(&(Picture){out, options->image}, comparison, flame);
     section_close(out);
     arena_free(scratch);
     write_tables(out, comparison);

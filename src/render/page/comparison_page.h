@@ -5,7 +5,5 @@
 #include "render/picture/views.h"
 
 void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *options);
-/* The differential flamegraph. */
-void comparison_picture(const Picture *picture, const Comparison *comparison, FramesMode frames);
 
 #endif

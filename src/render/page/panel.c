@@ -5,6 +5,7 @@
 #include "render/page/page.h"
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
+#include "render/picture/failed_request.h"
 #include "render/text/headroom.h"
 #include "render/text/module_table.h"
 #include "render/text/savings_table.h"
@@ -105,7 +106,7 @@ static void write_view(Out *out, const Scene *scene, View view, const char *name
     if (obstacle) {
         document_note(out, obstacle);
     } else {
-        view_picture(&(Picture){out, options->image, false}, scene, view);
+        view_picture(&(Picture){out, options->image}, scene, view);
     }
     section_close(out);
 }
@@ -140,12 +141,18 @@ static void write_names_hint(Out *out) {
 }
 
 static void write_segments(Out *out, const Scene *scene) {
+    const Oom *oom = oom_at_moment(scene->device->summary, scene->focus);
+    if (oom && !view_obstacle(scene, VIEW_SEGMENTS)) {
+        section_open(out, "fixed", "The request that failed",
+                     view_caption(out->arena, scene, VIEW_SEGMENTS));
+        failed_request_picture(&(Picture){out}, scene->device, &scene->bands, oom);
+        section_close(out);
+    }
     write_view(out, scene, VIEW_SEGMENTS, "segments");
     if (scene->axis && scene->device->study->snapshot->tells.allocator) {
         section_open(out, "addresses", "Addresses over time",
                      view_caption(out->arena, scene, VIEW_TIMELINE));
-        address_picture(&(Picture){out, IMAGE_PNG, false}, scene->device, scene->axis,
-                        &scene->bands);
+        address_picture(&(Picture){out, IMAGE_PNG}, scene->device, scene->axis, &scene->bands);
         section_close(out);
     }
 }

@@ -4,7 +4,7 @@
 #include "render/page/lead.h"
 #include "render/page/page.h"
 #include "render/page/statements.h"
-#include "render/picture/replay_picture.h"
+#include "render/picture/what_if_picture.h"
 #include "render/text/what_if_text.h"
 #include "render/write/document.h"
 
@@ -30,9 +30,9 @@ static void close_page(Out *out, const ViewOptions *options) {
     page_close(out, options);
 }
 
-static void write_picture(Out *out, const ReplayPicture *picture, const char *caption) {
-    section_open(out, "fixed", "Recorded and replayed", caption);
-    replay_picture(&(Picture){out, IMAGE_SVG, false}, picture);
+static void write_picture(Out *out, ReplayPicture replay) {
+    section_open(out, "fixed", "Recorded and replayed", replay.caption);
+    replay_picture(&(Picture){out, IMAGE_SVG}, &replay);
     section_close(out);
 }
 
@@ -40,12 +40,7 @@ void prediction_page(Out *out, const Prediction *prediction, const ViewOptions *
     const Grounds *grounds = &prediction->grounds;
     Statement statement = prediction_statement(out->arena, prediction);
     open_page(out, grounds, &statement, options);
-    bool shows_capacity = !(grounds->caveats & CAVEAT_CAP_ASSUMED);
-    write_picture(out,
-                  &(ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
-                                   shows_capacity ? prediction->capacity : UNKNOWN,
-                                   prediction->simulation.ending == ENDING_FAILS},
-                  NULL);
+    write_picture(out, replay_of_prediction(prediction));
     section_open(out, "fixed", "Peaks", NULL);
     prediction_details(out, prediction);
     section_close(out);
@@ -57,14 +52,7 @@ void ranking_page(Out *out, const Ranking *ranking, const ViewOptions *options) 
     Statement statement = ranking_statement(out->arena, ranking);
     open_page(out, grounds, &statement, options);
     lead_best_saving(out, grounds->device);
-    const RankedSetting *best = ranking->helpful > 0 ? ranking->settings.items : NULL;
-    write_picture(out,
-                  &(ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
-                                   best ? best->printed_capacity : ranking->printed_capacity},
-                  arena_printf(out->arena, "with %s, in the smallest capacity",
-                               !best                ? "the recorded settings"
-                               : *best->option.conf ? best->option.conf
-                                                    : "the default settings"));
+    write_picture(out, replay_of_ranking(out->arena, ranking));
     out_raw(out, "<section>");
     ranking_details(out, ranking);
     out_raw(out, "</section>\n");

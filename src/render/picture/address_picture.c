@@ -2,6 +2,7 @@
 
 #include "base/ranking.h"
 #include "base/units.h"
+#include "render/picture/legend.h"
 #include "render/picture/plot.h"
 
 #include <math.h>
@@ -70,8 +71,9 @@ static void paint(Drawing *drawing, Color color, uint64_t address, int64_t size,
     canvas_fill(&drawing->canvas, color, box);
 }
 
-/* The picture has a legend of its own, since the script cannot give it other colours. */
-static void explain(Out *out, const Bands *bands, int64_t total) {
+/* The picture has a legend of its own, since the script cannot give it other colours. Returns
+ * where that ends. */
+static double explain(Shapes *shapes, const Bands *bands) {
     static const char *const lines[] = {
         "Segments are stacked by address, without",
         "the gaps between them. Free space cut",
@@ -81,28 +83,30 @@ static void explain(Out *out, const Bands *bands, int64_t total) {
     Legend legend = {0};
     for (size_t i = bands->bands.count; i-- > 0;) {
         const Band *band = &bands->bands.items[i];
-        VEC_PUSH(out->arena, &legend, (LegendItem){band->name, band->color});
+        VEC_PUSH(shapes->arena, &legend, (LegendItem){band->name, palette_pen(band->color)});
     }
-    VEC_PUSH(out->arena, &legend, (LegendItem){"pending free", COLOR_PENDING});
-    VEC_PUSH(out->arena, &legend, (LegendItem){"reserved but free", COLOR_FREE});
-    double y = PLOT_TOP + 12;
-    for (size_t i = 0; i < legend.count; i++) {
-        svg_swatch(out, SIDE_LEFT, y, legend.items[i].color);
-        svg_text(out, SIDE_LEFT + 17, y, "",
-                 svg_fit_name(out->arena, legend.items[i].name, PICTURE_WIDTH - SIDE_LEFT - 17));
-        y += LINE_HEIGHT;
-    }
+    VEC_PUSH(shapes->arena, &legend, (LegendItem){"pending free", palette_pen(COLOR_PENDING)});
+    VEC_PUSH(shapes->arena, &legend, (LegendItem){"reserved but free", palette_pen(COLOR_FREE)});
+    double y = legend_table(shapes, &legend, "", (Point){SIDE_LEFT, 0});
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        svg_text(out, SIDE_LEFT, y + LINE_HEIGHT * ((double)i + 0.5), FAINT, lines[i]);
+        y += LINE_HEIGHT;
+        draw_text(shapes, SIDE_LEFT, y, lines[i], (Pen){.opacity = FAINT});
     }
-    svg_text(out, PLOT_LEFT - 7, PLOT_TOP + 9, FAINT ALIGN_END, size_text(total).text);
-    svg_text(out, PLOT_LEFT - 7, PLOT_TOP + HEIGHT, FAINT ALIGN_END, "0");
+    return y + LINE_HEIGHT;
+}
+
+static void draw_axes(Shapes *shapes, const Axis *axis, int64_t total) {
+    Pen pen = {.opacity = FAINT, .align = ALIGN_END};
+    plot_x_axis(shapes, axis, PLOT_TOP + HEIGHT);
+    draw_text(shapes, PLOT_LEFT - 7, PLOT_TOP + 9, size_text(total).text, pen);
+    draw_text(shapes, PLOT_LEFT - 7, PLOT_TOP + HEIGHT, "0", pen);
 }
 
 void address_picture(const Picture *picture, const DeviceStudy *device, const Axis *axis,
                      const Bands *bands) {
     const Run *run = device->run;
-    Arena *scratch = arena_new(picture->out->arena);
+    Shapes *shapes = picture_begin(picture);
+    Arena *scratch = shapes->arena;
     Drawing drawing = {{.arena = scratch}, cover_segments(scratch, device), axis_sampler(axis)};
     for (size_t i = 0; i < device->run->placement.spans.count && drawing.space.total > 0; i++) {
         const Span *span = &device->run->placement.spans.items[i];
@@ -124,15 +128,10 @@ void address_picture(const Picture *picture, const DeviceStudy *device, const Ax
                   request->released);
         }
     }
-    double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(bands->bands.count + 7);
-    svg_open(picture, fmax(PLOT_TOP + HEIGHT + AXIS_HEIGHT, legend_height), "Addresses over time");
-    out_raw(picture->out, "<g class=\"sv-fill\">");
-    canvas_write(picture->out, &drawing.canvas,
-                 (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, HEIGHT}, IMAGE_PNG);
-    out_raw(picture->out, "</g>");
-    plot_x_axis(picture->out, axis, PLOT_TOP + HEIGHT);
-    plot_ooms(picture->out, axis, &device->summary->ooms, PLOT_TOP + HEIGHT);
-    explain(picture->out, bands, drawing.space.total);
-    svg_close(picture);
-    arena_free(scratch);
+    draw_canvas(shapes, drawing.canvas, (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, HEIGHT},
+                (Pen){.is_data = true});
+    draw_axes(shapes, axis, drawing.space.total);
+    plot_ooms(shapes, axis, &device->summary->ooms, PLOT_TOP + HEIGHT);
+    double height = fmax(PLOT_TOP + HEIGHT + AXIS_HEIGHT, explain(shapes, bands));
+    picture_finish(picture, shapes, height, "Addresses over time");
 }

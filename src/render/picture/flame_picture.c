@@ -5,12 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    ROW_HEIGHT = 20,
-    NARROWEST_PARENT = 16,
+enum { ROW_HEIGHT = 20, NARROWEST_PARENT = 16, MOST_BOXES = 1000 };
 
-    MOST_BOXES = 1000
-};
+/* Boxes are tinted, so that the ink is legible on every colour in both themes. */
+#define TINT 0.5
 
 typedef struct {
     Box box;
@@ -83,34 +81,43 @@ static void place(Drawing *drawing, uint32_t index, double x) {
 static const char *fit_label(Arena *arena, const char *label, double width) {
     const char *line = strchr(label, ':');
     size_t digits = line ? strspn(line + 1, "0123456789") : 0;
-    if (svg_text_width(label) > width && digits > 0 && line[digits + 1] == ':') {
+    if (label_width(label) > width && digits > 0 && line[digits + 1] == ':') {
         label = arena_printf(arena, "%s%.*s", line + digits + 2, (int)digits + 1, line);
     }
-    return svg_fit(arena, label, width);
+    return fit_text(arena, label, width);
 }
 
-static void write_label(Out *out, Arena *arena, const FlameBox *box) {
+static void draw_label(Shapes *shapes, const FlameBox *box) {
+    Arena *arena = shapes->arena;
     double room = box->box.width - 8;
-    double figure_width = svg_text_width(box->figure) + 10;
-    bool has_room_for_figure = room - figure_width >= fmin(svg_text_width(box->label), 120);
-    svg_text(out, box->box.x + 4, box->box.y + 14, "",
-             fit_label(arena, box->label, has_room_for_figure ? room - figure_width : room));
+    double figure_width = label_width(box->figure) + 10;
+    double y = box->box.y + 14;
+    bool has_room_for_figure = room - figure_width >= fmin(label_width(box->label), 120);
+    draw_text(shapes, box->box.x + 4, y,
+              fit_label(arena, box->label, has_room_for_figure ? room - figure_width : room),
+              (Pen){0});
     if (has_room_for_figure) {
-        svg_text(out, box->box.x + box->box.width - 4, box->box.y + 14, ALIGN_END, box->figure);
+        draw_text(shapes, box->box.x + box->box.width - 4, y, box->figure,
+                  (Pen){.align = ALIGN_END});
     }
-    out_format(out,
-               "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" opacity=\"0\"><title>%s: "
-               "%s</title></rect>",
-               box->box.x, box->box.y, box->box.width, box->box.height,
-               svg_fit(arena, box->label, 700), box->figure);
+    const char *tip = arena_printf(arena, "%s: %s", fit_text(arena, box->label, 700), box->figure);
+    draw_region(shapes, box->box, (Pen){.tip = tip});
 }
 
-void flame_picture(const Picture *picture, const Flame *flame, const Legend *legend) {
-    Out *out = picture->out;
-    Arena *scratch = arena_new(out->arena);
-    Drawing drawing = {scratch, flame,
-                       PICTURE_WIDTH / (double)max_i64(flame->nodes.items[FLAME_ROOT].bytes, 1),
-                       .narrowest = 2, .top = svg_legend_rows(NULL, scratch, legend, 0)};
+static Legend tinted(Arena *arena, const Legend *legend) {
+    Legend copy = {0};
+    for (size_t i = 0; i < legend->count; i++) {
+        VEC_PUSH(arena, &copy, legend->items[i]);
+        VEC_LAST(&copy).pen.opacity = TINT;
+    }
+    return copy;
+}
+
+double draw_flame(Shapes *shapes, const Flame *flame, const Legend *legend, double top) {
+    Legend tints = tinted(shapes->arena, legend);
+    Drawing drawing = {shapes->arena, flame,
+                       shapes->width / (double)max_i64(flame->nodes.items[FLAME_ROOT].bytes, 1),
+                       .narrowest = 2, .top = legend_flow(shapes, &tints, (Point){0, top}) + 6};
     do {
         drawing.boxes.count = 0;
         drawing.bottom = 0;
@@ -118,21 +125,15 @@ void flame_picture(const Picture *picture, const Flame *flame, const Legend *leg
         place(&drawing, FLAME_ROOT, 0);
     } while (drawing.boxes.count > MOST_BOXES);
 
-    Canvas canvas = {.arena = scratch};
+    Canvas canvas = {.arena = shapes->arena};
     for (size_t i = 0; i < drawing.boxes.count; i++) {
         canvas_fill(&canvas, drawing.boxes.items[i].color, drawing.boxes.items[i].box);
     }
-    svg_open(picture, drawing.bottom, "Who holds memory, by call stack");
-    svg_legend_rows(out, scratch, legend, 0);
-    /* Tinted, so that the page's own ink is legible on every colour in both themes. */
-    out_raw(out, "<g opacity=\"0.5\">");
-    canvas_write(out, &canvas, (Box){0, 0, PICTURE_WIDTH, drawing.bottom}, picture->image);
-    out_raw(out, "</g>");
+    draw_canvas(shapes, canvas, (Box){0, 0, shapes->width, drawing.bottom}, (Pen){.opacity = TINT});
     for (size_t i = 0; i < drawing.boxes.count; i++) {
-        write_label(out, scratch, &drawing.boxes.items[i]);
+        draw_label(shapes, &drawing.boxes.items[i]);
     }
-    svg_close(picture);
-    arena_free(scratch);
+    return drawing.bottom;
 }
 
 void flame_folded(Out *out, const Flame *flame) {

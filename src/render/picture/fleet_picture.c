@@ -1,7 +1,8 @@
 #include "render/picture/fleet_picture.h"
 
 #include "base/units.h"
-#include "render/picture/svg.h"
+#include "render/picture/labels.h"
+#include "render/picture/palette.h"
 
 #include <math.h>
 
@@ -44,10 +45,9 @@ void fleet_picture(Out *out, const Fleet *fleet, const Member *subject) {
                    "<g data-member=\"%zu\"><title>%s: %s</title>"
                    "<rect x=\"%g\" width=\"%g\" height=\"%d\" opacity=\"0\"/>"
                    "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"%s\"/></g>",
-                   (size_t)(member - fleet->members.items),
-                   svg_fit_name(out->arena, member->name, 600), size_text(member_peak(member)).text,
-                   x, pitch, HEIGHT, x, HEIGHT - height, pitch * 0.8, height,
-                   color_hex(is_marked ? COLOR_ADDED : COLOR_MIXED));
+                   (size_t)(member - fleet->members.items), fit_name(out->arena, member->name, 600),
+                   size_text(member_peak(member)).text, x, pitch, HEIGHT, x, HEIGHT - height,
+                   pitch * 0.8, height, color_hex(is_marked ? COLOR_ADDED : COLOR_MIXED));
     }
     out_format(out, "<path stroke=\"currentColor\" stroke-dasharray=\"3 2\" d=\"M0 %gh%g\"/></svg>",
                HEIGHT - (double)member_peak(subject->median) * scale, width);

@@ -1,5 +1,7 @@
 #include "render/picture/palette.h"
 
+#include "base/text.h"
+
 /* The categories keep the hues of PyTorch's own picture, shifted so that neighbours also differ in
  * lightness and survive red-green colour blindness. */
 static const char *const colors[COLOR_COUNT] = {
@@ -40,4 +42,10 @@ const char *color_hex(Color color) {
 
 double color_opacity(Color color) {
     return color == COLOR_FREE ? 0.2 : 1;
+}
+
+Rgb rgb_of_hex(const char *hex) {
+    uint32_t value = 0;
+    parse_hex(hex + 1, 6, &value);
+    return (Rgb){{(uint8_t)(value >> 16), (uint8_t)(value >> 8), (uint8_t)value}};
 }

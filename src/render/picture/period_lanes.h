@@ -3,6 +3,7 @@
 #ifndef SNAPVIZ_RENDER_PICTURE_PERIOD_LANES_H
 #define SNAPVIZ_RENDER_PICTURE_PERIOD_LANES_H
 
+#include "render/picture/legend.h"
 #include "render/picture/plot.h"
 #include "view/periods.h"
 
@@ -16,10 +17,10 @@ typedef struct {
 
 PeriodLanes period_lanes_new(Arena *arena, const Axis *axis);
 double period_lanes_height(const PeriodLanes *lanes);
-void period_lanes_draw(Out *out, const PeriodLanes *lanes, double top);
-/* A row of the legend, which says what the phases' colours are. */
-void period_lanes_key(Out *out, const PeriodLanes *lanes, double y);
+void period_lanes_draw(Shapes *shapes, const PeriodLanes *lanes, double top);
+/* What the phases' colours are. */
+Legend period_lanes_legend(Arena *arena, const PeriodLanes *lanes);
 /* The name of a row below the plot. */
-void lane_title(Out *out, double top, const char *title);
+void lane_title(Shapes *shapes, double top, const char *title);
 
 #endif

@@ -18,7 +18,7 @@ double plot_round_step(double least) {
 }
 
 typedef struct {
-    Out *out;
+    Shapes *shapes;
     const Axis *axis;
     double bottom;
     double step;
@@ -26,7 +26,7 @@ typedef struct {
 } Ticks;
 
 static const char *tick_label(const Ticks *ticks, int64_t value) {
-    Arena *arena = ticks->out->arena;
+    Arena *arena = ticks->shapes->arena;
     if (!ticks->axis->by_time || value == 0) {
         return arena_copy_text(arena, count_text(value).text);
     }
@@ -44,12 +44,12 @@ static void draw_ticks(Ticks *ticks, double from, double to) {
         /* An axis of events has no pauses, so there an event's number passes for its time. */
         double x = PLOT_LEFT + axis_column_of_time(ticks->axis, value);
         const char *label = tick_label(ticks, value);
-        double half = svg_text_width(label) / 2;
+        double half = label_width(label) / 2;
         if (x - half > ticks->labelled_to) {
-            out_format(ticks->out, "<path stroke=\"currentColor\" opacity=\"0.5\" d=\"M%g %gv4\"/>",
-                       x, ticks->bottom);
-            svg_text(ticks->out, x, ticks->bottom + 17, " class=\"sv-tick\"" FAINT ALIGN_MIDDLE,
-                     label);
+            draw_rule(ticks->shapes, (Point){x, ticks->bottom}, (Point){x, ticks->bottom + 4},
+                      (Pen){.opacity = 0.5});
+            draw_text(ticks->shapes, x, ticks->bottom + 17, label,
+                      (Pen){.opacity = FAINT, .align = ALIGN_MIDDLE, .role = "sv-tick"});
             ticks->labelled_to = x + half;
         }
     }
@@ -63,55 +63,58 @@ static int64_t to_three_digits(int64_t number) {
     return (number + unit / 2) / unit * unit;
 }
 
-static void draw_pause(Out *out, const Axis *axis, const Pause *pause, double bottom) {
+static void draw_pause(Shapes *shapes, const Axis *axis, const Pause *pause, double bottom) {
     double left = PLOT_LEFT + axis_column_of_time(axis, pause->from);
     double right = PLOT_LEFT + axis_column_of_time(axis, pause->to);
-    const char *label = arena_printf(out->arena, "%s idle",
+    const char *label = arena_printf(shapes->arena, "%s idle",
                                      duration_text(to_three_digits(pause->to - pause->from)).text);
-    out_format(out,
-               "<path class=\"sv-pause\" fill-opacity=\"0.1\" stroke=\"currentColor\" "
-               "stroke-opacity=\"0.5\" stroke-dasharray=\"2 3\" d=\"M%g %dV%gH%gV%d\">"
-               "<title>%s</title></path>",
-               left, PLOT_TOP, bottom, right, PLOT_TOP, label);
+    Point corners[] = {{left, PLOT_TOP}, {left, bottom}, {right, bottom}, {right, PLOT_TOP}};
+    Path outline = path_through(shapes->arena, corners, COUNT_OF(corners));
+    draw_area(shapes, outline, (Pen){.opacity = 0.1, .tip = label});
+    draw_line(shapes, outline, (Pen){.opacity = 0.5, .dashes = {2, 3}, .role = "sv-pause"});
     if (right - left >= NARROWEST_LABELLED_PAUSE) {
-        svg_text(out, (left + right) / 2, bottom - 8,
-                 HALO ALIGN_END " writing-mode=\"vertical-rl\"", label);
+        draw_text(shapes, (left + right) / 2, bottom - 8, label,
+                  (Pen){.align = ALIGN_END, .is_vertical = true, .has_halo = true});
     }
 }
 
-void plot_x_axis(Out *out, const Axis *axis, double bottom) {
-    Ticks ticks = {out, axis, bottom, plot_round_step((axis->to - axis->from) / TICKS_WANTED),
+static void draw_level(Shapes *shapes, double y, double opacity) {
+    draw_rule(shapes, (Point){PLOT_LEFT, y + 0.5}, (Point){PLOT_RIGHT, y + 0.5},
+              (Pen){.opacity = opacity});
+}
+
+void plot_x_axis(Shapes *shapes, const Axis *axis, double bottom) {
+    Ticks ticks = {shapes, axis, bottom, plot_round_step((axis->to - axis->from) / TICKS_WANTED),
                    PLOT_LEFT - 18};
-    out_format(out, "<path stroke=\"currentColor\" opacity=\"0.5\" d=\"M%d %gH%d\"/>", PLOT_LEFT,
-               bottom + 0.5, PLOT_RIGHT);
-    out_format(
-        out, "<rect class=\"sv-plot\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%g\" fill=\"none\"/>",
-        PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, bottom - PLOT_TOP);
+    draw_level(shapes, bottom, 0.5);
+    draw_region(shapes, (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, bottom - PLOT_TOP},
+                (Pen){.role = "sv-plot"});
     double from = axis->from;
     double skipped = 0;
     for (size_t i = 0; i < axis->clock.pauses.count; i++) {
         const Pause *pause = &axis->clock.pauses.items[i];
         draw_ticks(&ticks, from, (double)pause->from + 1);
-        draw_pause(out, axis, pause, bottom);
+        draw_pause(shapes, axis, pause, bottom);
         from = (double)pause->to;
         skipped += (double)(pause->to - pause->from - axis->clock.pause_width);
     }
     draw_ticks(&ticks, from, axis->to + skipped);
-    svg_text(out, PLOT_LEFT - 22, bottom + 17, FAINT ALIGN_END, axis->by_time ? "time" : "event");
+    draw_text(shapes, PLOT_LEFT - 22, bottom + 17, axis->by_time ? "time" : "event",
+              (Pen){.opacity = FAINT, .align = ALIGN_END});
 }
 
-void plot_failure_line(Out *out, double x, double bottom) {
-    out_format(out, "<path stroke=\"" FAILURE_COLOR "\" stroke-width=\"1.5\" d=\"M%g %dV%g\"/>", x,
-               PLOT_TOP - 6, bottom);
+void plot_failure_line(Shapes *shapes, double x, double bottom) {
+    draw_rule(shapes, (Point){x, PLOT_TOP - 6}, (Point){x, bottom},
+              (Pen){FAILURE_COLOR, .thickness = 1.5});
 }
 
-void plot_failure_label(Out *out, double x, const char *label) {
-    double half = svg_text_width(label) / 2;
-    svg_text(out, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11,
-             BOLD ALIGN_MIDDLE " fill=\"" FAILURE_COLOR "\"", label);
+void plot_failure_label(Shapes *shapes, double x, const char *label) {
+    double half = label_width(label) / 2;
+    draw_text(shapes, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11, label,
+              (Pen){FAILURE_COLOR, .align = ALIGN_MIDDLE, .is_bold = true});
 }
 
-void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
+void plot_ooms(Shapes *shapes, const Axis *axis, const OomVec *ooms, double bottom) {
     double x = -1;
     for (size_t i = 0; i < ooms->count; i++) {
         double next = PLOT_LEFT + axis_column_of_moment(axis, (Moment)ooms->items[i].event);
@@ -119,41 +122,61 @@ void plot_ooms(Out *out, const Axis *axis, const OomVec *ooms, double bottom) {
         if (next - x >= 3 || is_last) {
             x = next;
             bool is_full = is_last || ooms->count <= MOST_OOM_LINES;
-            plot_failure_line(out, x, is_full ? bottom : PLOT_TOP + 2);
+            plot_failure_line(shapes, x, is_full ? bottom : PLOT_TOP + 2);
         }
     }
     if (ooms->count > 0) {
         const char *label = ooms->count == 1
                                 ? "out of memory"
-                                : arena_printf(out->arena, "out of memory, %s",
+                                : arena_printf(shapes->arena, "out of memory, %s",
                                                counted((int64_t)ooms->count, "time").text);
-        plot_failure_label(out, x, label);
+        plot_failure_label(shapes, x, label);
     }
 }
 
-void plot_y_axis(Out *out, Scale scale) {
+void plot_y_axis(Shapes *shapes, Scale scale) {
     int64_t step = 1;
     while ((double)scale.top / (double)step > scale.height / 36.0) {
         step *= 2;
     }
     for (int64_t bytes = 0; (double)bytes <= (double)scale.top; bytes += step) {
         double y = round(scale_y(scale, bytes));
-        out_format(out, "<path stroke=\"currentColor\" opacity=\"0.1\" d=\"M%d %gH%d\"/>",
-                   PLOT_LEFT, y + 0.5, PLOT_RIGHT);
-        svg_text(out, PLOT_LEFT - 7, y + 4, FAINT ALIGN_END, tick_size_text(bytes).text);
+        draw_level(shapes, y, 0.1);
+        draw_text(shapes, PLOT_LEFT - 7, y + 4, tick_size_text(bytes).text,
+                  (Pen){.opacity = FAINT, .align = ALIGN_END});
     }
 }
 
-void plot_series(Out *out, Scale scale, const Series *series, int columns) {
-    double y = NAN;
+Path plot_series(Arena *arena, Scale scale, const Series *series, int columns) {
+    Path path = {0};
     for (int column = 0; column < columns; column++) {
-        double next = round(scale_y(scale, series->bytes[column]) * 2) / 2;
+        Point point = {PLOT_LEFT + column, round(scale_y(scale, series->bytes[column]) * 2) / 2};
         if (column == 0) {
-            out_format(out, "M%d %g", PLOT_LEFT, next);
-        } else if (next != y) {
-            out_format(out, "H%dV%g", PLOT_LEFT + column, next);
+            VEC_PUSH(arena, &path, point);
+        } else if (point.y != VEC_LAST(&path).y) {
+            Point corner = {point.x, VEC_LAST(&path).y};
+            VEC_PUSH(arena, &path, corner);
+            VEC_PUSH(arena, &path, point);
         }
-        y = next;
     }
-    out_format(out, "H%d", PLOT_LEFT + columns);
+    if (columns > 0) {
+        Point end = {PLOT_LEFT + columns, VEC_LAST(&path).y};
+        VEC_PUSH(arena, &path, end);
+    }
+    return path;
+}
+
+void plot_area(Shapes *shapes, Scale scale, Path path, Pen pen) {
+    if (path.count == 0) {
+        return;
+    }
+    Path outline = path_through(shapes->arena, path.items, path.count);
+    VEC_PUSH(shapes->arena, &outline, (Point){VEC_LAST(&path).x, scale_y(scale, 0)});
+    VEC_PUSH(shapes->arena, &outline, (Point){path.items[0].x, scale_y(scale, 0)});
+    draw_area(shapes, outline, pen);
+}
+
+Point plot_legend_corner(const Shapes *shapes, double bottom) {
+    return shapes->width > SIDE_LEFT ? (Point){SIDE_LEFT, PLOT_TOP - 10}
+                                     : (Point){PLOT_LEFT, bottom + 8};
 }

@@ -1,13 +1,15 @@
 #include "render/picture/replay_picture.h"
 
 #include "base/units.h"
-#include "render/picture/palette.h"
+#include "render/picture/legend.h"
 #include "render/picture/plot.h"
 #include "render/picture/timeline_picture.h"
 
+#include <math.h>
+
 enum { HEIGHT = 300 };
 
-#define DASHED " stroke-dasharray=\"5 3\""
+#define LINE_THICKNESS 1.5
 
 typedef struct {
     Series allocated;
@@ -18,9 +20,9 @@ typedef struct {
 } Curves;
 
 typedef struct {
-    Out *out;
+    Shapes *shapes;
     Scale scale;
-    double legend_y;
+    Legend legend;
 } Drawing;
 
 /* Each column shows the most within it. */
@@ -44,97 +46,81 @@ static Curves *curves_of(Arena *arena, const Run *run, Moment until) {
     return curves;
 }
 
-static void legend_row(Drawing *drawing, const char *name, int64_t bytes) {
-    svg_text(drawing->out, SIDE_LEFT + 24, drawing->legend_y, "", name);
-    svg_text(drawing->out, PICTURE_WIDTH - 2, drawing->legend_y, ALIGN_END, size_text(bytes).text);
-    drawing->legend_y += LINE_HEIGHT;
+static void add_to_legend(Drawing *drawing, LegendItem item, int64_t bytes) {
+    item.figure = legend_figure(drawing->shapes->arena, bytes);
+    VEC_PUSH(drawing->shapes->arena, &drawing->legend, item);
 }
 
-static void open_line(const Drawing *drawing, const char *color, bool is_dashed) {
-    out_format(drawing->out, "<path fill=\"none\" stroke-width=\"1.5\" stroke=\"%s\"", color);
-    out_raw(drawing->out, is_dashed ? DASHED " d=\"" : " d=\"");
+static Path path_of(const Drawing *drawing, const Curves *curves, const Series *series) {
+    return plot_series(drawing->shapes->arena, drawing->scale, series, curves->columns);
 }
 
-static void draw_key(const Drawing *drawing, const char *color, bool is_dashed) {
-    open_line(drawing, color, is_dashed);
-    out_format(drawing->out, "M%d %gh18\"/>", SIDE_LEFT, drawing->legend_y - 4.5);
-}
-
-static void draw_line(Drawing *drawing, const Series *series, int columns, const char *color,
-                      bool is_dashed) {
-    open_line(drawing, color, is_dashed);
-    plot_series(drawing->out, drawing->scale, series, columns);
-    out_raw(drawing->out, "\"/>");
-    draw_key(drawing, color, is_dashed);
-}
-
-static void draw_heading(Drawing *drawing, const char *text) {
-    svg_text(drawing->out, SIDE_LEFT, drawing->legend_y, BOLD, text);
-    drawing->legend_y += LINE_HEIGHT;
+static void draw_reserved(Drawing *drawing, const Curves *curves, const char *name, Color color) {
+    Pen pen = {color_hex(color), .thickness = LINE_THICKNESS, .dashes = {5, 3}};
+    draw_line(drawing->shapes, path_of(drawing, curves, &curves->reserved), pen);
+    add_to_legend(drawing, (LegendItem){name, pen, SAMPLE_LINE}, curves->peak_reserved);
 }
 
 static void draw_recorded(Drawing *drawing, const Curves *curves) {
-    draw_heading(drawing, "Recorded peaks");
-    draw_line(drawing, &curves->reserved, curves->columns, color_hex((Color)CATEGORY_UNKNOWN),
-              true);
-    legend_row(drawing, "reserved", curves->peak_reserved);
-    out_format(drawing->out, "<path fill=\"%s\" opacity=\"0.45\" d=\"",
-               color_hex((Color)CATEGORY_UNKNOWN));
-    plot_series(drawing->out, drawing->scale, &curves->allocated, curves->columns);
-    out_format(drawing->out, "V%dH%dz\"/>", PLOT_TOP + HEIGHT, PLOT_LEFT);
-    out_raw(drawing->out, "<g opacity=\"0.45\">");
-    svg_swatch(drawing->out, SIDE_LEFT, drawing->legend_y, (Color)CATEGORY_UNKNOWN);
-    out_raw(drawing->out, "</g>");
-    legend_row(drawing, "allocated", curves->peak_allocated);
+    Color color = (Color)CATEGORY_UNKNOWN;
+    Pen pen = {color_hex(color), 0.45};
+    draw_reserved(drawing, curves, "reserved, as recorded", color);
+    plot_area(drawing->shapes, drawing->scale, path_of(drawing, curves, &curves->allocated), pen);
+    add_to_legend(drawing, (LegendItem){"allocated, as recorded", pen}, curves->peak_allocated);
 }
 
-static void draw_replayed(Drawing *drawing, const Curves *curves, bool fails) {
-    drawing->legend_y += LINE_HEIGHT / 2.0;
-    draw_heading(drawing, fails ? "Replayed peaks, until it fails" : "Replayed peaks");
-    draw_line(drawing, &curves->reserved, curves->columns, color_hex(COLOR_FIRST_SERIES), true);
-    legend_row(drawing, "reserved", curves->peak_reserved);
-    draw_line(drawing, &curves->allocated, curves->columns, color_hex(COLOR_FIRST_SERIES), false);
-    legend_row(drawing, "allocated", curves->peak_allocated);
+static void draw_replayed(Drawing *drawing, const Curves *curves) {
+    Pen pen = {color_hex(COLOR_FIRST_SERIES), .thickness = LINE_THICKNESS};
+    draw_reserved(drawing, curves, "reserved, as replayed", COLOR_FIRST_SERIES);
+    draw_line(drawing->shapes, path_of(drawing, curves, &curves->allocated), pen);
+    add_to_legend(drawing, (LegendItem){"allocated, as replayed", pen, SAMPLE_LINE},
+                  curves->peak_allocated);
 }
 
 /* It lies behind the curves: in the smallest capacity, what is reserved runs along it. */
-static void draw_capacity(Drawing *drawing, int64_t capacity) {
-    if (capacity <= drawing->scale.top) {
-        open_line(drawing, FAILURE_COLOR, false);
-        out_format(drawing->out, "M%d %gH%d\"/>", PLOT_LEFT, scale_y(drawing->scale, capacity),
-                   PLOT_RIGHT);
-        draw_key(drawing, FAILURE_COLOR, false);
+static LegendItem draw_capacity(Drawing *drawing, int64_t capacity) {
+    Pen pen = {FAILURE_COLOR, .thickness = LINE_THICKNESS};
+    if (capacity > drawing->scale.top) {
+        return (LegendItem){"capacity (off the scale)", .sample = SAMPLE_NONE};
     }
-    legend_row(drawing, capacity <= drawing->scale.top ? "capacity" : "capacity (off the scale)",
-               size_rounded_up(capacity));
-    drawing->legend_y += LINE_HEIGHT / 2.0;
+    double y = scale_y(drawing->scale, capacity);
+    draw_rule(drawing->shapes, (Point){PLOT_LEFT, y}, (Point){PLOT_RIGHT, y}, pen);
+    return (LegendItem){"capacity", pen, SAMPLE_LINE};
+}
+
+static void draw_events(Shapes *shapes, const ReplayPicture *replay) {
+    Axis *axis = NEW(shapes->arena, Axis);
+    axis->from = START;
+    axis->to = replay->recorded->workload.end;
+    plot_x_axis(shapes, axis, PLOT_TOP + HEIGHT);
+    if (replay->fails) {
+        double x = PLOT_LEFT + axis_column_of_time(axis, replay->replayed_until);
+        plot_failure_line(shapes, x, PLOT_TOP + HEIGHT);
+        plot_failure_label(shapes, x, "out of memory");
+    }
 }
 
 void replay_picture(const Picture *picture, const ReplayPicture *replay) {
-    Arena *scratch = arena_new(picture->out->arena);
-    Moment end = replay->recorded->workload.end;
-    const Curves *recorded = curves_of(scratch, replay->recorded, end);
-    const Curves *replayed = curves_of(scratch, replay->replayed, replay->replayed_until);
+    Shapes *shapes = picture_begin(picture);
+    const Curves *recorded =
+        curves_of(shapes->arena, replay->recorded, replay->recorded->workload.end);
+    const Curves *replayed = curves_of(shapes->arena, replay->replayed, replay->replayed_until);
     int64_t ceiling = max_i64(recorded->peak_reserved, replayed->peak_reserved);
     /* A far larger capacity would flatten the curves. */
     ceiling = replay->capacity / 2 <= ceiling ? max_i64(ceiling, replay->capacity) : ceiling;
-    Drawing drawing = {picture->out, {HEIGHT, timeline_top(ceiling)}, PLOT_TOP + 4};
-    svg_open(picture, PLOT_TOP + HEIGHT + AXIS_HEIGHT, "The recorded and the replayed run");
-    plot_y_axis(picture->out, drawing.scale);
-    if (replay->capacity != UNKNOWN) {
-        draw_capacity(&drawing, replay->capacity);
-    }
+    Drawing drawing = {shapes, {HEIGHT, timeline_top(ceiling)}};
+    plot_y_axis(shapes, drawing.scale);
+    LegendItem capacity =
+        replay->capacity != UNKNOWN ? draw_capacity(&drawing, replay->capacity) : (LegendItem){0};
     draw_recorded(&drawing, recorded);
-    draw_replayed(&drawing, replayed, replay->fails);
-    Axis *axis = NEW(scratch, Axis);
-    axis->from = START;
-    axis->to = end;
-    plot_x_axis(picture->out, axis, PLOT_TOP + HEIGHT);
-    if (replay->fails) {
-        double x = PLOT_LEFT + axis_column_of_time(axis, replay->replayed_until);
-        plot_failure_line(picture->out, x, PLOT_TOP + HEIGHT);
-        plot_failure_label(picture->out, x, "out of memory");
+    draw_replayed(&drawing, replayed);
+    if (capacity.name) {
+        add_to_legend(&drawing, capacity, size_rounded_up(replay->capacity));
     }
-    svg_close(picture);
-    arena_free(scratch);
+    draw_events(shapes, replay);
+    double bottom = PLOT_TOP + HEIGHT + AXIS_HEIGHT;
+    double end = legend_table(shapes, &drawing.legend,
+                              replay->fails ? "Peaks, until the replay fails" : "Peaks",
+                              plot_legend_corner(shapes, bottom));
+    picture_finish(picture, shapes, fmax(bottom, end), "The recorded and the replayed run");
 }

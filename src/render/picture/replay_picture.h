@@ -2,15 +2,16 @@
 #ifndef SNAPVIZ_RENDER_PICTURE_REPLAY_PICTURE_H
 #define SNAPVIZ_RENDER_PICTURE_REPLAY_PICTURE_H
 
-#include "render/picture/svg.h"
+#include "render/picture/picture.h"
 #include "workload/run.h"
 
 typedef struct {
     const Run *recorded;
     const Run *replayed;
     Moment replayed_until;
-    int64_t capacity; /* may be UNKNOWN */
-    bool fails;       /* there */
+    int64_t capacity;    /* may be UNKNOWN */
+    bool fails;          /* there */
+    const char *caption; /* how it was replayed; may be NULL */
 } ReplayPicture;
 
 void replay_picture(const Picture *picture, const ReplayPicture *replay);

@@ -1,6 +1,8 @@
 #include "render/picture/segments_picture.h"
 
 #include "base/units.h"
+#include "render/picture/failed_request.h"
+#include "render/picture/legend.h"
 
 #include <math.h>
 
@@ -16,12 +18,15 @@ enum {
 };
 
 typedef struct {
+    Shapes *shapes;
     Arena *arena;
     const Run *run;
     const Layout *layout;
     const Bands *bands;
     Canvas canvas;
-    Out labels;
+    bool is_file;
+    FreeBlock hole; /* to be marked, unless it has no segment */
+    Box hole_box;
     size_t segments_left;
 
     /* The lane being drawn. */
@@ -58,11 +63,11 @@ static void paint_blocks(Map *map, const LaidSegment *laid) {
 
 static void draw_segment(Map *map, const LaidSegment *laid, double bytes_per_pixel) {
     double length = fmax(round((double)laid->segment.size / bytes_per_pixel), NARROWEST_SEGMENT);
-    double rows = ceil(length / PICTURE_WIDTH);
+    double rows = ceil(length / map->shapes->width);
     Box *box = &map->segment;
     box->width = round(length / rows);
     box->height = rows * map->pitch - (map->pitch > 8 ? 3 : 1);
-    if (map->next_x + box->width > PICTURE_WIDTH) {
+    if (map->next_x + box->width > map->shapes->width) {
         map->next_x = 0;
         box->y = map->top;
         map->top += rows * map->pitch;
@@ -70,22 +75,29 @@ static void draw_segment(Map *map, const LaidSegment *laid, double bytes_per_pix
     box->x = map->next_x;
     paint(map, COLOR_FREE, box->x, box->x + box->width);
     paint_blocks(map, laid);
-    map->next_x = rows > 1 ? PICTURE_WIDTH : box->x + box->width + SEGMENT_GAP;
+    if (laid == map->hole.segment) {
+        double scale = box->width / (double)laid->segment.size;
+        map->hole_box = (Box){box->x + (double)map->hole.offset * scale, box->y,
+                              (double)map->hole.size * scale, box->height};
+    }
+    map->next_x = rows > 1 ? map->shapes->width : box->x + box->width + SEGMENT_GAP;
 }
 
-static void write_lane_header(Map *map, const Lane *lane, double bytes_per_pixel) {
+static void draw_lane_header(Map *map, const Lane *lane, double bytes_per_pixel) {
     const Usage *usage = &lane->usage;
     double y = map->top + HEADER_HEIGHT - 9;
-    out_format(&map->labels,
-               "<text y=\"%g\"><tspan" BOLD ">%s</tspan><tspan" FAINT
-               " dx=\"10\">%s, %s reserved, %s free, largest free block %s</tspan></text>",
-               y, lane_name(map->arena, &lane->segments->segment),
-               counted((int64_t)lane->segment_count, "segment").text,
-               size_text(usage->reserved).text, size_text(usage->free).text,
-               size_text(usage->largest_free).text);
-    svg_text(&map->labels, PICTURE_WIDTH - 1, y, FAINT ALIGN_END,
-             arena_printf(map->arena, "a row is %s",
-                          size_text((int64_t)(bytes_per_pixel * PICTURE_WIDTH)).text));
+    const char *name = lane_name(map->arena, &lane->segments->segment);
+    const char *scale = arena_printf(
+        map->arena, "a row is %s", size_text((int64_t)(bytes_per_pixel * map->shapes->width)).text);
+    const char *figures = arena_printf(
+        map->arena, "%s, %s reserved, %s free, largest free block %s",
+        counted((int64_t)lane->segment_count, "segment").text, size_text(usage->reserved).text,
+        size_text(usage->free).text, size_text(usage->largest_free).text);
+    double room = map->shapes->width - label_width(name) - label_width(scale) - 2 * REMARK_GAP;
+    draw_text(map->shapes, 0, y, name,
+              (Pen){.is_bold = true, .remark = fit_text(map->arena, figures, room)});
+    draw_text(map->shapes, map->shapes->width - 1, y, scale,
+              (Pen){.opacity = FAINT, .align = ALIGN_END});
     map->top += HEADER_HEIGHT;
 }
 
@@ -95,10 +107,10 @@ static double lane_scale(const Map *map, const Lane *lane) {
     double share = (double)lane->usage.reserved / (double)max_i64(map->layout->usage.reserved, 1);
     double rows = fmax(ceil(fmin(sqrt(count) * 0.4, 14) + share * 4 * fmin(count, 3) / 3), 1);
     double pixels =
-        fmax(rows * PICTURE_WIDTH * 0.96 - count * SEGMENT_GAP, count * NARROWEST_SEGMENT);
+        fmax(rows * map->shapes->width * 0.96 - count * SEGMENT_GAP, count * NARROWEST_SEGMENT);
     double scale = fmax((double)lane->usage.reserved / pixels, 1);
     /* The largest segment is made to fill a whole number of rows. */
-    double largest_rows = (double)lane->segments[0].segment.size / scale / PICTURE_WIDTH;
+    double largest_rows = (double)lane->segments[0].segment.size / scale / map->shapes->width;
     double whole_rows = round(largest_rows);
     return whole_rows > 0 && rows > 1 ? scale * largest_rows / whole_rows : scale;
 }
@@ -106,11 +118,11 @@ static double lane_scale(const Map *map, const Lane *lane) {
 static void draw_lane(Map *map, const Lane *lane) {
     size_t count = min_size(lane->segment_count, map->segments_left);
     double bytes_per_pixel = lane_scale(map, lane);
-    double crowded_rows = (double)count * (NARROWEST_SEGMENT + SEGMENT_GAP) / PICTURE_WIDTH;
-    write_lane_header(map, lane, bytes_per_pixel);
+    double crowded_rows = (double)count * (NARROWEST_SEGMENT + SEGMENT_GAP) / map->shapes->width;
+    draw_lane_header(map, lane, bytes_per_pixel);
     map->pitch =
         fmax(fmin(floor(TALLEST_LANE / fmax(crowded_rows, 1)), ROW_PITCH), THINNEST_ROW_PITCH);
-    map->next_x = PICTURE_WIDTH;
+    map->next_x = map->shapes->width;
     for (size_t i = 0; i < count; i++) {
         draw_segment(map, &lane->segments[i], bytes_per_pixel);
     }
@@ -119,7 +131,7 @@ static void draw_lane(Map *map, const Lane *lane) {
 
 static Legend make_legend(const Map *map) {
     const Usage *usage = &map->layout->usage;
-    Legend legend = legend_of_bands(map->arena, map->bands);
+    Legend legend = legend_of_bands(map->arena, map->bands, map->is_file);
     const struct {
         const char *name;
         Color color;
@@ -128,50 +140,63 @@ static Legend make_legend(const Map *map) {
                   {"pending free", COLOR_PENDING, usage->pending},
                   {"free", COLOR_FREE, usage->free}};
     for (size_t i = 0; i < COUNT_OF(states); i++) {
-        const char *name =
-            arena_printf(map->arena, "%s: %s", states[i].name, size_text(states[i].bytes).text);
-        VEC_PUSH(map->arena, &legend, (LegendItem){name, states[i].color});
+        VEC_PUSH(map->arena, &legend,
+                 (LegendItem){states[i].name, palette_pen(states[i].color),
+                              .figure = legend_figure(map->arena, states[i].bytes)});
     }
     return legend;
 }
 
-static void write_totals(Map *map) {
+static void draw_totals(Map *map) {
     const Usage *usage = &map->layout->usage;
-    svg_text(&map->labels, 0, LINE_HEIGHT - 6, "",
-             arena_printf(map->arena,
-                          "%s reserved in %s, of which %s is used; the largest free block is %s.",
-                          size_text(usage->reserved).text,
-                          counted((int64_t)map->layout->segments.count, "segment").text,
-                          size_text(usage->used).text, size_text(usage->largest_free).text));
+    draw_text(map->shapes, 0, map->top + LINE_HEIGHT - 6,
+              arena_printf(map->arena,
+                           "%s reserved in %s, of which %s is used; the largest free block is %s.",
+                           size_text(usage->reserved).text,
+                           counted((int64_t)map->layout->segments.count, "segment").text,
+                           size_text(usage->used).text, size_text(usage->largest_free).text),
+              (Pen){0});
+    Legend legend = make_legend(map);
+    map->top = legend_flow(map->shapes, &legend, (Point){0, map->top + LINE_HEIGHT}) + 6;
 }
 
-void segments_picture(const Picture *picture, const Run *run, const Layout *layout,
+static void draw_lanes(Map *map) {
+    const Layout *layout = map->layout;
+    for (size_t i = 0; i < min_size(layout->lanes.count, MOST_LANES) && map->segments_left > 0;
+         i++) {
+        draw_lane(map, &layout->lanes.items[i]);
+    }
+    draw_canvas(map->shapes, map->canvas, (Box){0, 0, map->shapes->width, map->top}, (Pen){0});
+    if (map->hole_box.width > 0) {
+        draw_hole_frame(map->shapes, map->hole_box);
+    }
+    size_t undrawn = layout->segments.count - (MOST_SEGMENTS - map->segments_left);
+    if (undrawn > 0) {
+        map->top += HEADER_HEIGHT;
+        draw_text(map->shapes, 0, map->top - 9,
+                  arena_printf(map->arena, "Not drawn, but counted in the totals: %s.",
+                               counted((int64_t)undrawn, "more segment").text),
+                  (Pen){.opacity = FAINT});
+    }
+}
+
+void segments_picture(const Picture *picture, const DeviceStudy *device, const Layout *layout,
                       const Bands *bands) {
-    Arena *scratch = arena_new(picture->out->arena);
-    Map map = {scratch,
-               run,
+    Shapes *shapes = picture_begin(picture);
+    Map map = {shapes,
+               shapes->arena,
+               device->run,
                layout,
                bands,
-               {.arena = scratch},
-               {scratch, DIALECT_HTML, .sink = NULL},
+               {.arena = shapes->arena},
+               .is_file = is_file(picture),
                .segments_left = MOST_SEGMENTS};
-    Legend legend = make_legend(&map);
-    write_totals(&map);
-    map.top = LINE_HEIGHT + svg_legend_rows(&map.labels, scratch, &legend, LINE_HEIGHT);
-    for (size_t i = 0; i < min_size(layout->lanes.count, MOST_LANES) && map.segments_left > 0;
-         i++) {
-        draw_lane(&map, &layout->lanes.items[i]);
+    const Oom *oom = oom_at_moment(device->summary, layout->moment);
+    if (oom && map.is_file) {
+        map.hole = largest_free_block(device->run, layout);
+        map.top = draw_failed_request(shapes, &(OomScene){device, bands, oom, map.hole}, 0);
     }
-    size_t undrawn = layout->segments.count - (MOST_SEGMENTS - map.segments_left);
-    if (undrawn > 0) {
-        map.top += HEADER_HEIGHT;
-        svg_text(&map.labels, 0, map.top - 9, FAINT,
-                 arena_printf(scratch, "Not drawn, but counted in the totals: %s.",
-                              counted((int64_t)undrawn, "more segment").text));
-    }
-    svg_open(picture, map.top, "How blocks fill the segments");
-    canvas_write(picture->out, &map.canvas, (Box){0, 0, PICTURE_WIDTH, map.top}, picture->image);
-    out_bytes(picture->out, map.labels.buffer.items, map.labels.buffer.count);
-    svg_close(picture);
-    arena_free(scratch);
+    draw_totals(&map);
+    draw_lanes(&map);
+    picture_finish(picture, shapes, map.top, "How blocks fill the segments");
 }

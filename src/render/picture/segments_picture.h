@@ -4,10 +4,11 @@
 #ifndef SNAPVIZ_RENDER_PICTURE_SEGMENTS_PICTURE_H
 #define SNAPVIZ_RENDER_PICTURE_SEGMENTS_PICTURE_H
 
-#include "render/picture/svg.h"
+#include "render/picture/picture.h"
 #include "workload/layout.h"
 
-void segments_picture(const Picture *picture, const Run *run, const Layout *layout,
+/* At an OOM, a file of its own has the request that failed above the map. */
+void segments_picture(const Picture *picture, const DeviceStudy *device, const Layout *layout,
                       const Bands *bands);
 
 #endif

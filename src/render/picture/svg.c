@@ -1,121 +1,167 @@
 #include "render/picture/svg.h"
 
-#include "base/numbers.h"
-#include "base/text.h"
+#include "render/picture/svg_canvas.h"
 
-#include <string.h>
+static void write_rectangle(Out *out, Box box) {
+    out_format(out, "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"", box.x, box.y, box.width,
+               box.height);
+}
 
-enum { WIDEST_LEGEND_NAME = 300, FEWEST_CHARACTERS = 4, MARGIN = 20, TITLE_HEIGHT = 46 };
+static void write_path(Out *out, const Path *path, bool is_closed) {
+    out_raw(out, "<path d=\"");
+    for (size_t i = 0; i < path->count; i++) {
+        Point point = path->items[i];
+        if (i > 0 && point.x == path->items[i - 1].x) {
+            out_format(out, "V%g", point.y);
+        } else if (i > 0 && point.y == path->items[i - 1].y) {
+            out_format(out, "H%g", point.x);
+        } else {
+            out_format(out, "%c%g %g", i > 0 ? 'L' : 'M', point.x, point.y);
+        }
+    }
+    out_raw(out, is_closed ? "z\"" : "\"");
+}
 
-/* A file of its own has no page around it to give it paper, a margin and a heading. */
-static void write_sheet(const Picture *picture, Box sheet) {
-    Out *out = picture->out;
-    out_format(out, "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"#fff\"/>", sheet.x,
-               sheet.y, sheet.width, sheet.height);
-    if (picture->title) {
-        svg_text(out, 0, -30, BOLD " font-size=\"15\"",
-                 svg_fit(out->arena, picture->title, PICTURE_WIDTH * 0.8));
-        svg_text(out, 0, -12, FAINT, svg_fit_name(out->arena, picture->subject, PICTURE_WIDTH));
+static void write_opacity(Out *out, double opacity) {
+    if (opacity < 1) {
+        out_format(out, " opacity=\"%.2f\"", opacity);
     }
 }
 
-void svg_open(const Picture *picture, double height, const char *description) {
-    Out *out = picture->out;
-    double caption_top = height;
-    height += picture->caption.count > 0 ? ((double)picture->caption.count + 0.5) * LINE_HEIGHT : 0;
-    double margin = picture->standalone ? MARGIN : 0;
-    double above = margin + (picture->title ? TITLE_HEIGHT : 0);
-    Box sheet = {0 - margin, 0 - above, PICTURE_WIDTH + 2 * margin, above + height + margin};
-    out_raw(out, picture->standalone ? "<svg xmlns=\"http://www.w3.org/2000/svg\" color=\"#1b2230\""
-                                     : "<svg");
+static void write_fill(Out *out, const Pen *pen) {
+    if (pen->color) {
+        out_format(out, " fill=\"%s\"", pen->color);
+    }
+    if (pen->radius > 0) {
+        out_format(out, " rx=\"%g\"", pen->radius);
+    }
+    write_opacity(out, pen->opacity);
+}
+
+static void write_stroke(Out *out, const Pen *pen) {
+    out_format(out, " fill=\"none\" stroke=\"%s\"", pen->color ? pen->color : "currentColor");
+    if (pen->thickness != 1) {
+        out_format(out, " stroke-width=\"%g\"", pen->thickness);
+    }
+    if (pen->dashes.off > 0) {
+        out_format(out, " stroke-dasharray=\"%g %g\"", pen->dashes.on, pen->dashes.off);
+    }
+    write_opacity(out, pen->opacity);
+}
+
+static void write_role(Out *out, const char *role) {
+    if (role) {
+        out_format(out, " class=\"%s\"", role);
+    }
+}
+
+static void close_element(Out *out, const char *tag, const Pen *pen) {
+    write_role(out, pen->role);
+    if (pen->tip) {
+        out_format(out, "><title>%s</title></%s>", pen->tip, tag);
+    } else {
+        out_raw(out, "/>");
+    }
+}
+
+static void write_lettering(Out *out, const Pen *pen, bool is_file) {
+    static const char *const anchors[] = {[ALIGN_MIDDLE] = "middle", [ALIGN_END] = "end"};
+    if (pen->size != TEXT_SIZE) {
+        out_format(out, " font-size=\"%g\"", pen->size);
+    }
+    if (pen->align != ALIGN_START) {
+        out_format(out, " text-anchor=\"%s\"", anchors[pen->align]);
+    }
+    if (pen->room > 0) {
+        out_format(out, " data-room=\"%d\"", (int)pen->room);
+    }
+    if (pen->has_halo && is_file) {
+        out_format(out, " paint-order=\"stroke\" stroke=\"" PAPER_COLOR "\" stroke-width=\"%d\"",
+                   HALO_WIDTH);
+    }
+    out_raw(out, pen->is_bold ? " font-weight=\"600\"" : "");
+    out_raw(out, pen->is_vertical ? " writing-mode=\"vertical-rl\"" : "");
+    write_role(out, pen->has_halo ? "sv-halo" : pen->role);
+}
+
+static void write_text(Out *out, const Shape *shape, bool is_file) {
+    out_format(out, "<text x=\"%g\" y=\"%g\"", shape->box.x, shape->box.y);
+    write_fill(out, &shape->pen);
+    write_lettering(out, &shape->pen, is_file);
+    out_format(out, ">%s", shape->text);
+    if (shape->pen.remark) {
+        out_format(out, "<tspan dx=\"%d\" font-weight=\"400\" fill-opacity=\"%.2f\">%s</tspan>",
+                   REMARK_GAP, FAINT, shape->pen.remark);
+    }
+    out_raw(out, "</text>");
+}
+
+static void write_canvas(Out *out, const Shape *shape, ImageKind image) {
+    out_raw(out, "<g");
+    write_opacity(out, shape->pen.opacity);
+    out_raw(out, ">");
+    svg_canvas(out, &shape->canvas, shape->box, image);
+    out_raw(out, "</g>");
+}
+
+static void write_shape(Out *out, const Shape *shape, const SvgFrame *frame) {
+    switch (shape->kind) {
+    case SHAPE_BOX:
+        write_rectangle(out, shape->box);
+        write_fill(out, &shape->pen);
+        close_element(out, "rect", &shape->pen);
+        break;
+    case SHAPE_REGION:
+        write_rectangle(out, shape->box);
+        write_opacity(out, 0);
+        close_element(out, "rect", &shape->pen);
+        break;
+    case SHAPE_AREA:
+        write_path(out, &shape->path, true);
+        write_fill(out, &shape->pen);
+        close_element(out, "path", &shape->pen);
+        break;
+    case SHAPE_LINE:
+        write_path(out, &shape->path, false);
+        write_stroke(out, &shape->pen);
+        close_element(out, "path", &shape->pen);
+        break;
+    case SHAPE_TEXT:
+        write_text(out, shape, frame->is_file);
+        break;
+    case SHAPE_CANVAS:
+        write_canvas(out, shape, frame->image);
+        break;
+    }
+}
+
+static void write_opening(Out *out, const SvgFrame *frame) {
+    Box box = frame->bounds;
+    out_raw(out, frame->is_file ? "<svg xmlns=\"http://www.w3.org/2000/svg\" color=\"" INK_COLOR
+                                  "\""
+                                : "<svg");
     out_format(out,
                " viewBox=\"%g %g %g %g\" width=\"%g\" height=\"%g\" role=\"img\" aria-label=\"%s\" "
-               "fill=\"currentColor\" font-family=\"system-ui,sans-serif\" font-size=\"12\">",
-               sheet.x, sheet.y, sheet.width, sheet.height, sheet.width, sheet.height, description);
-    if (picture->standalone) {
-        write_sheet(picture, sheet);
-    }
-    for (size_t i = 0; i < picture->caption.count; i++) {
-        svg_text(out, 4, caption_top + (double)(i + 1) * LINE_HEIGHT, "",
-                 picture->caption.items[i]);
+               "fill=\"currentColor\" font-family=\"system-ui,sans-serif\" font-size=\"%d\">",
+               box.x, box.y, box.width, box.height, box.width, box.height, frame->description,
+               TEXT_SIZE);
+    if (frame->is_file) {
+        write_rectangle(out, box);
+        out_raw(out, " fill=\"" PAPER_COLOR "\"/>");
     }
 }
 
-void svg_close(const Picture *picture) {
-    out_raw(picture->out, "</svg>\n");
-}
-
-void svg_message(const Picture *picture, const char *message) {
-    svg_open(picture, 2 * LINE_HEIGHT, message);
-    svg_text(picture->out, 8, LINE_HEIGHT + 4, "", message);
-    svg_close(picture);
-}
-
-void svg_text(Out *out, double x, double y, const char *attributes, const char *text) {
-    if (*text) {
-        out_format(out, "<text x=\"%g\" y=\"%g\"", x, y);
-        out_raw(out, attributes);
-        out_format(out, ">%s</text>", text);
-    }
-}
-
-double svg_text_width(const char *text) {
-    return (double)utf8_count(text) * CHARACTER_WIDTH;
-}
-
-const char *svg_fit(Arena *arena, const char *text, double width) {
-    double characters = width / CHARACTER_WIDTH;
-    return characters < FEWEST_CHARACTERS ? "" : shorten(arena, text, (size_t)characters);
-}
-
-const char *svg_fit_name(Arena *arena, const char *name, double width) {
-    size_t length = utf8_count(name);
-    size_t room = (size_t)max_i64((int64_t)(width / CHARACTER_WIDTH), 0);
-    if (length <= room || room < FEWEST_CHARACTERS) {
-        return svg_fit(arena, name, width);
-    }
-    size_t head = (room - 1) / 3;
-    const char *tail = name;
-    const char *end = name + strlen(name);
-    for (size_t skipped = 0; skipped < length - (room - 1 - head); skipped++) {
-        utf8_next(&tail, end);
-    }
-    return arena_printf(arena, "%s%s", shorten(arena, name, head + 1), tail);
-}
-
-void svg_swatch(Out *out, double x, double y, Color color) {
-    out_format(out,
-               "<rect x=\"%g\" y=\"%g\" width=\"11\" height=\"11\" rx=\"2\" fill=\"%s\" "
-               "fill-opacity=\"%g\"/>",
-               x, y - 10, color_hex(color), color_opacity(color));
-}
-
-Legend legend_of_bands(Arena *arena, const Bands *bands) {
-    Legend legend = {0};
-    for (size_t i = 0; i < bands->bands.count; i++) {
-        const Band *band = &bands->bands.items[i];
-        if (band->bytes > 0) {
-            VEC_PUSH(arena, &legend, (LegendItem){band->name, band->color});
+void svg_write(Out *out, const Shapes *shapes, const SvgFrame *frame) {
+    write_opening(out, frame);
+    bool is_in_data = false;
+    for (size_t i = 0; i < shapes->list.count; i++) {
+        const Shape *shape = &shapes->list.items[i];
+        if (shape->pen.is_data != is_in_data) {
+            is_in_data = shape->pen.is_data;
+            out_raw(out,
+                    is_in_data ? "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">" : "</g>");
         }
+        write_shape(out, shape, frame);
     }
-    return legend;
-}
-
-double svg_legend_rows(Out *out, Arena *arena, const Legend *legend, double top) {
-    double x = 0;
-    double height = LINE_HEIGHT;
-    for (size_t i = 0; i < legend->count; i++) {
-        const char *name = svg_fit_name(arena, legend->items[i].name, WIDEST_LEGEND_NAME);
-        double width = svg_text_width(name) + 38;
-        if (x + width > PICTURE_WIDTH) {
-            x = 0;
-            height += LINE_HEIGHT;
-        }
-        if (out) {
-            svg_swatch(out, x, top + height - 5, legend->items[i].color);
-            svg_text(out, x + 16, top + height - 5, "", name);
-        }
-        x += width;
-    }
-    return height + 6;
+    out_raw(out, is_in_data ? "</g></svg>\n" : "</svg>\n");
 }

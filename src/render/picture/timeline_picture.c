@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-enum { MOST_STRIPES = 1500, RANGE_LANES = 3, LEGEND_VALUE_WIDTH = 72 };
+enum { MOST_STRIPES = 1500, RANGE_LANES = 3 };
 
 typedef struct {
-    Out *out;
+    Shapes *shapes;
     Arena *arena;
     const TimelinePicture *timeline;
     const DeviceStudy *device;
@@ -39,9 +39,9 @@ static void fill_column(const Drawing *drawing, Canvas *canvas, Color color, siz
     canvas_fill(canvas, color, (Box){(double)(PLOT_LEFT + column), top, 1, bottom - top});
 }
 
-static void write_canvas(const Drawing *drawing, const Canvas *canvas, ImageKind image) {
-    canvas_write(drawing->out, canvas,
-                 (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, drawing->timeline->height}, image);
+static void draw_columns(const Drawing *drawing, Canvas canvas) {
+    Box plot = {PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, drawing->timeline->height};
+    draw_canvas(drawing->shapes, canvas, plot, (Pen){.is_data = true});
 }
 
 static void draw_bands(const Drawing *drawing, ImageKind image) {
@@ -59,19 +59,18 @@ static void draw_bands(const Drawing *drawing, ImageKind image) {
         }
     }
     if (image == IMAGE_PNG) {
-        write_canvas(drawing, &canvas, image);
+        draw_columns(drawing, canvas);
         return;
     }
     /* Each band is filled down to the axis and then painted over, which leaves no seams. */
     for (size_t band = bands->bands.count; band-- > 0;) {
-        out_format(drawing->out, "<path fill=\"%s\" d=\"",
-                   color_hex(bands->bands.items[band].color));
-        plot_series(drawing->out, drawing->scale, &tops[band], TIMELINE_COLUMNS);
-        out_format(drawing->out, "V%gH%dz\"/>", drawing->bottom, PLOT_LEFT);
+        Path top = plot_series(drawing->arena, drawing->scale, &tops[band], TIMELINE_COLUMNS);
+        plot_area(drawing->shapes, drawing->scale, top,
+                  (Pen){color_hex(bands->bands.items[band].color), .is_data = true});
     }
 }
 
-static void draw_stripes(const Drawing *drawing, ImageKind image) {
+static void draw_stripes(const Drawing *drawing) {
     const Axis *axis = drawing->timeline->axis;
     IndexVec stripes = timeline_stripes(drawing->arena, axis, MOST_STRIPES);
     Series *filled = NEW(drawing->arena, Series);
@@ -94,16 +93,14 @@ static void draw_stripes(const Drawing *drawing, ImageKind image) {
         fill_column(drawing, &canvas, COLOR_MIXED, column, filled->bytes[column],
                     holdings_total(&axis->holdings, axis->samples[column]));
     }
-    write_canvas(drawing, &canvas, image);
+    draw_columns(drawing, canvas);
 }
 
 static void draw_reserved(const Drawing *drawing) {
-    out_raw(drawing->out, "<path class=\"sv-reserved\" fill=\"none\" stroke=\"currentColor\" "
-                          "stroke-dasharray=\"5 3\" "
-                          "opacity=\"0.8\" d=\"");
-    plot_series(drawing->out, drawing->scale,
-                timeline_reserved(drawing->arena, drawing->timeline->axis), TIMELINE_COLUMNS);
-    out_raw(drawing->out, "\"/>");
+    const Series *reserved = timeline_reserved(drawing->arena, drawing->timeline->axis);
+    draw_line(drawing->shapes,
+              plot_series(drawing->arena, drawing->scale, reserved, TIMELINE_COLUMNS),
+              (Pen){.opacity = 0.8, .dashes = {5, 3}, .role = "sv-reserved"});
 }
 
 static void draw_peak(const Drawing *drawing) {
@@ -111,22 +108,24 @@ static void draw_peak(const Drawing *drawing) {
     double x = PLOT_LEFT + axis_column_of_moment(drawing->timeline->axis, peak.moment);
     double y = y_of(drawing, peak.bytes);
     const char *label = arena_printf(drawing->arena, "peak %s", size_text(peak.bytes).text);
-    bool fits_right = x + 12 + svg_text_width(label) < PLOT_RIGHT;
-    out_format(drawing->out, "<path class=\"sv-point\" d=\"M%g %gl-5 -8h10z\"/>", x, y - 1);
+    bool fits_right = x + 12 + label_width(label) < PLOT_RIGHT;
+    Point arrow[] = {{x, y - 1}, {x - 5, y - 9}, {x + 5, y - 9}};
+    draw_area(drawing->shapes, path_through(drawing->arena, arrow, COUNT_OF(arrow)),
+              (Pen){.role = "sv-point"});
     /* Keep the label off the reserved line. */
     double reserved_y = y_of(drawing, max_i64(run_reserved(drawing->device->run, peak.moment), 0));
     double label_y = y - reserved_y > 0 && y - reserved_y < 18 ? reserved_y - 5 : y - 4;
-    svg_text(drawing->out, fits_right ? x + 9 : x - 9, label_y,
-             fits_right ? HALO BOLD : HALO BOLD ALIGN_END, label);
+    draw_text(
+        drawing->shapes, fits_right ? x + 9 : x - 9, label_y, label,
+        (Pen){.align = fits_right ? ALIGN_START : ALIGN_END, .is_bold = true, .has_halo = true});
 }
 
 static double ranges_top(const Drawing *drawing) {
     return drawing->bottom + AXIS_HEIGHT + period_lanes_height(&drawing->lanes);
 }
 
-/* Nested and overlapping ranges go in the lanes below. Returns the number of lanes used. With no
- * `out`, only counts them. */
-static int draw_ranges(const Drawing *drawing, Out *out) {
+/* Nested and overlapping ranges go in the lanes below. Returns the number of lanes used. */
+static int draw_ranges(const Drawing *drawing) {
     const Ranges *ranges = &drawing->device->ranges;
     const Axis *axis = drawing->timeline->axis;
     double lane_ends[RANGE_LANES] = {0};
@@ -147,91 +146,84 @@ static int draw_ranges(const Drawing *drawing, Out *out) {
         lane_ends[lane] = left + width;
         lanes_used = lane < lanes_used ? lanes_used : lane + 1;
         double y = ranges_top(drawing) + lane * LANE_HEIGHT;
-        if (out) {
-            out_format(out,
-                       "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%d\" "
-                       "opacity=\"0.2\"><title>%s</title></rect>",
-                       PLOT_LEFT + left, y, fmax(width - 1, 2), LANE_HEIGHT - 2,
-                       svg_fit(drawing->arena, range->name, 400));
-            svg_text(out, PLOT_LEFT + left + 4, y + 11.5,
-                     arena_printf(drawing->arena, " data-room=\"%d\"", (int)width),
-                     svg_fit(drawing->arena, range->name, width - 6));
-        }
+        draw_box(drawing->shapes, (Box){PLOT_LEFT + left, y, fmax(width - 1, 2), LANE_HEIGHT - 2},
+                 (Pen){.opacity = 0.2, .tip = fit_text(drawing->arena, range->name, 400)});
+        draw_text(drawing->shapes, PLOT_LEFT + left + 4, y + 11.5,
+                  fit_text(drawing->arena, range->name, width - 6), (Pen){.room = width});
     }
-    if (out && lanes_used > 0) {
-        lane_title(out, ranges_top(drawing), "ranges");
+    if (lanes_used > 0) {
+        lane_title(drawing->shapes, ranges_top(drawing), "ranges");
     }
     return lanes_used;
 }
 
-static void draw_legend_row(const Drawing *drawing, double y, const char *name, int64_t bytes) {
-    double room = PICTURE_WIDTH - SIDE_LEFT - LEGEND_VALUE_WIDTH - 12;
-    svg_text(drawing->out, SIDE_LEFT + 17, y, "", svg_fit_name(drawing->arena, name, room));
-    svg_text(drawing->out, PICTURE_WIDTH - 2, y, ALIGN_END, size_text(bytes).text);
-}
-
-static void draw_legend(const Drawing *drawing) {
+static Legend make_legend(const Drawing *drawing) {
     static const char *const subjects[] = {"allocated", "never freed", "in segments"};
     const TimelinePicture *timeline = drawing->timeline;
     const Holdings *holdings = &timeline->axis->holdings;
-    Out *out = drawing->out;
-    double y = PLOT_TOP + 4;
-    svg_text(out, SIDE_LEFT, y, FAINT,
-             arena_printf(drawing->arena, "At %s",
-                          holdings_moment_name(drawing->arena, holdings, timeline->focus)));
+    Arena *arena = drawing->arena;
+    Legend legend = {0};
     if (drawing->device->run->knows[MEASURE_RESERVED]) {
-        y += LINE_HEIGHT;
-        out_format(out, "<path stroke=\"currentColor\" stroke-dasharray=\"5 2\" d=\"M%d %gh12\"/>",
-                   SIDE_LEFT, y - 4.5);
-        draw_legend_row(drawing, y, "reserved",
-                        run_reserved(drawing->device->run, timeline->focus));
+        int64_t reserved = run_reserved(drawing->device->run, timeline->focus);
+        VEC_PUSH(arena, &legend,
+                 (LegendItem){
+                     "reserved", {.dashes = {5, 3}}, SAMPLE_LINE, legend_figure(arena, reserved)});
     }
-    y += LINE_HEIGHT;
-    out_raw(out, "<g" BOLD ">");
-    draw_legend_row(drawing, y, subjects[holdings->subject],
-                    holdings_total(holdings, timeline->focus));
-    out_raw(out, "</g>");
+    VEC_PUSH(arena, &legend,
+             (LegendItem){subjects[holdings->subject], .sample = SAMPLE_NONE,
+                          legend_figure(arena, holdings_total(holdings, timeline->focus))});
     for (size_t i = timeline->bands->bands.count; i-- > 0;) {
         const Band *band = &timeline->bands->bands.items[i];
-        y += LINE_HEIGHT;
-        svg_swatch(out, SIDE_LEFT, y, band->color);
-        draw_legend_row(drawing, y, band->name, band->bytes);
+        VEC_PUSH(arena, &legend,
+                 (LegendItem){band->name, palette_pen(band->color),
+                              .figure = legend_figure(arena, band->bytes)});
     }
     if (timeline->by_allocation) {
-        y += LINE_HEIGHT;
-        svg_swatch(out, SIDE_LEFT, y, COLOR_MIXED);
-        svg_text(out, SIDE_LEFT + 17, y, "", "allocations too small to draw");
+        VEC_PUSH(arena, &legend,
+                 (LegendItem){"allocations too small to draw", palette_pen(COLOR_MIXED)});
     }
-    period_lanes_key(out, &drawing->lanes, fmax(y + LINE_HEIGHT + 4, ranges_top(drawing) - 5));
+    return legend;
+}
+
+/* `bottom` is that of the lanes. Returns that of the whole picture. */
+static double draw_legend(const Drawing *drawing, double bottom) {
+    const TimelinePicture *timeline = drawing->timeline;
+    Legend legend = make_legend(drawing);
+    Legend phases = period_lanes_legend(drawing->arena, &drawing->lanes);
+    const char *moment =
+        holdings_moment_name(drawing->arena, &timeline->axis->holdings, timeline->focus);
+    Point corner = plot_legend_corner(drawing->shapes, bottom);
+    double end = legend_table(drawing->shapes, &legend,
+                              arena_printf(drawing->arena, "At %s", moment), corner);
+    /* Beside the plot, the phases' colours stand level with their lane. */
+    corner.y = fmax(end + 4, ranges_top(drawing) - LINE_HEIGHT);
+    return fmax(bottom, legend_flow(drawing->shapes, &phases, corner));
 }
 
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     const DeviceStudy *device = timeline->axis->holdings.device;
     int64_t ceiling = max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings));
-    Drawing drawing = {
-        picture->out, arena_new(picture->out->arena), timeline,
-        device,       PLOT_TOP + timeline->height,    {timeline->height, timeline_top(ceiling)}};
+    Shapes *shapes = picture_begin(picture);
+    Drawing drawing = {shapes,
+                       shapes->arena,
+                       timeline,
+                       device,
+                       PLOT_TOP + timeline->height,
+                       {timeline->height, timeline_top(ceiling)}};
     drawing.lanes = period_lanes_new(drawing.arena, timeline->axis);
-    double height = ranges_top(&drawing) + draw_ranges(&drawing, NULL) * LANE_HEIGHT;
-    double legend_height = PLOT_TOP + LINE_HEIGHT * (double)(timeline->bands->bands.count + 5);
-    svg_open(picture, fmax(height, legend_height), "Memory over time");
-    plot_y_axis(picture->out, drawing.scale);
-    out_raw(picture->out, "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">");
+    plot_y_axis(shapes, drawing.scale);
     if (timeline->by_allocation) {
-        draw_stripes(&drawing, picture->image);
+        draw_stripes(&drawing);
     } else {
         draw_bands(&drawing, picture->image);
     }
-    out_raw(picture->out, "</g>");
     if (device->run->knows[MEASURE_RESERVED]) {
         draw_reserved(&drawing);
     }
-    plot_x_axis(picture->out, timeline->axis, drawing.bottom);
-    period_lanes_draw(picture->out, &drawing.lanes, drawing.bottom + AXIS_HEIGHT);
-    draw_ranges(&drawing, picture->out);
-    plot_ooms(picture->out, timeline->axis, &device->summary->ooms, drawing.bottom);
+    plot_x_axis(shapes, timeline->axis, drawing.bottom);
+    period_lanes_draw(shapes, &drawing.lanes, drawing.bottom + AXIS_HEIGHT);
+    double bottom = ranges_top(&drawing) + draw_ranges(&drawing) * LANE_HEIGHT;
+    plot_ooms(shapes, timeline->axis, &device->summary->ooms, drawing.bottom);
     draw_peak(&drawing);
-    draw_legend(&drawing);
-    svg_close(picture);
-    arena_free(drawing.arena);
+    picture_finish(picture, shapes, draw_legend(&drawing, bottom), "Memory over time");
 }

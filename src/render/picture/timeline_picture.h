@@ -1,7 +1,7 @@
 #ifndef SNAPVIZ_RENDER_PICTURE_TIMELINE_PICTURE_H
 #define SNAPVIZ_RENDER_PICTURE_TIMELINE_PICTURE_H
 
-#include "render/picture/svg.h"
+#include "render/picture/picture.h"
 #include "view/timeline.h"
 
 typedef struct {

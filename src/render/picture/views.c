@@ -19,7 +19,7 @@ static Subject subject_of(const DeviceStudy *device, const ViewOptions *options)
 Scene scene_new(Arena *arena, const DeviceStudy *device, const ViewOptions *options) {
     Scene scene = {device, options, holdings_new(arena, device, subject_of(device, options))};
     bool wants_peak = options->at.kind == AT_PEAK ||
-                      (options->at.kind == AT_DEFAULT && device->summary->ooms.count == 0);
+                      (options->at.kind == AT_DEFAULT && !device_crash(device->summary));
     if (wants_peak || !study_moment(device, options->at, &scene.focus)) {
         scene.focus = holdings_highest(&scene.holdings, device->window).moment;
     }
@@ -112,43 +112,56 @@ static void draw_timeline(const Picture *picture, const Scene *scene) {
 static void draw_segments(const Picture *picture, Arena *scratch, const Scene *scene) {
     Layout layout = layout_at(scratch, scene->device->run, scene->focus);
     if (layout.segments.count == 0) {
-        svg_message(picture, arena_printf(scratch, "No memory is reserved %s.",
-                                          view_caption(scratch, scene, VIEW_SEGMENTS)));
+        picture_message(picture, arena_printf(scratch, "No memory is reserved %s.",
+                                              view_caption(scratch, scene, VIEW_SEGMENTS)));
     } else {
-        segments_picture(picture, scene->device->run, &layout, &scene->bands);
+        segments_picture(picture, scene->device, &layout, &scene->bands);
     }
 }
 
-static void draw_flame(const Picture *picture, Arena *scratch, const Scene *scene) {
+static void draw_flamegraph(const Picture *picture, Arena *scratch, const Scene *scene) {
     const Flame *flame = scene_flame(scratch, scene, false);
     if (flame->nodes.items[FLAME_ROOT].bytes == 0) {
-        svg_message(picture, arena_printf(scratch, "Nothing is held %s.",
-                                          view_caption(scratch, scene, VIEW_FLAMEGRAPH)));
+        picture_message(picture, arena_printf(scratch, "Nothing is held %s.",
+                                              view_caption(scratch, scene, VIEW_FLAMEGRAPH)));
     } else {
-        Legend legend = legend_of_bands(scratch, &scene->bands);
-        flame_picture(picture, flame, &legend);
+        Legend legend = legend_of_bands(scratch, &scene->bands, is_file(picture));
+        Shapes *shapes = picture_begin(picture);
+        double bottom = draw_flame(shapes, flame, &legend, 0);
+        picture_finish(picture, shapes, bottom, "Who holds memory, by call stack");
     }
 }
 
-static Picture with_title(Arena *arena, Picture picture, const Scene *scene, View view) {
-    const DeviceStudy *device = scene->device;
-    const char *own = scene->options->title;
-    picture.title = arena_printf(arena, "%s, %s", own ? own : view_title(scene->options, view),
-                                 view_caption(arena, scene, view));
-    picture.subject = picture_subject(arena, &device->study->summary, device->summary);
-    return picture;
+static Heading view_heading(Arena *arena, const Scene *scene, View view) {
+    const DeviceSummary *device = scene->device->summary;
+    Heading heading = {
+        .title = scene->options->title,
+        .caption = arena_printf(arena, "%s, %s", view_title(scene->options, view),
+                                view_caption(arena, scene, view)),
+        .subject = picture_subject(arena, &scene->device->study->summary, device),
+    };
+    if (device->findings.count > 0) {
+        heading.headline = device->findings.items[0].text;
+        if (device_crash(device)) {
+            heading_add_remedy(arena, &heading, &device->findings.items[0]);
+        }
+    }
+    return heading;
 }
 
 void view_picture(const Picture *picture, const Scene *scene, View view) {
     const char *obstacle = view_obstacle(scene, view);
     Arena *scratch = arena_new(picture->out->arena);
-    Picture titled = picture->standalone ? with_title(scratch, *picture, scene, view) : *picture;
+    Picture titled = *picture;
+    if (is_file(picture)) {
+        titled.heading = view_heading(scratch, scene, view);
+    }
     if (obstacle) {
-        svg_message(&titled, obstacle);
+        picture_message(&titled, obstacle);
     } else if (view == VIEW_SEGMENTS) {
         draw_segments(&titled, scratch, scene);
     } else if (view == VIEW_FLAMEGRAPH) {
-        draw_flame(&titled, scratch, scene);
+        draw_flamegraph(&titled, scratch, scene);
     } else {
         draw_timeline(&titled, scene);
     }

@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_RENDER_PICTURE_VIEWS_H
 #define SNAPVIZ_RENDER_PICTURE_VIEWS_H
 
-#include "render/picture/svg.h"
+#include "render/picture/picture.h"
 #include "view/flame.h"
 #include "view/timeline.h"
 

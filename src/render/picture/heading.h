@@ -1,0 +1,23 @@
+/* The words above a picture that stands alone, from which a stranger can tell the finding. */
+#ifndef SNAPVIZ_RENDER_PICTURE_HEADING_H
+#define SNAPVIZ_RENDER_PICTURE_HEADING_H
+
+#include "render/picture/shapes.h"
+
+/* Any part may be missing. */
+typedef struct {
+    const char *title; /* the user's */
+    const char *headline;
+    TextVec notes;       /* what to do, or why to doubt the picture */
+    const char *caption; /* what is drawn */
+    const char *subject; /* the file and device */
+} Heading;
+
+/* Adds what the statement says to do, if anything. */
+void heading_add_remedy(Arena *arena, Heading *heading, const Statement *statement);
+/* Draws it above the picture, which starts at 0, and returns its height. */
+double draw_heading(Shapes *shapes, const Heading *heading);
+/* Wraps the text to the picture's width, and returns where it ends. The pen must have a size. */
+double draw_paragraph(Shapes *shapes, double top, const char *text, Pen pen);
+
+#endif
