@@ -7,6 +7,8 @@
 /* The states before the first event and after the last have no duration, so they are given this
  * share of the trace's. */
 #define MARGIN 0.008
+/* With less of the width than this, the passes that led to an OOM cannot be told apart. */
+#define LEAST_SHARE_OF_WORK 0.5
 
 static double clock_at(const Axis *axis, Moment moment) {
     const Recording *recording = axis->holdings.device->recording;
@@ -70,24 +72,50 @@ static void choose_samples(Axis *axis) {
     }
 }
 
+/* A run that dies in its first step has often spent far longer loading its model than running it.
+ */
+static bool hides_the_work(const Axis *timed) {
+    const DeviceStudy *device = timed->holdings.device;
+    const Program *program = device->program;
+    if (!device_crash(device->summary) || program->passes.count == 0) {
+        return false;
+    }
+    Moment start = visit_at(program, program->passes.items[0].first_visit)->moments.first;
+    start = (Moment)clamp_i64(start, device->window.first, timed->last);
+    double share_of_events = (double)(timed->last - start) / (timed->last - device->window.first);
+    double share_of_time = 1 - axis_column_of_moment(timed, start) / TIMELINE_COLUMNS;
+    return share_of_time < LEAST_SHARE_OF_WORK && share_of_time < share_of_events;
+}
+
+static void lay_out_by_time(Arena *arena, Axis *axis) {
+    const DeviceStudy *device = axis->holdings.device;
+    Axis timed = *axis;
+    timed.clock = clock_new(arena, device->recording, (Window){device->window.first, axis->last});
+    double from = clock_at(&timed, device->window.first + 1);
+    double to = clock_at(&timed, axis->last);
+    if (to <= from) {
+        return;
+    }
+    timed.by_time = true;
+    timed.from = from - (to - from) * MARGIN;
+    timed.to = to + (to - from) * MARGIN;
+    if (!hides_the_work(&timed)) {
+        *axis = timed;
+    }
+    axis->can_be_by_time = true;
+    axis->clock_by_time = timed.clock;
+}
+
 Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted) {
     const DeviceStudy *device = holdings->device;
     Axis *axis = NEW(arena, Axis);
-    Moment last = last_drawn(holdings);
     axis->holdings = *holdings;
-    axis->last = last;
-    axis->hides_teardown = last < study_last_event(device);
+    axis->last = last_drawn(holdings);
+    axis->hides_teardown = axis->last < study_last_event(device);
     axis->from = device->window.first;
-    axis->to = (double)last + 1;
+    axis->to = (double)axis->last + 1;
     if (time_wanted && device->recording->device->has_times) {
-        axis->clock = clock_new(arena, device->recording, (Window){device->window.first, last});
-        double from = clock_at(axis, device->window.first + 1);
-        double to = clock_at(axis, last);
-        if (to > from) {
-            axis->by_time = true;
-            axis->from = from - (to - from) * MARGIN;
-            axis->to = to + (to - from) * MARGIN;
-        }
+        lay_out_by_time(arena, axis);
     }
     choose_samples(axis);
     return axis;

@@ -12,7 +12,9 @@ enum { TIMELINE_COLUMNS = 880 };
 typedef struct {
     Holdings holdings;
     bool by_time;
-    Clock clock; /* it has no pauses unless `by_time` */
+    Clock clock;         /* it has no pauses unless `by_time` */
+    bool can_be_by_time; /* for a page, whose reader may ask for it */
+    Clock clock_by_time;
     double from; /* a position of the clock, or an event number */
     double to;
     Moment last;         /* that is drawn */
@@ -22,7 +24,8 @@ typedef struct {
 } Axis;
 
 /* The window must have events. Time is used if it is `wanted` and recorded. The axis of a run that
- * died ends at its OOM, since the teardown that follows can take far longer than the work did. */
+ * died ends at its OOM, since the teardown that follows can take far longer than the work did. It
+ * counts events if most of the time went into loading the model. */
 Axis *axis_new(Arena *arena, const Holdings *holdings, bool time_wanted);
 /* Fractional columns. A time counts from the trace's first event. */
 double axis_column_of_time(const Axis *axis, int64_t time);

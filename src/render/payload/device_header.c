@@ -44,8 +44,9 @@ static void describe_ranges(JsonWriter *json, const DeviceStudy *device, size_t 
 }
 
 static void describe_axis(JsonWriter *json, const Axis *axis) {
-    Clock clock = axis ? axis->clock : (Clock){0};
-    json_put_bool(json, "hasTimes", axis && axis->by_time);
+    Clock clock = axis ? axis->clock_by_time : (Clock){0};
+    json_put_bool(json, "hasTimes", axis && axis->can_be_by_time);
+    json_put_bool(json, "opensByTime", axis && axis->by_time);
     json_put_number(json, "lastOfWork", axis && axis->hides_teardown ? axis->last : -1);
     json_put_number(json, "pauseWidth", clock.pause_width);
     json_open(json, "pauses", '[');

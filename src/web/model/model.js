@@ -26,6 +26,7 @@ import { slicePeriods } from "./periods.js";
  * @property {number} eventCount
  * @property {number} oomCount
  * @property {boolean} hasTimes
+ * @property {boolean} opensByTime
  * @property {number} lastOfWork the event after which a run that died only tears down, or -1
  * @property {{ from: number, to: number }[]} pauses times between which nothing happens
  * @property {number} pauseWidth how long each is drawn

@@ -9,6 +9,8 @@ import { addressDistance } from "../model/queries.js";
  *   largestFree: number }} Lane its largest segment is first
  */
 
+/** @typedef {{ span: number, offset: number, size: number }} Hole free bytes in a row */
+
 /**
  * The indexes of a column of addresses, in order of address. A counting sort, since an address is
  * itself an index.
@@ -129,6 +131,18 @@ export class SegmentLayout {
       blocks: totals.active[stop] - active.bytes,
       segments: totals.reserved[stop] - reserved,
     };
+  }
+
+  /** @returns {Hole | null} null if nothing is free */
+  largestHole() {
+    const size = Math.max(0, ...this.lanes.map((lane) => lane.largestFree));
+    const spans = this.lanes.flatMap((lane) => lane.spans);
+    const span = spans.find((candidate) => this.largestFree[candidate] === size);
+    if (size === 0 || span === undefined) return null;
+    let next = this.first[span];
+    while (next < this.end[span] && this.holeBefore(span, next) !== size) next++;
+    const end = next < this.end[span] ? this.offsets[next] : this.model.spans.size[span];
+    return { span, offset: end - size, size };
   }
 
   /**

@@ -6,6 +6,7 @@ import { counted, sizeText } from "../widgets/format.js";
 import { Patches } from "../widgets/patches.js";
 import { ALIGN_END, BOLD, DIMMED, FAINT, FREE_OPACITY } from "../widgets/svg.js";
 import { fitText, legendRows, svgPicture, svgRect, svgText, textWidth } from "../widgets/svg.js";
+import { FailedRequest, HOLE_FRAME } from "./failed_request.js";
 import { SegmentLayout } from "./layout.js";
 
 /** @typedef {import("./layout.js").Lane} Lane */
@@ -203,6 +204,13 @@ export class SegmentMap {
     return svgRect(from, this.boxes.y[home], Math.max(to - from, 2), this.boxes.height[home], look);
   }
 
+  /** @param {import("./layout.js").Hole} hole */
+  holeOutline({ span, offset, size }) {
+    const { x, y, width, height } = this.boxes;
+    const scale = width[span] / this.model.spans.size[span];
+    return svgRect(x[span] + offset * scale, y[span], size * scale, height[span], HOLE_FRAME);
+  }
+
   /**
    * The segment at a point, and either the block there or the size of the hole.
    * @param {import("../widgets/figure.js").Point} point
@@ -238,10 +246,17 @@ export class SegmentMap {
     this.patches.begin(this.paints());
     const legend = legendRows(this.legendItems(), width);
     this.width = width;
-    this.height = legend.height;
-    this.labels = legend.markup;
+    const knowsHoles = this.isComplete && layout.missing.segments === 0;
+    const failed =
+      knowsHoles && FailedRequest.isAtCursor(session)
+        ? new FailedRequest(session, layout, width)
+        : null;
+    const above = failed?.draw() ?? { markup: "", height: 0 };
+    this.height = above.height + legend.height;
+    this.labels = `${above.markup}<g transform="translate(0 ${above.height})">${legend.markup}</g>`;
     const reserved = layout.lanes.reduce((sum, lane) => sum + lane.reserved, 0);
     for (const lane of layout.lanes) this.drawLane(lane, lane.reserved / reserved);
+    if (failed?.hole) this.labels += this.holeOutline(failed.hole);
     const content = `<g class="sv-patches"></g>${this.pinnedOutline()}${this.labels}`;
     node.innerHTML = svgPicture(width, this.height + 2, content);
     this.patches.drawInto(part(node, ".sv-patches"), width, this.height);

@@ -22,12 +22,14 @@ function wrapWords(text, room) {
 }
 
 /**
- * What the panel's first screen says: the headline, the first action and any warnings.
+ * What the first screen says: the headline, the first action and any warnings. Then what the section
+ * says beside its picture.
+ * @param {HTMLElement} section
  * @param {HTMLElement} panel
  * @param {HTMLElement} root
  * @returns {Paragraph[]}
  */
-function findingParagraphs(panel, root) {
+function findingParagraphs(section, panel, root) {
   /** @type {(nodes: HTMLElement[], size: number, look?: string) => Paragraph[]} */
   const read = (nodes, size, look = "") =>
     nodes.map((node) => ({ text: node.textContent ?? "", size, look }));
@@ -38,6 +40,7 @@ function findingParagraphs(panel, root) {
     ...read(advice ? parts(advice, ".sv-action") : [], 13),
     ...read(advice ? parts(advice, ".sv-paste") : [], 13, 'font-family="ui-monospace,monospace"'),
     ...read(parts(panel, ".sv-warning, .sv-evidence"), 13),
+    ...read(parts(section, ".sv-totals, .sv-forecast-note:not([hidden])"), 13),
   ];
 }
 
@@ -70,7 +73,7 @@ export function savedHeading(section, root, width) {
   const panel = /** @type {HTMLElement} */ (section.closest(".sv-panel"));
   let markup = "";
   let y = 0;
-  for (const { text, size, look } of findingParagraphs(panel, root)) {
+  for (const { text, size, look } of findingParagraphs(section, panel, root)) {
     const letter = ((textWidth("n") * size) / BASE_FONT_SIZE) * (look ? BOLD_WIDTH : 1);
     for (const line of wrapWords(text, Math.max(Math.floor(width / letter), 1))) {
       markup += svgText(0, y + size, line, `font-size="${size}" ${look}`);

@@ -46,7 +46,7 @@ export class Session {
     /** @type {DeviceState} */
     const defaults = {
       at: model.stops.event[header.focusStop],
-      x: header.hasTimes ? "time" : "events",
+      x: header.opensByTime ? "time" : "events",
       from: 0,
       to: 0,
       teardown: isInTeardown(model, header.focusStop),
