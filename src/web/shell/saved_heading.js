@@ -39,7 +39,7 @@ function findingParagraphs(section, panel, root) {
     ...read(parts(panel, ".sv-headline"), 17, BOLD),
     ...read(advice ? parts(advice, ".sv-action") : [], 13),
     ...read(advice ? parts(advice, ".sv-paste") : [], 13, 'font-family="ui-monospace,monospace"'),
-    ...read(parts(panel, ".sv-warning, .sv-evidence"), 13),
+    ...read(parts(panel, ".sv-warning, .sv-evidence, :scope > .sv-note:not(.sv-names-hint)"), 13),
     ...read(parts(section, ".sv-totals, .sv-forecast-note:not([hidden])"), 13),
   ];
 }
