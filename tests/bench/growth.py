@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import named_shapes
 import shapes
 from inputs import save
 from simulate.allocator import MIB, Allocator, Frames, OutOfMemory, Record, snapshot
@@ -130,6 +131,9 @@ DIRECTIONS: dict[str, tuple[Callable[[int], Record], int]] = {
     "layers": (placed(layers), 2000),
     "loops": (placed(loops), 20_000),
     "lines in a loop": (placed(lines_in_a_loop), 20_000),
+    "modules": (named_shapes.modules, 20_000),
+    "named tensors": (named_shapes.named_tensors, 100_000),
+    "holders": (named_shapes.holders, 20_000),
 }
 
 

@@ -221,6 +221,8 @@ class ProfilerOutput(ProgramTest):
                 "aten::relu": 88,
             },
         )
+        self.assertEqual([site["count"] for site in device["sites"]], [None, 1, None, 1])
+        self.assertIn("gives only its total", self.text("summary", "trace.json"))
         oom = device["ooms"][0]
         self.assertEqual((oom["size"], oom["device_free"], oom["verdict"]), (64 * MIB, None, None))
 

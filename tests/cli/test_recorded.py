@@ -15,6 +15,10 @@ RECORDED = FIXTURES / "recorded"
 CATEGORY_TOLERANCE = 32 << 10
 
 
+def native(function):
+    return [{"filename": "??", "line": 0, "name": function}]
+
+
 def source_line(site):
     path = RECORDED / "programs" / Path(site["file"] or "").name
     return path.read_text().splitlines()[site["line"] - 1] if path.is_file() else site["site"]
@@ -156,6 +160,31 @@ class Sites(ProgramTest):
         for between, category in ([graph], "gradient"), ([], "activation"):
             path = self.holding("/job/a.py:4:forward", *between, backward)
             self.assertEqual(self.device(path)["categories"][category], MIB)
+
+    def test_a_librarys_wrappers_are_plumbing_but_the_programs_own_are_not(self):
+        for function in ("wrapper", "_wrapped_fn", "decorate_context"):
+            wrapper = f"{self.PACKAGES}/zoo/utils.py:9:{function}"
+            self.assertEqual(self.site(wrapper, "/job/a.py:1:main"), "a.py:1:main")
+        self.assertEqual(self.site("/job/a.py:4:wrapper", "/job/a.py:1:main"), "a.py:4:wrapper")
+
+    def test_a_site_is_not_credited_to_an_operator_that_made_a_sliver_of_it(self):
+        allocator = Allocator()
+        generated = f"/tmp/inductor/c{'a' * 51}.py:5:call"
+        allocator.malloc(MIB, frames(generated, "/job/a.py:1:main"))
+        allocator.malloc(MIB // 32, native("aten::addmm") + frames(generated, "/job/a.py:1:main"))
+        self.assertEqual(self.device(snapshot(allocator))["sites"][0]["operators"], "compiled code")
+
+    def test_weights_with_no_stack_do_not_join_the_pass_that_they_fall_in(self):
+        allocator = Allocator()
+        forward = native("aten::mm") + frames("/job/a.py:4:forward", "/job/a.py:9:main")
+        allocator.malloc(512, forward)
+        allocator.malloc(MIB, [])
+        for _ in range(3):
+            result = allocator.malloc(4096, forward)
+            gradient = allocator.malloc(MIB, native("torch::autograd::Engine::evaluate()"))
+            allocator.free(result, frames("/job/a.py:10:main"))
+            allocator.free(gradient, frames("/job/a.py:2:zero_grad", "/job/a.py:11:main"))
+        self.assertEqual(self.device(snapshot(allocator))["categories"]["parameter"], MIB)
 
     def test_launchers_are_folded_away(self):
         path = self.holding(
