@@ -100,7 +100,7 @@ static const Pass *pass_of(const Program *program, const Visit *visit) {
 static Projection project_layers(const Cut *cut) {
     Projection projection = {.needed = UNKNOWN};
     const Pass *pass = pass_of(cut->program, cut->visit);
-    LayerFinder finder = layer_finder_new(cut->scratch, cut->program);
+    LayerFinder finder = layer_finder_new(cut->scratch, cut->program, NULL);
     const LayerVec *layers = layers_of_pass(&finder, pass);
     if (layers->count < 2) {
         return projection;

@@ -1,6 +1,15 @@
 /* Attention that is written out makes score matrices. A fused kernel makes none of them. */
 #include "changes/kinds/editors.h"
 
+/* A model of transformers that lacks the option raises an error. Those that have it leave their
+ * eager attention to a function of this name. */
+static bool takes_sdpa(const Editor *editor, StackId product) {
+    Answer recorded = setup_of(editor)->can_use_sdpa;
+    return recorded != ANSWER_UNKNOWN
+               ? recorded == ANSWER_YES
+               : runs_through(editor, product, "transformers/", "eager_attention_forward");
+}
+
 static void describe(Editor *editor, StackId product, StackId last) {
     const StackCues *cues = cues_of_stack(editor, product);
     editor->clues.line = innermost_line(editor->account->attribution, product);
@@ -8,6 +17,7 @@ static void describe(Editor *editor, StackId product, StackId last) {
         !runs_through(editor, product, "", "sdpa_")) {
         editor->clues.frameworks = cues->frameworks;
         editor->clues.line = cues->caller;
+        editor->clues.is_withheld = !takes_sdpa(editor, product);
     } else if (runs_through(editor, product, "torch/nn/functional.py", "multi_head_attention_") &&
                cues->line != cues_of_stack(editor, last)->line) {
         editor->clues.way = WAY_NEED_WEIGHTS;
@@ -20,7 +30,7 @@ static bool describe_pass(Editor *editor, RequestRange range) {
     StackId last = 0;
     for (uint32_t i = range.first; i < range.end; i++) {
         if (has_role(editor->account, i, TENSOR_SCORE)) {
-            last = stack_of_tensor(editor, i);
+            last = stack_of_tensor(editor->run, i);
             first = first != 0 ? first : last;
         }
     }

@@ -17,6 +17,21 @@ const ChangeRow change_rows[CHANGE_KIND_COUNT] = {EACH_CHANGE(TABLE_ROW)};
 #define EDITOR_OF_ROW(kind, name, parameter, basis, price, offer, apply) apply,
 static void (*const editors[CHANGE_KIND_COUNT])(Editor *editor) = {EACH_CHANGE(EDITOR_OF_ROW)};
 
+static Frameworks frameworks_of_loop(const Program *program) {
+    static const char *const names[] = {[FRAMEWORK_TRAINER] = "trainer",
+                                        [FRAMEWORK_LIGHTNING] = "lightning",
+                                        [FRAMEWORK_FABRIC] = "fabric",
+                                        [FRAMEWORK_ACCELERATE] = "accelerate"};
+    const char *recorded = program->recording->snapshot->facts.setup.framework;
+    Frameworks frameworks = 0;
+    for (Framework framework = 0; framework < COUNT_OF(names); framework++) {
+        bool is_used = uses_framework(program->cues->frameworks, framework) ||
+                       (recorded && text_equal(recorded, names[framework]));
+        frameworks |= is_used << framework;
+    }
+    return frameworks;
+}
+
 Edit *change_edit(Arena *arena, const Account *account, Change change, Moment moment,
                   ChangeClues *clues) {
     Edit *edit = edit_new(arena, account);
@@ -31,6 +46,7 @@ Edit *change_edit(Arena *arena, const Account *account, Change change, Moment mo
     editors[change.kind](&editor);
     arena_free(editor.scratch);
     *clues = editor.clues;
+    clues->frameworks |= frameworks_of_loop(account->program);
     return edit;
 }
 

@@ -32,6 +32,7 @@ typedef enum { OPTIMIZER_8BIT = 1, OPTIMIZER_SGD, LAST_OPTIMIZER = OPTIMIZER_SGD
     ROW(FIX_LEAK,            "fix_leak",            NONE,   REPLAY,   FREE,     SAVING, fix_leaks) \
     ROW(NO_GRAD,             "no_grad",             NONE,   ESTIMATE, FREE,     SAVING, keep_no_graph) \
     ROW(LOAD_ON_CPU,         "load_on_cpu",         NONE,   REPLAY,   FREE,     SAVING, load_on_cpu) \
+    ROW(FREEZE,              "freeze",              NONE,   ESTIMATE, FREE,     SAVING, freeze_unowned) \
     ROW(EFFICIENT_ATTENTION, "efficient_attention", NONE,   ESTIMATE, NUMERICS, SAVING, drop_attention_scores) \
     ROW(CHECKPOINT,          "checkpoint",          NONE,   ESTIMATE, SLOWER,   SAVING, checkpoint_layers) \
     ROW(BATCH,               "batch",               FACTOR, ESTIMATE, NUMERICS, SAVING, scale_batch) \
@@ -88,6 +89,7 @@ typedef struct {
     FrameId line;     /* the one to change; 0 where that is the site of the blocks concerned */
     Site second_line; /* that needs the same change; its text may be NULL */
     Way way;
+    ModuleId module;       /* the one to change, where the recorder names it */
     Frameworks frameworks; /* those that run the loop, and those of the code to change */
     Price price;           /* where the change costs more here than its row says */
     bool is_withheld;      /* it must not be offered, though it is answered when asked for */

@@ -90,7 +90,8 @@ static Window checkpoint_layer(const Recomputing *recomputing, RequestRange laye
         if (i != result && is_saved(recomputing, i)) {
             Moment freed = request_at(editor->run, i)->freed;
             edit_free_at(editor->edit, i,
-                         end_of_use(editor, i, layer.end, is_finished ? end + 1 : NEVER));
+                         end_of_saved(editor, recomputing->pass, i, layer.end,
+                                      is_finished ? end + 1 : NEVER));
             edit_remake(editor->edit, i, entry, freed);
         }
     }
@@ -153,7 +154,8 @@ static const bool *stacks_through(const Editor *editor, FrameId line) {
     return flags;
 }
 
-/* Returns, by stack, whether it lies within the line that the user is told to wrap. */
+/* Returns, by stack, whether it lies within the line that the user is told to wrap. The recorder's
+ * modules need no such thing, and give NULL. */
 static const bool *describe_layers(Editor *editor, const LayerVec *layers) {
     RequestRange main[2] = {{0}};
     find_main_layers(layers, main);
@@ -161,13 +163,19 @@ static const bool *describe_layers(Editor *editor, const LayerVec *layers) {
     FrameId second = main[1].end > 0 ? line_that_calls(editor, main[1]) : 0;
     StackId stack = request_at(editor->run, main[0].first)->stack;
     editor->clues.line = line;
-    if (uses_framework(cues_of_stack(editor, stack)->frameworks, FRAMEWORK_TRANSFORMERS)) {
-        editor->clues.frameworks = cues_of_stack(editor, stack)->frameworks;
+    editor->clues.frameworks = cues_of_stack(editor, stack)->frameworks;
+    if (uses_framework(editor->clues.frameworks, FRAMEWORK_TRANSFORMERS) ||
+        uses_framework(editor->clues.frameworks, FRAMEWORK_DIFFUSERS)) {
+        const Setup *setup = setup_of(editor);
+        bool is_idle =
+            setup->checkpointing_is_on == ANSWER_YES && setup->is_in_training_mode == ANSWER_NO;
         editor->clues.line = cues_of_stack(editor, stack)->caller;
+        editor->clues.way = is_idle ? WAY_TRAINING_MODE : WAY_USUAL;
+        editor->clues.is_withheld = setup->can_checkpoint == ANSWER_NO;
     } else if (second != 0 && second != line) {
         editor->clues.second_line = site_of_frame(editor->account->attribution, second);
     }
-    return stacks_through(editor, line);
+    return editor->account->tensors.modules ? NULL : stacks_through(editor, line);
 }
 
 /* By stack; NULL if the program checkpoints nothing. */
@@ -193,7 +201,8 @@ static void checkpoint_pass(Recomputing *recomputing, const LayerVec *layers,
         bool is_last =
             k + 1 == layers->count || layers->items[k + 1].stack != layers->items[k].stack;
         recomputing->is_wrapped =
-            is_mostly_within(recomputing->editor, layer, within_line) ? within_line : NULL;
+            within_line && is_mostly_within(recomputing->editor, layer, within_line) ? within_line
+                                                                                     : NULL;
         if (layer_saves_anything(recomputing, layer)) {
             later = checkpoint_layer(recomputing, layer, is_last ? (Window){NEVER, START} : later,
                                      is_last);
@@ -212,7 +221,8 @@ static bool any_layer_saves(const Recomputing *recomputing, const LayerVec *laye
 
 void checkpoint_layers(Editor *editor) {
     const Program *program = editor->program;
-    LayerFinder finder = layer_finder_new(editor->scratch, program);
+    LayerFinder finder =
+        layer_finder_new(editor->scratch, program, editor->account->tensors.modules);
     const bool *is_checkpointed = checkpointed_stacks(editor);
     const bool *within_line = NULL;
     bool has_example = false;
@@ -229,7 +239,9 @@ void checkpoint_layers(Editor *editor) {
             continue;
         }
         bool is_example = !has_example && can_be_example(program, pass);
-        within_line = is_example || !within_line ? describe_layers(editor, layers) : within_line;
+        if (is_example || edit_is_empty(editor->edit)) {
+            within_line = describe_layers(editor, layers);
+        }
         checkpoint_pass(&recomputing, layers, within_line);
         if (is_example) {
             edit_older_pass_like(editor, pass_requests(program, pass),

@@ -28,6 +28,32 @@ Moment end_of_use(const Editor *editor, uint32_t request, uint32_t end_request, 
 /* An edit that finds nothing to work on stays empty. */
 void scale_all(Editor *editor, Scaling scaling, double factor);
 
+/* The same for a block that a backward pass was to need. Autocast keeps a weight's copy in its
+ * cache until it is left, which is taken to be at the end of the pass. */
+Moment end_of_saved(const Editor *editor, const Pass *pass, uint32_t request, uint32_t end_request,
+                    Moment latest);
+
+bool uses_autocast(const Editor *editor);
+/* Whether most of what grows is made in an evaluation. */
+bool evaluation_gathers(const Editor *editor);
+/* Whether anything shows that a call of the model, whose graph was not used, was to be trained. */
+bool backward_was_to_come(const Editor *editor, const Visit *call);
+/* The libraries that the model which trains is made of. */
+Frameworks frameworks_of_model(const Editor *editor);
+/* Whether any stack has a Python frame whose path in its package and whose function begin so. */
+bool shows_frame(const Editor *editor, const char *path, const char *function);
+
+static inline const Setup *setup_of(const Editor *editor) {
+    return &editor->program->recording->snapshot->facts.setup;
+}
+
+static inline bool is_optimizer_temporary(const Editor *editor, uint32_t request) {
+    return editor->categories[request] == CATEGORY_TEMPORARY &&
+           (request_has(editor->program, request, CUE_OPTIMIZER) ||
+            (editor->program->lives[request].made_in == PHASE_OPTIMIZER &&
+             scales_with(editor->account, request, SCALES_WITH_WEIGHTS)));
+}
+
 /* The last that began before a moment, or NULL. */
 const Pass *pass_before(const Program *program, Moment moment);
 /* Takes away the older activations that are like those which the edit no longer keeps past `end`.
@@ -43,12 +69,6 @@ static inline bool is_older_activation(const Editor *editor, uint32_t index) {
 static inline bool runs_through(const Editor *editor, StackId id, const char *path,
                                 const char *function) {
     return stack_runs_through(editor->account->attribution, id, path, function);
-}
-
-static inline StackId stack_of_tensor(const Editor *editor, uint32_t tensor) {
-    size_t served = request_count(editor->run);
-    return tensor < served ? request_at(editor->run, tensor)->stack
-                           : editor->run->workload.failures.items[tensor - served].stack;
 }
 
 static inline const StackCues *cues_of_stack(const Editor *editor, StackId stack) {

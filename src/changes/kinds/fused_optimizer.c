@@ -1,22 +1,71 @@
+/* An optimizer that is fused, or that goes one parameter at a time, makes no temporaries that last.
+ */
+#include "base/text.h"
 #include "changes/kinds/editors.h"
 
-static bool is_optimizer_temporary(const Editor *editor, uint32_t request) {
-    return editor->categories[request] == CATEGORY_TEMPORARY &&
-           request_has(editor->program, request, CUE_OPTIMIZER);
+/* SGD got its fused form in PyTorch 2.3, and snapshots their annotations later still. Trainer has
+ * no option for it. */
+static Way way_for_sgd(const Editor *editor) {
+    const Snapshot *snapshot = editor->program->recording->snapshot;
+    const char *version = snapshot->recorder.torch_version;
+    bool has_fused_form =
+        version ? natural_order(version, "2.3") >= 0 : snapshot->annotations.count > 0;
+    bool is_trainers = uses_framework(editor->program->cues->frameworks, FRAMEWORK_TRAINER);
+    return has_fused_form && !is_trainers ? WAY_USUAL : WAY_NO_FOREACH;
+}
+
+/* For a step that the recording does not show. Without the recorder it is taken for Adam's. */
+static Way way_without_stack(const Editor *editor) {
+    const ProgramFacts *facts = &editor->program->recording->snapshot->facts;
+    if (facts->optimizers.count == 0) {
+        return WAY_USUAL;
+    }
+    const OptimizerFacts *optimizer = facts->optimizers.items;
+    if (!optimizer->package || !optimizer->class_name || !text_equal(optimizer->package, "torch")) {
+        return WAY_IN_PLACE;
+    }
+    if (text_equal(optimizer->class_name, "SGD")) {
+        return way_for_sgd(editor);
+    }
+    bool is_adam =
+        text_equal(optimizer->class_name, "Adam") || text_equal(optimizer->class_name, "AdamW");
+    return is_adam ? WAY_USUAL : WAY_NO_FOREACH;
 }
 
 /* On a GPU only Adam, AdamW and SGD have a fused form. */
 static Way way_to_fuse(const Editor *editor, StackId stack) {
+    if (!stack_has(editor->program->cues, stack, CUE_OPTIMIZER)) {
+        return way_without_stack(editor);
+    }
     if (!stack_has(editor->program->cues, stack, CUE_TORCH_OPTIMIZER)) {
         return WAY_IN_PLACE;
     }
+    if (runs_through(editor, stack, "torch/optim/sgd.py", "")) {
+        return way_for_sgd(editor);
+    }
     if (runs_through(editor, stack, "torch/optim/adam.py", "") ||
-        runs_through(editor, stack, "torch/optim/adamw.py", "") ||
-        runs_through(editor, stack, "torch/optim/sgd.py", "")) {
+        runs_through(editor, stack, "torch/optim/adamw.py", "")) {
         return WAY_USUAL;
     }
     return runs_through(editor, stack, "torch/optim/", "_multi_tensor") ? WAY_NO_FOREACH
                                                                         : WAY_OTHER_OPTIMIZER;
+}
+
+/* Lightning refuses to clip the gradients of a fused optimizer under mixed precision. It clips just
+ * before the update, so a recording that shows an update would show that too. */
+static bool lightning_refuses(const Editor *editor) {
+    const Cues *cues = editor->program->cues;
+    if (!uses_framework(cues->frameworks, FRAMEWORK_LIGHTNING) || !uses_autocast(editor)) {
+        return false;
+    }
+    Answer clips = setup_of(editor)->clips_gradients;
+    return clips != ANSWER_UNKNOWN
+               ? clips == ANSWER_YES
+               : shows_frame(editor, "", "clip_gradients") || !cues->shows_optimizer;
+}
+
+static Price price_of_way(Way way) {
+    return way == WAY_USUAL ? PRICE_FREE : way == WAY_NO_FOREACH ? PRICE_SLOWER : PRICE_NUMERICS;
 }
 
 /* One parameter at a time, each temporary is gone before the next is made. */
@@ -43,11 +92,12 @@ static Way note_stack(Fusing *fusing, StackId stack) {
     }
     Way way = way_to_fuse(editor, stack);
     VEC_PUSH(editor->scratch, &fusing->ways, way);
+    editor->clues.price = (Price)max_i64(editor->clues.price, price_of_way(way));
     FrameId line = way == WAY_IN_PLACE ? 0 : cues_of_stack(editor, stack)->caller;
     if (key_id(&fusing->lines, line) == 0) {
         editor->clues.way = way;
         editor->clues.line = line;
-        editor->clues.frameworks = way == WAY_USUAL ? cues_of_stack(editor, stack)->frameworks : 0;
+        editor->clues.is_withheld = way == WAY_USUAL && lightning_refuses(editor);
     } else if (line != 0 && way == editor->clues.way) {
         editor->clues.second_line = site_of_frame(editor->account->attribution, line);
     }

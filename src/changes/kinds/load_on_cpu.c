@@ -14,7 +14,7 @@ void load_on_cpu(Editor *editor) {
     for (uint32_t i = 0; i < editor->account->tensors.count; i++) {
         bool is_copy = editor->categories[i] == CATEGORY_UNKNOWN ||
                        editor->categories[i] == CATEGORY_TEMPORARY;
-        if (is_copy && stack_has(program->cues, stack_of_tensor(editor, i), CUE_LOAD)) {
+        if (is_copy && stack_has(program->cues, stack_of_tensor(editor->run, i), CUE_LOAD)) {
             edit_scale(editor->edit, i, 0);
         }
     }

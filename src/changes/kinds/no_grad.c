@@ -1,7 +1,17 @@
 /* A call that builds a graph keeps most of its blocks. One under no_grad keeps next to none. */
 #include "changes/kinds/editors.h"
 
-enum { FEWEST_KEPT_BLOCKS = 4, FEWEST_KEPT_WITH_INPUT = 2, MOST_BLOCKS_OF_A_BATCH = 4 };
+enum {
+    /* A call may return a few tensors, but with this many it holds on to more than results. */
+    FEWEST_KEPT_BLOCKS = 4,
+    /* Fewer will do if its inputs pile up too. */
+    FEWEST_KEPT_WITH_INPUT = 2,
+    /* A batch is its inputs, masks and labels. */
+    MOST_BLOCKS_OF_A_BATCH = 4,
+    /* A graph saves at least these parts of the blocks and of the bytes that a call makes. */
+    KEPT_PART_OF_BLOCKS = 3,
+    KEPT_PART_OF_BYTES = 4,
+};
 
 static bool is_kept(const Editor *editor, const Visit *visit, uint32_t request) {
     Category category = editor->categories[request];
@@ -61,29 +71,44 @@ static Answer keeps_graph(const Editor *editor, const Visit *call) {
     if (freed * 2 > kept.count && program->cues->has_native_frames && program->has_free_stacks) {
         return ANSWER_NO;
     }
-    bool keeps_much = kept.count * 3 >= made.count && kept.bytes * 4 >= made.bytes;
+    bool keeps_much = kept.count * KEPT_PART_OF_BLOCKS >= made.count &&
+                      kept.bytes * KEPT_PART_OF_BYTES >= made.bytes;
     bool keeps_many = kept.count >= FEWEST_KEPT_BLOCKS ||
                       (kept.count >= FEWEST_KEPT_WITH_INPUT && input_piles_up(editor, call));
     return keeps_much && keeps_many ? ANSWER_YES : ANSWER_UNKNOWN;
 }
 
-static void drop_graph(Editor *editor, const Visit *visit) {
+static void drop_graph(Editor *editor, const Pass *pass, const Visit *visit) {
     for (uint32_t i = visit->first_request; i < visit->end_request; i++) {
         bool is_result = !visit->is_cut && has_role(editor->account, i, TENSOR_OUTPUT);
         if (!is_result && is_kept(editor, visit, i)) {
             Moment latest = visit->is_cut ? NEVER : visit->moments.last + 1;
-            edit_free_at(editor->edit, i, end_of_use(editor, i, visit->end_request, latest));
+            edit_free_at(editor->edit, i,
+                         end_of_saved(editor, pass, i, visit->end_request, latest));
         }
     }
 }
 
-/* A first pass that an OOM cut short may have been meant for training, unless that went on before.
- */
+/* A program that has only ever called models in loops, with no backward pass, is not training. */
+static bool only_infers(const Program *program, const Visit *call) {
+    const ProgramFacts *facts = &program->recording->snapshot->facts;
+    if (facts->setup.had_grad_at_oom != ANSWER_UNKNOWN) {
+        return facts->setup.had_grad_at_oom == ANSWER_YES && facts->optimizers.count == 0 &&
+               facts->setup.is_in_training_mode == ANSWER_NO;
+    }
+    const Loop *loop = program->main_loop;
+    return loop && loop->kind == LOOP_COMPUTING && loop->rounds.count > 1 &&
+           visit_at(program, program->passes.items->first_visit)->place != call->place;
+}
+
+/* A first call that an OOM cut short may have been meant for training, unless that went on before,
+ * or the program does not train at all. */
 static bool has_no_backward(const Program *program, const Pass *pass, const Visit *call) {
     if (pass->trains == ANSWER_UNKNOWN) {
         const Loop *loop = program->main_loop;
         uint32_t round = loop ? round_of_moment(loop, call->moments.first) : NO_INDEX;
-        return loop && loop->kind == LOOP_TRAINING && round != NO_INDEX && round > 0;
+        return loop && loop->kind == LOOP_TRAINING ? round != NO_INDEX && round > 0
+                                                   : only_infers(program, call);
     }
     /* A teacher may be called within the student's pass. */
     return pass->trains == ANSWER_NO ||
@@ -95,20 +120,38 @@ static bool is_candidate(const Program *program, const Pass *pass, const Visit *
     return visit->phase == PHASE_FORWARD && has_no_backward(program, pass, visit);
 }
 
-/* One call that is sure to keep a graph, or sure not to, speaks for all at its place. */
-static uint8_t *judge_places(Editor *editor) {
+/* Calls that were to be trained are left alone. If there are no others, the change is withheld. */
+typedef enum {
+    PLACE_UNJUDGED,
+    PLACE_LEFT_ALONE,
+    PLACE_AWAITS_BACKWARD,
+    PLACE_KEEPS_GRAPH
+} PlaceVerdict;
+
+static PlaceVerdict judge_call(const Editor *editor, const Visit *call) {
+    Answer keeps = keeps_graph(editor, call);
+    if (keeps != ANSWER_YES) {
+        return keeps == ANSWER_NO ? PLACE_LEFT_ALONE : PLACE_UNJUDGED;
+    }
+    return backward_was_to_come(editor, call) ? PLACE_AWAITS_BACKWARD : PLACE_KEEPS_GRAPH;
+}
+
+/* One call that is sure to keep a graph, or sure not to, speaks for all at its place. Fills in a
+ * PlaceVerdict for each place, and returns that of the places to change. */
+static PlaceVerdict judge_places(const Editor *editor, uint8_t *verdicts) {
     const Program *program = editor->program;
-    uint8_t *answers = NEW_ARRAY(editor->scratch, uint8_t, program->place_count);
+    PlaceVerdict chosen = PLACE_AWAITS_BACKWARD;
     for (size_t i = 0; i < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];
         for (uint32_t k = pass->first_visit; k < pass->end_visit; k++) {
             const Visit *visit = visit_at(program, k);
-            if (answers[visit->place] == ANSWER_UNKNOWN && is_candidate(program, pass, visit)) {
-                answers[visit->place] = keeps_graph(editor, visit);
+            if (verdicts[visit->place] == PLACE_UNJUDGED && is_candidate(program, pass, visit)) {
+                verdicts[visit->place] = (uint8_t)judge_call(editor, visit);
+                chosen = verdicts[visit->place] == PLACE_KEEPS_GRAPH ? PLACE_KEEPS_GRAPH : chosen;
             }
         }
     }
-    return answers;
+    return chosen;
 }
 
 static void note_line(Editor *editor, const Visit *call) {
@@ -122,24 +165,28 @@ static void note_line(Editor *editor, const Visit *call) {
 
 void keep_no_graph(Editor *editor) {
     const Program *program = editor->program;
-    const uint8_t *answers = judge_places(editor);
+    uint8_t *verdicts = NEW_ARRAY(editor->scratch, uint8_t, program->place_count);
+    PlaceVerdict chosen = judge_places(editor, verdicts);
+    editor->clues.is_withheld = chosen == PLACE_AWAITS_BACKWARD;
+    editor->clues.frameworks = frameworks_of_model(editor);
     bool has_example = false;
     for (size_t i = 0; i < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];
         bool follows_dropped_call = false;
         for (uint32_t k = pass->first_visit; k < pass->end_visit; k++) {
             const Visit *visit = visit_at(program, k);
-            if (is_candidate(program, pass, visit) && answers[visit->place] == ANSWER_YES) {
-                drop_graph(editor, visit);
+            if (is_candidate(program, pass, visit) && verdicts[visit->place] == chosen) {
+                drop_graph(editor, pass, visit);
                 note_line(editor, visit);
                 if (!has_example && can_be_example(program, pass)) {
                     RequestRange range = {visit->first_request, visit->end_request};
-                    edit_older_pass_like(editor, range, visit->moments.last, ANSWER_NO);
+                    edit_older_pass_like(editor, range, pass_moments(program, pass).last,
+                                         ANSWER_NO);
                     has_example = true;
                 }
                 follows_dropped_call = pass->backward == NO_INDEX;
             } else if (follows_dropped_call) {
-                drop_graph(editor, visit);
+                drop_graph(editor, pass, visit);
             }
         }
     }

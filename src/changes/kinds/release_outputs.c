@@ -3,7 +3,18 @@
  * goes before that pass only if what consumed it is known not to save it. */
 #include "changes/kinds/editors.h"
 
-enum { FEW_RESULTS = 4, LAST_REQUESTS = 16 };
+enum {
+    /* A model returns no more tensors than this, so more that stay alive are its graph. */
+    FEW_RESULTS = 4,
+    /* A pass's outputs are among its last requests, since a loss makes few. */
+    LAST_REQUESTS = 16,
+    /* Only an operator's small blocks come between a block and the one that is made from it. */
+    MOST_REQUESTS_TO_A_CONSUMER = 8,
+    /* A reduction aside, that one has at least this part of its size. */
+    COMPARABLE_FRACTION = 4,
+    /* A second line is named if it holds this part of what the first does. */
+    SECOND_LINE_FRACTION = 10,
+};
 
 /* What is released of the passes at one place. */
 typedef struct {
@@ -40,15 +51,14 @@ static bool is_held_by_variable(const Releasing *releasing, uint32_t index) {
 }
 
 static bool may_be_saved(const Editor *editor, uint32_t index, uint32_t end) {
-    enum { MOST_REQUESTS_TO_A_CONSUMER = 8 };
     if (request_has(editor->program, index, CUE_SAVES_RESULT)) {
         return true;
     }
     uint32_t consumer = NO_INDEX;
     for (uint32_t i = index + 1; i < min_size(end, (size_t)index + MOST_REQUESTS_TO_A_CONSUMER);
          i++) {
-        bool is_comparable =
-            request_at(editor->run, i)->size * 4 >= request_at(editor->run, index)->size;
+        bool is_comparable = request_at(editor->run, i)->size * COMPARABLE_FRACTION >=
+                             request_at(editor->run, index)->size;
         if (is_routine(editor->program, i) && (consumer == NO_INDEX || is_comparable)) {
             consumer = i;
             if (is_comparable) {
@@ -142,16 +152,15 @@ static void release_before_next(Releasing *releasing) {
 
 /* The program caught an OOM, and tries again while the loss or the exception holds the old graph.
  */
-static void release_failed_pass(Releasing *releasing) {
+static void release_failed_pass(Releasing *releasing, Moment retry) {
     Editor *editor = releasing->editor;
     RequestRange range = pass_requests(editor->program, releasing->pass);
     int64_t bytes_before = releasing->tally.bytes;
     for (uint32_t i = range.first; i < range.end; i++) {
         const Request *request = request_at(editor->run, i);
         if (editor->categories[i] == CATEGORY_ACTIVATION && !request->older &&
-            request->freed > releasing->next_start &&
-            editor->program->lives[i].freed_in != PHASE_BACKWARD) {
-            release(releasing, i, releasing->next_start - 1);
+            request->freed > retry && editor->program->lives[i].freed_in != PHASE_BACKWARD) {
+            release(releasing, i, retry - 1);
         }
     }
     releasing->tally.of_failed_passes += releasing->tally.bytes - bytes_before;
@@ -197,7 +206,8 @@ static void describe(Editor *editor, const Releasing *by_place) {
     }
     editor->clues.frees_before_backward = first.before_backward;
     editor->clues.takes_as_unsaved = first.unsaved;
-    if (second.line != 0 && second.line != first.line && second.largest * 10 >= first.largest) {
+    if (second.line != 0 && second.line != first.line &&
+        second.largest * SECOND_LINE_FRACTION >= first.largest) {
         editor->clues.second_line = site_of_frame(editor->account->attribution, second.line);
     }
 }
@@ -210,6 +220,18 @@ static const bool *stacks_that_pile_up(const Editor *editor) {
         flags[request_at(editor->run, growths->kept.items[i].request)->stack] = true;
     }
     return flags;
+}
+
+/* The layers of an nn.Sequential look like calls of it, one straight after another. */
+static bool may_be_one_call(const Editor *editor, const Pass *pass, const Pass *next) {
+    const Visit *call = visit_at(editor->program, pass->first_visit);
+    uint32_t result = result_of_call(editor->program, call);
+    if (next->first_visit != pass->first_visit + 1 || result == NO_INDEX) {
+        return false;
+    }
+    const Request *request = request_at(editor->run, result);
+    return cues_of_stack(editor, request->stack)->is_sequential &&
+           pass_is_cut(editor->program, next);
 }
 
 void release_outputs(Editor *editor) {
@@ -227,11 +249,11 @@ void release_outputs(Editor *editor) {
                                  next ? releasing->next_start : NEVER,
                                  next && !pass_is_cut(program, next),
                                  releasing->tally};
-        if (next && pass_is_cut(program, pass)) {
-            release_failed_pass(releasing);
+        if (i + 1 < program->passes.count && pass_is_cut(program, pass)) {
+            release_failed_pass(releasing, pass_moments(program, pass + 1).first);
         } else if (pass->backward != NO_INDEX) {
             release_around_backward(releasing);
-        } else if (next && pass->trains != ANSWER_YES) {
+        } else if (next && pass->trains != ANSWER_YES && !may_be_one_call(editor, pass, next)) {
             release_before_next(releasing);
         }
     }

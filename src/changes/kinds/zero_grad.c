@@ -2,6 +2,13 @@
 #include "changes/kinds/editors.h"
 #include "program/timeline/size_counts.h"
 
+enum {
+    /* Each model makes one set of gradients, and each set costs a walk through the visits. */
+    MOST_SETS = 8,
+    /* Gradients that wait for longer than a step of several models are not in the way by habit. */
+    MOST_VISITS_BETWEEN = 32,
+};
+
 /* For each visit: where gradients that were made before it could have been dropped. That is the
  * start of the first pass since the last update, or NEVER. */
 static Moment *find_chances(const Editor *editor) {
@@ -24,7 +31,8 @@ static Moment *find_chances(const Editor *editor) {
 
 static bool is_gradient(const Editor *editor, uint32_t request) {
     return editor->categories[request] == CATEGORY_GRADIENT &&
-           !request_has(editor->program, request, CUE_BUCKET);
+           !request_has(editor->program, request, CUE_BUCKET) &&
+           !has_role(editor->account, request, TENSOR_UNOWNED);
 }
 
 /* Gradients that stay through an update and the next backward pass at their place. */
@@ -100,7 +108,6 @@ static void drop_kept_set(Editor *editor, const KeptSet *set, const Moment *chan
 
 static void drop_gradients_kept_in_place(Editor *editor, const IndexVec *unzeroed,
                                          const Moment *chances) {
-    enum { MOST_SETS = 8 };
     const Program *program = editor->program;
     uint32_t first_backward = 0;
     while (first_backward < program->visits.count &&
@@ -129,35 +136,53 @@ static void drop_gradients_kept_in_place(Editor *editor, const IndexVec *unzeroe
 
 /* With two models, one's gradients may wait for zero_grad() through the other's backward pass. */
 typedef struct {
-    Arena *arena;
     uint32_t maker; /* the visits that make and free them */
     uint32_t freer;
-    Moment chance;
-    SizeCounts added; /* what those backward passes make; it may be added to gradients */
+    Moment chance; /* NEVER if they are needed all that time */
 } GradientWait;
 
-static void find_wait(GradientWait *wait, const Editor *editor, const Moment *chances,
-                      uint32_t maker, uint32_t freer) {
-    enum { MOST_VISITS_BETWEEN = 32 };
-    const Program *program = editor->program;
-    if (wait->arena) {
-        arena_free(wait->arena);
+/* Whether a backward pass adds to most of the gradients that an earlier one made. A model that was
+ * called twice adds to those that the same backward pass has just made, which does not count. */
+static bool adds_to(const Editor *editor, const Visit *backward, const Visit *maker) {
+    Arena *scratch = arena_new(editor->scratch);
+    SizeCounts old = {.ids = {.arena = scratch}};
+    SizeCounts new = old;
+    int64_t balance = 0;
+    for (uint32_t i = maker->first_request; i < maker->end_request; i++) {
+        if (is_gradient(editor, i)) {
+            ++*size_count_of(&old, request_at(editor->run, i)->size);
+            balance--;
+        }
     }
-    Arena *arena = arena_new(editor->scratch);
-    *wait = (GradientWait){arena, maker, freer, NEVER, {.ids = {.arena = arena}}};
+    for (uint32_t i = backward->first_request; i < backward->end_request; i++) {
+        int64_t size = request_at(editor->run, i)->size;
+        if (editor->categories[i] == CATEGORY_GRADIENT) {
+            ++*size_count_of(&new, size);
+        } else if (editor->categories[i] == CATEGORY_AUTOGRAD_DETAIL &&
+                   !size_count_take(&new, size)) {
+            balance += size_count_take(&old, size) ? 2 : 0;
+        }
+    }
+    arena_free(scratch);
+    return balance > 0;
+}
+
+static GradientWait find_wait(const Editor *editor, const Moment *chances, uint32_t maker,
+                              uint32_t freer) {
+    const Program *program = editor->program;
+    GradientWait wait = {maker, freer, NEVER};
     if (maker == NO_INDEX || freer - maker > MOST_VISITS_BETWEEN ||
         !visit_at(program, maker)->trains) {
-        return;
+        return wait;
     }
     for (uint32_t k = maker + 1; k <= freer; k++) {
         const Visit *visit = visit_at(program, k);
-        wait->chance = (Moment)min_i64(wait->chance, chances[k]);
-        for (uint32_t i = visit->first_request;
-             visit->phase == PHASE_BACKWARD && i < visit->end_request; i++) {
-            *size_count_of(&wait->added, request_at(editor->run, i)->size) +=
-                editor->categories[i] == CATEGORY_AUTOGRAD_DETAIL;
+        if (visit->phase == PHASE_BACKWARD && adds_to(editor, visit, visit_at(program, maker))) {
+            return (GradientWait){maker, freer, NEVER};
         }
+        wait.chance = (Moment)min_i64(wait.chance, chances[k]);
     }
+    return wait;
 }
 
 /* NEVER if the gradient is freed as soon as it could be. */
@@ -174,11 +199,10 @@ static Moment chance_for(const Editor *editor, const Moment *chances, GradientWa
         return chance;
     }
     uint32_t maker = visit_of_moment(program, request->born);
-    if (!wait->arena || wait->maker != maker || wait->freer != freer) {
-        find_wait(wait, editor, chances, maker, freer);
+    if (wait->maker != maker || wait->freer != freer) {
+        *wait = find_wait(editor, chances, maker, freer);
     }
-    return size_count(&wait->added, request->size) == 0 ? (Moment)min_i64(chance, wait->chance)
-                                                        : chance;
+    return (Moment)min_i64(chance, wait->chance);
 }
 
 static void describe(Editor *editor, uint32_t index, Moment chance) {
@@ -205,7 +229,7 @@ void zero_gradients_first(Editor *editor) {
     const Moment *chances = find_chances(editor);
     editor->clues.has_no_line = true;
     IndexVec unzeroed = {0};
-    GradientWait wait = {0};
+    GradientWait wait = {NO_INDEX, NO_INDEX, NEVER};
     for (uint32_t i = 0; i < request_count(editor->run) && program->visits.count > 0; i++) {
         if (!is_gradient(editor, i)) {
             continue;

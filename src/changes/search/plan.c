@@ -22,6 +22,13 @@ static void describe_removed(Arena *arena, Advice *advice, const Edit *edit, Mom
     }
 }
 
+/* Nobody can be asked to edit an installed library. */
+static Site own_line(Arena *arena, Site site) {
+    bool is_own =
+        site.file && site.line != 0 && !*package_path(site.file, normalised_path(arena, site.file));
+    return is_own ? site : (Site){0};
+}
+
 Edit *plan_add(Arena *arena, Arena *scratch, Plan *plan, const Account *account, Change change,
                Moment moment) {
     Advice advice = {change};
@@ -37,6 +44,8 @@ Edit *plan_add(Arena *arena, Arena *scratch, Plan *plan, const Account *account,
     } else if (!advice.clues.has_no_line) {
         advice.site = advice.holder;
     }
+    advice.site = own_line(scratch, advice.site);
+    advice.clues.second_line = own_line(scratch, advice.clues.second_line);
     VEC_PUSH(arena, &plan->changes, advice);
     return edit;
 }

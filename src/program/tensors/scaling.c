@@ -15,13 +15,13 @@ static Sizes learn_sizes(Arena *arena, const Account *account) {
     const Run *run = account->program->run;
     SizeCounts none = {.ids = {.arena = arena}};
     Sizes sizes = {none, none, none};
-    for (size_t i = 0; i < min_size(request_count(run), MOST_REQUESTS_LEARNED_FROM); i++) {
+    for (uint32_t i = 0; i < min_size(request_count(run), MOST_REQUESTS_LEARNED_FROM); i++) {
         Category category = account->tensors.categories[i];
         int64_t size = request_at(run, i)->size;
         if (category == CATEGORY_PARAMETER || category == CATEGORY_GRADIENT ||
-            category == CATEGORY_AUTOCAST_COPY) {
+            has_role(account, i, TENSOR_CAST)) {
             ++*size_count_of(&sizes.weights, size);
-        } else if (category == CATEGORY_ACTIVATION) {
+        } else if (category == CATEGORY_ACTIVATION && !has_role(account, i, TENSOR_LOGITS)) {
             ++*size_count_of(&sizes.activations, size);
         } else if (category == CATEGORY_UNKNOWN && request_at(run, i)->older &&
                    request_at(run, i)->freed == NEVER) {
@@ -52,7 +52,11 @@ static bool is_cast_of_standing(const Program *program, const Sizes *sizes, uint
 }
 
 static bool follows_batch(const Account *account, const Sizes *sizes, uint32_t request) {
-    if (is_cast_of_standing(account->program, sizes, request)) {
+    if (has_role(account, request, TENSOR_LOGITS)) {
+        return true;
+    }
+    if (has_role(account, request, TENSOR_CAST) ||
+        is_cast_of_standing(account->program, sizes, request)) {
         return false;
     }
     Phase phase = account->program->lives[request].made_in;
@@ -102,15 +106,19 @@ static Scaling scaling_of_request(const Account *account, const Sizes *sizes, ui
     case CATEGORY_WORKSPACE:
         return SCALES_WITH_NOTHING;
     default:
-        return request_has(program, index, CUE_OPTIMIZER) || is_of_weights(sizes, request->size)
+        return has_role(account, index, TENSOR_CAST) ||
+                       request_has(program, index, CUE_OPTIMIZER) ||
+                       is_of_weights(sizes, request->size)
                    ? SCALES_WITH_WEIGHTS
                    : SCALES_WITH_NOTHING;
     }
 }
 
-static Scaling scaling_of_failure(const Program *program, const Sizes *sizes,
-                                  const FailedRequest *failure) {
-    if (failure_follows_batch(program, sizes, failure)) {
+static Scaling scaling_of_failure(const Account *account, const Sizes *sizes, size_t index) {
+    const Program *program = account->program;
+    const FailedRequest *failure = &program->run->workload.failures.items[index];
+    if (has_role(account, tensor_of_failure(program->run, index), TENSOR_LOGITS) ||
+        failure_follows_batch(program, sizes, failure)) {
         return batch_at(program, failure->moment);
     }
     return stack_has(program->cues, failure->stack, CUE_OPTIMIZER | CUE_MODULE_SETUP) ||
@@ -121,12 +129,11 @@ static Scaling scaling_of_failure(const Program *program, const Sizes *sizes,
 
 void find_scalings(Arena *arena, const Account *account) {
     const Program *program = account->program;
-    const FailedRequest *failures = program->run->workload.failures.items;
     size_t served = request_count(program->run);
     Sizes sizes = learn_sizes(arena, account);
     for (uint32_t i = 0; i < account->tensors.count; i++) {
         account->tensors.items[i].scaling =
             (uint8_t)(i < served ? scaling_of_request(account, &sizes, i)
-                                 : scaling_of_failure(program, &sizes, &failures[i - served]));
+                                 : scaling_of_failure(account, &sizes, i - served));
     }
 }

@@ -128,7 +128,7 @@ static void mark_before(const Account *account, const Sizes *sizes, const Pass *
 
 void find_scores(Arena *arena, const Account *account) {
     const Program *program = account->program;
-    LayerFinder finder = layer_finder_new(arena, program);
+    LayerFinder finder = layer_finder_new(arena, program, account->tensors.modules);
     bool has_example = false;
     for (size_t i = 0; i < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];

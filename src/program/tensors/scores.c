@@ -52,7 +52,7 @@ static bool precedes_softmax(const Stretch *stretch, uint32_t request, int64_t s
 static bool is_layer_of_weights(const Stretch *stretch, uint32_t request) {
     const Account *account = stretch->account;
     StackId stack = request_of(stretch, request)->stack;
-    return account->tensors.categories[request] == CATEGORY_AUTOCAST_COPY ||
+    return has_role(account, request, TENSOR_CAST) ||
            stack_runs_through(account->attribution, stack, "torch/nn/modules/linear.py", "") ||
            stack_runs_through(account->attribution, stack, "torch/nn/modules/rnn.py", "");
 }
@@ -73,6 +73,10 @@ static bool follows_two_copies(const Stretch *stretch, uint32_t end, StackId pro
             !is_routine(program, i)) {
             return false;
         }
+    }
+    if (end > stretch->pass.first + 2 && has_role(stretch->account, end - 3, TENSOR_CAST) &&
+        line_of_request(program, end - 3) == program->cues->of_stack[product].line) {
+        return false;
     }
     /* Autocast's copies of an input and its weights also come in twos, but seldom in one size. */
     return (request_of(stretch, end - 2)->size == request_of(stretch, end - 1)->size ||

@@ -42,7 +42,11 @@ void describe_tensors(Arena *arena, Account *account) {
         find_outputs(account, &program->passes.items[i]);
     }
     Arena *scratch = arena_new(arena);
-    find_scalings(scratch, account);
+    find_casts(scratch, account);
     find_scores(scratch, account);
+    find_logits(account);
+    find_scalings(scratch, account);
+    find_element_sizes(scratch, account);
+    find_unowned_gradients(scratch, account);
     arena_free(scratch);
 }

@@ -8,11 +8,14 @@
 #include "program/growth/growth.h"
 
 typedef enum {
-    TENSOR_SAVED = 1 << 0,  /* for a backward pass */
-    TENSOR_OUTPUT = 1 << 1, /* of a call of the model, or of a loss */
-    TENSOR_SCORE = 1 << 2,  /* one of attention's score matrices, or the gradient of one */
-    TENSOR_LOGITS = 1 << 3, /* as wide as the output layer, which their gradients are too */
-    TENSOR_CAST = 1 << 4,   /* a weight's copy in another precision */
+    TENSOR_SAVED = 1 << 0,    /* for a backward pass */
+    TENSOR_OUTPUT = 1 << 1,   /* of a call of the model, or of a loss */
+    TENSOR_SCORE = 1 << 2,    /* one of attention's score matrices, or the gradient of one */
+    TENSOR_LOGITS = 1 << 3,   /* as wide as the output layer, which their gradients are too */
+    TENSOR_CAST = 1 << 4,     /* a weight's copy in another precision */
+    TENSOR_UNCACHED = 1 << 5, /* such a copy, which autocast does not keep until it is left */
+    TENSOR_WIDENED = 1 << 6,  /* logits that the program itself converts to float32 */
+    TENSOR_UNOWNED = 1 << 7,  /* a gradient that no optimizer uses */
 } TensorRole;
 
 typedef enum {
@@ -66,6 +69,18 @@ static inline uint32_t tensor_of_failure(const Run *run, size_t failure) {
     return (uint32_t)(request_count(run) + failure);
 }
 
+static inline int64_t size_of_tensor(const Run *run, uint32_t tensor) {
+    size_t served = request_count(run);
+    return tensor < served ? request_at(run, tensor)->size
+                           : run->workload.failures.items[tensor - served].size;
+}
+
+static inline StackId stack_of_tensor(const Run *run, uint32_t tensor) {
+    size_t served = request_count(run);
+    return tensor < served ? request_at(run, tensor)->stack
+                           : run->workload.failures.items[tensor - served].stack;
+}
+
 /* The name, shape, dtype and holder that `snapviz record` saw a request to have, or NULL. */
 static inline const TensorLabel *label_of(const Account *account, uint32_t tensor) {
     return known_label(&account->program->recording->known, tensor);
@@ -75,7 +90,11 @@ void apply_recorded_categories(const Recording *recording, uint8_t *categories);
 
 /* The stages of describe_tensors() that follow the categories. */
 void apply_recorded_labels(Arena *arena, Account *account);
-void find_scalings(Arena *arena, const Account *account);
+void find_casts(Arena *arena, const Account *account);
 void find_scores(Arena *arena, const Account *account);
+void find_logits(const Account *account);
+void find_scalings(Arena *arena, const Account *account);
+void find_element_sizes(Arena *arena, const Account *account);
+void find_unowned_gradients(Arena *arena, const Account *account);
 
 #endif

@@ -16,11 +16,14 @@ typedef VEC(Layer) LayerVec;
 typedef struct {
     Arena *arena;
     const Program *program;
-    uint32_t *last_request; /* by line: its last request so far */
+    const ModuleId *modules; /* by request; may be NULL */
+    ModuleId *block_of;      /* by module: the repeated block that it lies in, or 0 */
+    uint32_t *last_request;  /* by line: its last request so far */
     LayerVec layers;
 } LayerFinder;
 
-LayerFinder layer_finder_new(Arena *arena, const Program *program);
+/* With the module of each request, the layers are the recorder's repeated blocks. */
+LayerFinder layer_finder_new(Arena *arena, const Program *program, const ModuleId *modules);
 /* In order. The result lasts until the next call. */
 const LayerVec *layers_of_pass(LayerFinder *finder, const Pass *pass);
 

@@ -104,6 +104,9 @@ static const ChangeWords change_words[CHANGE_KIND_COUNT] = {
     [CHANGE_LOAD_ON_CPU] =
         {"Saved weights loaded on the CPU",
          "A checkpoint that torch.load put on the GPU holds $ beside the model."},
+    [CHANGE_FREEZE] =
+        {"Unused gradients frozen",
+         "Weights that no optimizer owns keep about $ for gradients that nothing uses."},
     [CHANGE_EFFICIENT_ATTENTION] = {"Fused attention", "Attention's score matrices take $.",
                                     "a fused kernel takes the mask and data type",
                                     "The numerics change slightly."},

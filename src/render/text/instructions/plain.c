@@ -72,6 +72,14 @@ static Instruction load_on_cpu(const Situation *situation) {
                          "map_location=\"cpu\","};
 }
 
+static Instruction freeze(const Situation *situation) {
+    ModuleId module = situation->advice->clues.module;
+    const char *name = module != 0 ? situation->facts->modules.items[module].name : "each module";
+    return (Instruction){arena_printf(situation->arena, "freeze %s, which no optimizer owns", name),
+                         "once it is built", "module.requires_grad_(False)",
+                         "it is not meant to be trained"};
+}
+
 static Instruction fuse_attention(const Situation *situation) {
     if (way_of(situation) == WAY_NEED_WEIGHTS) {
         return (Instruction){"ask for no weights",
@@ -169,6 +177,7 @@ const FrameworkWords plain_words = {
         [CHANGE_FIX_LEAK] = {.of = stop_growth},
         [CHANGE_NO_GRAD] = {.of = drop_graph},
         [CHANGE_LOAD_ON_CPU] = {.of = load_on_cpu},
+        [CHANGE_FREEZE] = {.of = freeze},
         [CHANGE_EFFICIENT_ATTENTION] = {.of = fuse_attention},
         [CHANGE_CHECKPOINT] = {.of = checkpoint},
         [CHANGE_BATCH] = {.of = resize_batch},
