@@ -155,7 +155,8 @@ static RuleResult check_leaks(Arena *arena, const Gate *gate, Checked subject) {
     }
     for (size_t i = 0; i < subject.device->leaks.count; i++) {
         Growth leak = subject.device->leaks.items[i];
-        bool is_excused = is_allowed(&gate->rules, leak.site.text);
+        bool is_excused =
+            is_allowed(&gate->rules, leak.site.text) || is_allowed(&gate->rules, leak.holder.path);
         VEC_PUSH(arena, is_excused ? &result.excused : &result.leaks, leak);
     }
     const GrowthVec *leaks = &result.leaks;

@@ -162,6 +162,7 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
             study_device(arena, study, device, options);
         }
     }
+    coverage_share_crash(&study->summary);
     return study;
 }
 

@@ -84,6 +84,19 @@ Coverage coverage_of(const DeviceSummary *device, const RecorderFacts *recorder)
                       ended_in_failure(recorder) ? recorder->ended_by : NULL};
 }
 
+void coverage_share_crash(InputSummary *input) {
+    bool has_crashed = false;
+    for (size_t i = 0; i < input->devices.count; i++) {
+        has_crashed |= input->devices.items[i].coverage.shortfall == SHORTFALL_CRASH;
+    }
+    for (size_t i = 0; i < input->devices.count && has_crashed; i++) {
+        DeviceSummary *device = &input->devices.items[i];
+        if (!peak_is_lower_bound(device) && !is_window(device)) {
+            device->coverage.shortfall = SHORTFALL_FAILED;
+        }
+    }
+}
+
 bool peak_is_lower_bound(const DeviceSummary *device) {
     return device->coverage.shortfall != SHORTFALL_NONE &&
            device->coverage.shortfall != SHORTFALL_PEAK_LOST;

@@ -9,6 +9,9 @@
  * known of the process. */
 Coverage coverage_of(const DeviceSummary *device, const RecorderFacts *recorder);
 
+/* An OOM that ends the process on one device cuts the run short on the others too. */
+void coverage_share_crash(InputSummary *input);
+
 /* A lower bound can fail a limit or a capacity, and never passes or fits one. */
 bool peak_is_lower_bound(const DeviceSummary *device);
 /* The allocated or reserved peak; or PyTorch's own count of it, if that was saved and is higher. */

@@ -1,5 +1,6 @@
 """`compare`: what is matched with what, and what the verdict may claim."""
 
+import copy
 from dataclasses import replace
 
 from forms import MIB, frames
@@ -52,6 +53,11 @@ class Matching(ComparisonTest):
         self.assertEqual(
             len(self.changes(*sides("/site-packages/a/m.py", "/site-packages/b/m.py"))), 2
         )
+
+    def test_a_line_that_moves_to_the_number_of_one_that_went_is_listed_once(self):
+        before = snapshot(holding(("m.py:1:f", 10), ("m.py:2:f", 40)))
+        after = snapshot(holding(("m.py:1:f", 40)))
+        self.assertEqual(self.changes(before, after), [("m.py:1:f", -10)])
 
     def test_sides_add_up_at_any_moment(self):
         for moment in ("peak", "start", "end", "40"):
@@ -143,6 +149,30 @@ class Verdict(ComparisonTest):
         for form in ("text", "markdown", "json", "html", "svg"):
             written = self.text("compare", "a", "b", "--format", form, "-o", "-", "-q")
             self.assertRegex(written, r"in the run after,(\s|<[^>]*>)+no")
+
+    def test_a_shorter_recording_of_a_leak_is_no_saving(self):
+        leaking = replace(BASE, steps=12, keeps_outputs=True)
+        said = " ".join(self.verdict(train(leaking), train(replace(leaking, steps=6))))
+        self.assertIn("Both runs still leak, at the same rate", said)
+        self.assertNotRegex(said, "fell|Less is held")
+        said = self.verdict(train(leaking), train(replace(leaking, steps=2)))
+        self.assertIn("too few steps to tell", said[0])
+        said = self.verdict(train(leaking), train(replace(BASE, steps=6)))
+        self.assertIn("The allocated peak fell", said[0])
+        self.assertIn("The run after does not leak", said[1])
+
+    def test_an_oom_is_named_by_its_cause(self):
+        leaking = train(replace(BASE, steps=200, keeps_outputs=True), capacity=3072 * MIB)
+        self.assertIn("(cause: a leak)", " ".join(self.verdict(train(BASE), leaking)))
+
+    def test_a_side_without_native_frames_changes_no_site(self):
+        native = train(BASE)
+        python = copy.deepcopy(native)
+        blocks = [block for segment in python["segments"] for block in segment["blocks"]]
+        for entry in python["device_traces"][0] + blocks:
+            entry["frames"] = [f for f in entry.get("frames", []) if f["filename"].endswith(".py")]
+        self.assertIn("recorded differently", self.verdict(native, python)[1])
+        self.assertEqual(self.changes(native, python), [])
 
     def test_a_window_is_named(self):
         said = self.verdict(train(BASE), train(replace(BASE, batch=4)), "--from", 5, "--to", 60)

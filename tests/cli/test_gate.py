@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from forms import MIB, torch_save
-from harness import ProgramTest, example
+from harness import FIXTURES, ProgramTest, example
 from runs import BASE, crashed, failing, holding, peaking, profile, spike, without_history
 from simulate.allocator import snapshot
 from simulate.scenarios import train
@@ -52,6 +52,32 @@ class Rules(GateTest):
             "score_batch", self.text("check", example("fragmentation"), "--no-oom", status=1)
         )
         self.assertIn("track_outputs", self.text("check", example("leak"), "--no-leak", status=1))
+
+    def test_a_stage_cannot_grow_beneath_the_other(self):
+        path = FIXTURES / "recorded" / "epochs.pickle.gz"
+        saved = self.json("summary", path)
+        stages = saved["inputs"][0]["devices"][0]["stages"]
+        self.assertGreater(stages["evaluation"], stages["training"])
+        words = [path, "--baseline", "old.json", "--max-growth", "5%"]
+        self.save(saved, "old.json")
+        self.assertIn("each keep to it", self.text("check", *words))
+        stages["training"] -= 10 * MIB
+        self.save(saved, "old.json")
+        (rule,) = self.rules(*words, status=1)
+        self.assertEqual((rule["stage"], rule["measured"]), ("training", 10 * MIB))
+
+    def test_a_leak_is_excused_by_its_site_or_holder_and_every_format_says_so(self):
+        saved = self.json("summary", example("leak"))
+        saved["inputs"][0]["devices"][0]["leaks"][0]["held_by"] = "main(): self.cache"
+        words = ["check", self.save(saved, "saved.json"), "--no-leak", "--allow-leak", "other"]
+        self.assertIn("main(): self.cache", self.text(*words, status=1))
+        for pattern in (r"^metrics\.py:[0-9]+:track", r"self\.cache$"):
+            for form in ("text", "markdown", "json"):
+                said = self.text(*words, "--allow-leak", pattern, "--format", form)
+                self.assertRegex(said, r"excuses\s+main")
+        for wrong in (["--no-leak", "--allow-leak", "("], ["--no-leak", "--allow-leak", ""]):
+            self.assertIn("--allow-leak", self.error("check", "saved.json", *wrong, status=2))
+        self.assertIn("goes with", self.error("check", "saved.json", "--allow-leak", "x", status=2))
 
     def test_an_unanswerable_rule_fails_only_under_strict(self):
         path = self.save(train(BASE))
@@ -95,6 +121,36 @@ class Rules(GateTest):
 
 
 class LowerBounds(GateTest):
+    def recorded(self, reason, ending=None, content=None, **counters):
+        key = {"version": 1, "reason": reason, "ending": ending}
+        key["devices"] = [{"device": 0, "peak_allocated": 40 * MIB, "ooms": 0} | counters]
+        return self.save((content or peaking(40)) | {"snapviz": key}, reason)
+
+    def wrapped(self):
+        allocator = holding(("a.py:1:f", 40))
+        for _ in range(400):
+            allocator.free(allocator.malloc(MIB, []), [])
+        whole = snapshot(allocator)
+        return whole | {"device_traces": [whole["device_traces"][0][-1000:]]}
+
+    def test_counters_or_a_chosen_window_fill_the_gap(self):
+        words = ["--max-peak", "1GiB", "--no-oom", "--strict"]
+        self.call("check", self.recorded("exit", content=self.wrapped()), *words)
+        self.call("check", self.recorded("turned_off", {"by": "completion"}), *words)
+        self.call("check", self.recorded("steps"), *words)
+        self.call("check", self.save(self.wrapped()), "--from", 10, *words)
+
+    def test_an_oom_after_the_history_stops_fails_if_the_process_died_of_it(self):
+        ending = {"by": "exception", "name": "OutOfMemoryError"}
+        path = self.recorded("turned_off", ending, ooms=1)
+        words = ["--max-peak", "1GiB", "--no-oom"]
+        self.assertEqual(self.outcomes(path, *words, status=1), ["oom", "failed"])
+
+    def test_a_crash_on_one_device_cuts_the_other_short(self):
+        path = self.save(snapshot(spike(90), failing(40, device=1)))
+        rules = self.rules(path, "--max-peak", "1GiB")
+        self.assertEqual([rule["outcome"] for rule in rules], ["not_checked"] * 2)
+
     def lower_bounds(self):
         """Each peaks at 1 KiB or more, and at under 1 GiB."""
         held = snapshot(holding(("a.py:1:f", 40)))
@@ -103,6 +159,9 @@ class LowerBounds(GateTest):
             "no_history": self.save(without_history(held), "none"),
             "one_event": self.save(held | {"device_traces": [held["device_traces"][0][1:]]}, "one"),
             "oom": self.save(crashed(40), "crashed"),
+            "failed": self.recorded("exit", {"by": "signal", "name": "SIGTERM"}),
+            "went_on": self.recorded("request"),
+            "wrapped": self.save(self.wrapped(), "wrapped"),
             "window": "window.json",
             "host_only": self.save(profile(device=-1), "host.json"),
             "undercounts": self.save(profile(logs_totals=False), "old.json"),

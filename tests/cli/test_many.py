@@ -73,6 +73,10 @@ class WhichRank(ProgramTest):
         self.assertIn("The 3 peers that did not run out peaked at 200 MiB to 220 MiB.", said)
         self.assertIn("asked for 4.00 GiB, 19.5 times the largest block on rank4.pickle", said)
 
+    def test_the_lower_of_two_peers_is_no_median(self):
+        self.assertNotIn("median", self.finding(peaking(100), peaking(200), crashed(300)))
+        self.assertNotIn("median", self.text("summary", "run"))
+
     def test_a_survived_oom_does_not_make_the_worst_but_can_still_be_shown(self):
         said = self.finding(crashed(40, survives=True), peaking(200), peaking(100))
         self.assertIn("stands out is rank1.pickle", said)

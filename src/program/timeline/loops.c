@@ -39,6 +39,18 @@ static PlaceCounts *place_of(const LoopScan *scan, uint32_t visit) {
     return &scan->places[visit_at(scan->program, visit)->place];
 }
 
+/* `model(x.cuda()).sum()` is at one place before the call and after it, and runs only once. */
+static bool finishes_line_of_call(const LoopScan *scan, uint32_t index) {
+    const Visit *visit = visit_at(scan->program, index);
+    if (index < scan->first + 2 || index + 1 == scan->end || is_model_visit(visit)) {
+        return false;
+    }
+    const Visit *call = visit - 1;
+    bool is_inner_loop =
+        visit[1].place == call->place || (index > scan->first + 2 && call[-2].place == call->place);
+    return call->phase == PHASE_FORWARD && call[-1].place == visit->place && !is_inner_loop;
+}
+
 /* A loop over parameters or layers stays between two runs of the model, so a place counts only once
  * in each such stretch. */
 static void count_recurrences(LoopScan *scan) {
@@ -47,7 +59,7 @@ static void count_recurrences(LoopScan *scan) {
         Visit *visit = &scan->program->visits.items[i];
         PlaceCounts *place = place_of(scan, i);
         beat += is_model_visit(visit) || !scan->runs_model;
-        visit->recurs = place->last_model_visit != beat;
+        visit->recurs = place->last_model_visit != beat && !finishes_line_of_call(scan, i);
         place->last_model_visit = beat;
         place->count += visit->recurs && can_loop(visit);
         if (visit->phase == PHASE_BACKWARD && visit->trains) {

@@ -65,8 +65,11 @@ static const char *leaks_phrase(Arena *arena, const GrowthVec *leaks) {
     TextVec parts = {0};
     for (size_t i = 0; i < min_size(leaks->count, MOST_NAMED); i++) {
         const Growth *leak = &leaks->items[i];
+        const char *name = leak->holder.path ? arena_printf(arena, "%s, from %s", leak->holder.path,
+                                                            leak->site.text)
+                                             : leak->site.text;
         VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "%s (+%s)", leak->site.text,
+                 arena_printf(arena, "%s (+%s)", name,
                               rate_phrase(arena, leak, leak->bytes_per_step, "step")));
     }
     if (leaks->count > MOST_NAMED) {

@@ -41,8 +41,40 @@ static const char *library_remedy(const DeviceStudy *device, const Finding *find
     return NULL;
 }
 
-static const char *leak_remedy(const DeviceStudy *device, const Finding *finding) {
+static const char *holder_remedy(Arena *arena, Holder holder) {
+    if (holder.is_traceback) {
+        return arena_printf(arena,
+                            "%s keeps exceptions, and each holds the variables of the calls that "
+                            "it ended. Keep str(error) instead.",
+                            holder.path);
+    }
+    if (holder.keeps_graph) {
+        return arena_printf(arena,
+                            "Each tensor in %s holds its autograd graph. Unless a backward pass "
+                            "is still to use it, keep .item() or .detach() there instead.",
+                            holder.path);
+    }
+    if (holder.is_small_view) {
+        return arena_printf(
+            arena, "%s keeps small views, and each holds a whole large tensor. Keep a .clone().",
+            holder.path);
+    }
+    if (holder.is_bounded) {
+        return arena_printf(arena,
+                            "%s drops old items once it is full, so this will level off. Lower its "
+                            "limit if that is too late, or excuse it with `check --allow-leak`.",
+                            holder.path);
+    }
+    return arena_printf(arena,
+                        "Keep .item() or .detach().cpu() in %s instead, or empty it as you go.",
+                        holder.path);
+}
+
+static const char *leak_remedy(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     const Program *program = device->program;
+    if (finding->growth.sites.items[0].holder.path && !finding->growth.retains_graph) {
+        return holder_remedy(arena, finding->growth.sites.items[0].holder);
+    }
     if (program->has_stacks && program->main_loop && program->main_loop->kind == LOOP_PLAIN) {
         return "No model is seen to run in this loop, so it may be filling a list on purpose. If "
                "not, look for a list or dict that keeps this tensor.";
@@ -73,7 +105,7 @@ static const char *garbage_remedy(const Finding *finding) {
                  "torch.utils.viz._cycles.warn_tensor_cycles() finds those.";
 }
 
-static const char *action_for(const DeviceStudy *device, const Finding *finding) {
+static const char *action_for(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     const Growth *growth = finding->growth.sites.items;
     if (finding->kind == FINDING_SUSPECT) {
         bool is_early =
@@ -83,12 +115,12 @@ static const char *action_for(const DeviceStudy *device, const Finding *finding)
     }
     const char *remedy = library_remedy(device, finding);
     return remedy                          ? remedy
-           : finding->kind == FINDING_LEAK ? leak_remedy(device, finding)
+           : finding->kind == FINDING_LEAK ? leak_remedy(arena, device, finding)
                                            : garbage_remedy(finding);
 }
 
 const char *growth_remedy(Arena *arena, const DeviceStudy *device, const Finding *finding) {
-    const char *action = action_for(device, finding);
+    const char *action = action_for(arena, device, finding);
     if (!action || finding->growth.peak_after == UNKNOWN) {
         return action;
     }

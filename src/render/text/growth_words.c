@@ -1,5 +1,6 @@
 #include "render/text/growth_words.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "model/coverage.h"
 #include "render/text/compare_phrases.h"
@@ -28,11 +29,23 @@ const char *rate_phrase(Arena *arena, const Growth *growth, int64_t bytes, const
                : arena_printf(arena, "%s a %s", size_text(bytes).text, word);
 }
 
+/* The other sites' memory may have other holders, so it is set apart unless it has the same. */
 static const char *subject_phrase(Arena *arena, const GrowthVec *sites) {
-    const char *first = site_phrase(arena, sites->items[0].site);
-    return sites->count == 1 ? arena_printf(arena, "Memory from %s", first)
-                             : arena_printf(arena, "Memory from %s and %s", first,
-                                            counted((int64_t)sites->count - 1, "other site").text);
+    const char *holder = sites->items[0].holder.path;
+    const char *site = site_phrase(arena, sites->items[0].site);
+    bool share_holder = holder != NULL;
+    for (size_t i = 1; i < sites->count && share_holder; i++) {
+        share_holder =
+            sites->items[i].holder.path && text_equal(sites->items[i].holder.path, holder);
+    }
+    ShortText count = counted((int64_t)sites->count - 1, "other site");
+    const char *others = sites->count > 1 ? arena_printf(arena, " and %s", count.text) : "";
+    if (!holder) {
+        return arena_printf(arena, "Memory from %s%s", site, others);
+    }
+    return share_holder ? arena_printf(arena, "Memory held by %s (from %s%s)", holder, site, others)
+                        : arena_printf(arena, "Memory held by %s (from %s), with that from %s,",
+                                       holder, site, count.text);
 }
 
 static void list_sites(Arena *arena, const GrowthVec *sites, Statement *statement) {

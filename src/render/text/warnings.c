@@ -78,6 +78,23 @@ static void warn_about_facts(Warnings *warnings, const Recording *recording) {
     }
 }
 
+/* An OOM has a finding of its own, and the other shortfalls their own warnings. */
+static void warn_about_coverage(Warnings *warnings, const DeviceStudy *device) {
+    Coverage coverage = device->summary->coverage;
+    if (coverage.shortfall == SHORTFALL_FAILED && coverage.ended_by) {
+        warn(warnings,
+             arena_printf(warnings->arena,
+                          "the process was ended by %s, so its peak is only a lower bound",
+                          coverage.ended_by));
+    } else if (coverage.shortfall == SHORTFALL_WENT_ON) {
+        warn(warnings,
+             "the process went on after this snapshot, so its peak is only a lower bound");
+    } else if (coverage.shortfall == SHORTFALL_WRAPPED) {
+        warn(warnings, "the history wrapped, so its peak is only a lower bound; record with a "
+                       "larger max_entries, or with `snapviz record`");
+    }
+}
+
 static void warn_about_recording(Warnings *warnings, const Snapshot *snapshot) {
     size_t longest_trace = 0;
     for (size_t i = 0; i < snapshot->devices.count; i++) {
@@ -131,6 +148,7 @@ TextVec warnings_for(Arena *arena, const Study *study) {
                 arena_printf(arena, "on %s, ", device_name(arena, recording->device->number));
         }
         warn_about_gaps(&warnings, recording);
+        warn_about_coverage(&warnings, &study->devices.items[i]);
         if (recording->device->has_facts) {
             warn_about_facts(&warnings, recording);
         }
