@@ -63,11 +63,54 @@ test("the first screen has the cause, the best change with its figure, and the t
   for (const [input, cause, figure] of cases) {
     const check = async (page) => {
       assert.match(await page.locator(".sv-headline").innerText(), cause);
-      assert.ok((await page.locator(".sv-advice").innerText()).includes(figure));
+      assert.ok((await page.locator(".sv-advice").first().innerText()).includes(figure));
       const box = await timeline(page).boundingBox();
       assert.ok(box.y + box.height <= 800);
     };
     await withPage(browser, render(input), check, laptop);
+  }
+});
+
+test("the page says each thing once, the action first, and Copy takes the lines to type", async () => {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  for (const input of [training, recorded("leak"), recorded("fragmentation")]) {
+    const { findings } = summaryOf(input);
+    const check = async (page) => {
+      const text = await page.locator(".sv-panel").innerText();
+      const count = (sentence) => text.split(sentence).length - 1;
+      for (const finding of findings) assert.equal(count(finding.text), 1, finding.text);
+      for (const evidence of findings[0].evidence.slice(1)) assert.equal(count(evidence), 0);
+      const box = page.locator(".sv-advice").first();
+      const action = await box.locator(".sv-action span").innerText();
+      const { paste } = findings.find(({ remedy }) => remedy?.startsWith(action));
+      await press(box, "Copy");
+      await box.getByRole("button", { name: "Copied" }).waitFor();
+      const copied = await page.evaluate(() => navigator.clipboard.readText());
+      assert.equal(copied, paste.join("\n") || action);
+    };
+    await withPage(browser, render(input), check, { permissions });
+  }
+});
+
+test("saved pictures carry the headline, a comparison's too", async () => {
+  const died = recorded("fragmentation");
+  const cases = [
+    [
+      [died, "--title", "Tuesday's run"],
+      "segments",
+      /^Tuesday's run Out of .*What to do.*Failed request/,
+    ],
+    [["compare", training, died], "changes", /ran out of memory/],
+  ];
+  for (const [words, name, wanted] of cases) {
+    await withPage(browser, render(...words), async (page) => {
+      const saving = page.waitForEvent("download");
+      await press(view(page, name), "Save as SVG");
+      const svg = readFileSync(await (await saving).path(), "utf8");
+      const text = [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map((match) => match[1]).join(" ");
+      assert.ok(text.includes(await page.locator(".sv-headline").innerText()), text);
+      assert.match(text, wanted);
+    });
   }
 });
 
@@ -96,7 +139,7 @@ test("the advice's button highlights what the change removes, in every view", ()
     const [{ site, bytes_per_step, steps }] = summaryOf(recorded("leak")).leaks;
     assert.match(await page.locator(".sv-legend").textContent(), /leaked memory\d/);
     assert.doesNotMatch(await page.locator(".sv-legend").textContent(), /unknown[\d.]+ [MG]iB/);
-    await press(page, "Show on the timeline");
+    await press(page.locator(".sv-advice").first(), "Show on the timeline");
     const highlighted = view(page, "sites").locator(".sv-match a");
     assert.deepEqual(await highlighted.allTextContents(), [site]);
     const legend = await page.locator(".sv-legend").textContent();
@@ -142,7 +185,7 @@ test("buttons go from one step's peak to the next, and zoom to a step", () =>
 test("the what-if page leads with its advice, and its legend fits a narrow window", () => {
   const check = async (page) => {
     const advice = await page.locator(".sv-advice").allInnerTexts();
-    assert.match(advice.at(-1), /What to do: .* the peak falls from/);
+    assert.match(advice.at(-1), /^What to do: [^]*peak falls from/);
     const capacity = await page.locator("svg").getByText("capacity").boundingBox();
     assert.ok(capacity.x >= 0 && capacity.x + capacity.width < 700);
   };

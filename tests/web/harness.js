@@ -126,7 +126,9 @@ export function expectedAt(input, at) {
 
 /** Drags across the timeline, between two shares of its plot's width. */
 export async function dragTimeline(page, from, to) {
-  const box = await view(page, "timeline").locator(".sv-figure").boundingBox();
+  const figure = view(page, "timeline").locator(".sv-figure");
+  await figure.scrollIntoViewIfNeeded();
+  const box = await figure.boundingBox();
   const xOf = (share) => box.x + 76 + share * (box.width - 76 - 312);
   await page.mouse.move(xOf(from), box.y + 200);
   await page.mouse.down();

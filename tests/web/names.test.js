@@ -50,6 +50,10 @@ test("the model's table has the summary's bytes, and adds up wherever the cursor
       mlp.shares.slice(0, 4),
       categories.map((name) => sum(inMlp.map((module) => module.categories[name] ?? 0))),
     );
+    assert.match(
+      await table(page).locator("thead").innerText(),
+      /Activations\sLeaked memory\sOther/,
+    );
     for (const event of [20, 400, 1500]) {
       await goToEvent(page, event);
       assertPartsAddUp(await readRows(page), (await measures(page)).allocated);

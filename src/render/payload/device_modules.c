@@ -3,6 +3,9 @@
 #include "render/picture/palette.h"
 #include "view/module_rows.h"
 
+/* Of what is allocated when the page opens. Less is not worth the width of a column. */
+enum { LEAST_PERCENT_FOR_COLUMN = 8 };
+
 static const ProgramFacts *facts_of(const Encoder *encoder) {
     return &encoder->device->study->snapshot->facts;
 }
@@ -29,29 +32,50 @@ static void describe_module(JsonWriter *json, const Module *module, FoldId fold)
     json_close(json, '}');
 }
 
-static void describe_shares(JsonWriter *json, const Bands *categories) {
-    static const struct {
-        const char *name;
-        Color color;
-    } shares[SHARE_COUNT] = {
-        [SHARE_WEIGHTS] = {"Weights", (Color)CATEGORY_PARAMETER},
-        [SHARE_GRADIENTS] = {"Gradients", (Color)CATEGORY_GRADIENT},
-        [SHARE_STATE] = {"State", (Color)CATEGORY_OPTIMIZER_STATE},
-        [SHARE_ACTIVATIONS] = {"Activations", (Color)CATEGORY_ACTIVATION},
-        [SHARE_OTHER] = {"Other", COLOR_OTHER},
-    };
-    json_open(json, "shares", '[');
-    for (size_t i = 0; i < SHARE_COUNT; i++) {
-        json_open(json, NULL, '{');
-        json_put_text(json, "name", shares[i].name);
-        json_put_text(json, "color", color_hex(shares[i].color));
-        json_close(json, '}');
+static ModuleShare share_of_band(const Band *band) {
+    return band->key < CATEGORY_COUNT ? share_of_category(band->key) : SHARE_OTHER;
+}
+
+/* A leak or a key-value cache would otherwise hide under "Other". NULL if nothing stands out. */
+static const Band *largest_other(const Bands *categories) {
+    const Band *largest = NULL;
+    int64_t total = 0;
+    for (size_t i = 0; i < categories->bands.count; i++) {
+        const Band *band = &categories->bands.items[i];
+        total += band->bytes;
+        bool is_named = share_of_band(band) == SHARE_OTHER && band->key != CATEGORY_UNKNOWN;
+        if (is_named && band->bytes > (largest ? largest->bytes : 0)) {
+            largest = band;
+        }
     }
+    return largest && largest->bytes >= total / 100 * LEAST_PERCENT_FOR_COLUMN ? largest : NULL;
+}
+
+static void describe_share(JsonWriter *json, const char *name, Color color) {
+    json_open(json, NULL, '{');
+    json_put_text(json, "name", name);
+    json_put_text(json, "color", color_hex(color));
+    json_close(json, '}');
+}
+
+static void describe_shares(JsonWriter *json, const Bands *categories) {
+    const Band *extra = largest_other(categories);
+    json_open(json, "shares", '[');
+    describe_share(json, "weights", (Color)CATEGORY_PARAMETER);
+    describe_share(json, "gradients", (Color)CATEGORY_GRADIENT);
+    describe_share(json, "state", (Color)CATEGORY_OPTIMIZER_STATE);
+    describe_share(json, "activations", (Color)CATEGORY_ACTIVATION);
+    if (extra) {
+        describe_share(json, extra->name, extra->color);
+    }
+    describe_share(json, "other", COLOR_OTHER);
     json_close(json, ']');
     json_open(json, "shareOfCategory", '[');
     for (size_t i = 0; i < categories->bands.count; i++) {
-        uint32_t key = categories->bands.items[i].key;
-        json_put_number(json, NULL, key < CATEGORY_COUNT ? share_of_category(key) : SHARE_OTHER);
+        const Band *band = &categories->bands.items[i];
+        ModuleShare share = share_of_band(band);
+        bool follows_extra = extra && band != extra && share == SHARE_OTHER;
+        json_put_number(json, NULL, share + follows_extra);
     }
     json_close(json, ']');
 }

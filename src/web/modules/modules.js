@@ -12,6 +12,8 @@ import { ModuleBytes, ModuleRows } from "./rows.js";
 
 /** More would make the cursor slow. */
 const MOST_MODULE_ROWS = 600;
+/** In characters. A longer title is cut, to leave room for the modules' names. */
+const LONGEST_HEAD = 15;
 
 /**
  * @param {Set<string>} keys
@@ -30,6 +32,14 @@ function classText({ name, className, members }) {
   return className === name ? "" : className;
 }
 
+/** @param {import("../model/model.js").Band} share */
+function shareHead({ name, color }) {
+  const swatch = element("i", { class: "sv-swatch", style: `background:${color}` });
+  const style = `width:${Math.max(Math.min(name.length, LONGEST_HEAD) + 3, 10)}ch`;
+  const title = name.charAt(0).toUpperCase() + name.slice(1);
+  return element("th", { class: "sv-number", style, title }, swatch, title);
+}
+
 export class ModulesView {
   /**
    * @param {HTMLElement} section
@@ -39,11 +49,8 @@ export class ModulesView {
     const { shares } = session.model.header;
     this.session = session;
     this.rows = new ModuleRows(session.model, session.holdings);
-    const titles = ["Module", ">Size", "Share", ...shares.map(({ name }) => `>${name}`)];
-    this.table = emptyTable(titles);
-    parts(this.table, "th:nth-child(n + 4)").forEach((head, i) =>
-      head.prepend(element("i", { class: "sv-swatch", style: `background:${shares[i].color}` })),
-    );
+    this.table = emptyTable(["Module", ">Size", "Share"]);
+    part(this.table, "tr").append(...shares.map(shareHead));
     const holder = element("div", { class: "sv-scroll sv-modules" }, this.table);
     part(section, ".sv-body").replaceChildren(holder);
     /** @type {{ row: ModuleRow, node: HTMLElement }[]} */
@@ -118,7 +125,7 @@ export class ModulesView {
     body.replaceChildren(...this.listed.map(({ node }) => node));
     const more = rows.length - this.listed.length;
     const remark = (/** @type {string} */ text) =>
-      element("tr", { class: "sv-remainder" }, element("td", { colspan: "8" }, text));
+      element("tr", { class: "sv-remainder" }, element("td", { colspan: "9" }, text));
     if (more > 0) body.append(remark(`${counted(more, "more row")}: close some to see them`));
     if (this.session.model.header.mergedInPart) body.append(remark(`${MERGED_NAME} are left out`));
   }
