@@ -1,5 +1,6 @@
 #include "findings/findings.h"
 
+#include "base/text.h"
 #include "findings/idle_memory.h"
 #include "findings/incidents.h"
 #include "program/stacks/site_totals.h"
@@ -78,11 +79,17 @@ static void add_growth(Chooser *chooser, FindingKind kind, const GrowthVec *site
                              holds_graph(chooser->device, sites), retains_graph(chooser->device)}});
 }
 
+/* PyTorch's own say less than the phase does, and Lightning runs a whole step inside the first. */
+static bool is_pytorchs_range(const char *name) {
+    return starts_with(name, "Optimizer.") || starts_with(name, "enumerate(") ||
+           starts_with(name, "ProfilerStep");
+}
+
 static const char *innermost_range_at(const Ranges *ranges, Moment moment) {
     const char *name = NULL;
     for (size_t i = 0; i < ranges->annotations.count; i++) {
         const Range *range = &ranges->annotations.items[i];
-        if (range->first < moment && moment <= range->last) {
+        if (range->first < moment && moment <= range->last && !is_pytorchs_range(range->name)) {
             name = range->name;
         }
     }
@@ -106,6 +113,17 @@ Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment) {
     Site site = has_most ? totals.items[0].site : (Site){0};
     arena_free(scratch);
     return site;
+}
+
+int64_t logits_at(const DeviceStudy *device, Moment moment) {
+    int64_t bytes = 0;
+    for (uint32_t i = 0; i < request_count(device->run); i++) {
+        if (has_role(&device->account, i, TENSOR_LOGITS) &&
+            is_allocated_at(request_at(device->run, i), moment)) {
+            bytes += block_of(device->run, i).size;
+        }
+    }
+    return bytes;
 }
 
 static void add_peak(Chooser *chooser) {

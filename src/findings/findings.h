@@ -8,5 +8,7 @@
 FindingVec findings_for(Arena *arena, const DeviceStudy *device);
 /* The site that holds most of the memory of unknown purpose. Its text is NULL if none does. */
 Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment);
+/* The bytes of the output layer's logits, their copies and their gradients. */
+int64_t logits_at(const DeviceStudy *device, Moment moment);
 
 #endif

@@ -173,6 +173,10 @@ void study_put_into_words(Arena *arena, Study *study, StudyWording wording) {
             VEC_PUSH(arena, &study->summary.devices.items[i].findings,
                      wording.statement(arena, device, &device->findings.items[k]));
         }
+        for (size_t k = 0; k < device->savings.each.count; k++) {
+            study->summary.devices.items[i].savings.items[k].paste =
+                wording.lines(arena, device, &device->savings.each.items[k]);
+        }
     }
     study->summary.warnings = wording.warnings(arena, study);
 }

@@ -61,6 +61,7 @@ Study *study_new(Arena *arena, const Snapshot *snapshot, const char *path,
  */
 typedef struct {
     Statement (*statement)(Arena *arena, const DeviceStudy *device, const Finding *finding);
+    TextVec (*lines)(Arena *arena, const DeviceStudy *device, const Plan *plan);
     TextVec (*warnings)(Arena *arena, const Study *study);
 } StudyWording;
 

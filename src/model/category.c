@@ -34,7 +34,7 @@ const char *category_phrase(const char *name) {
         "temporaries",
         "activations",
         "gradients",
-        "autograd detail",
+        "backward-pass temporaries",
         "unknown",
         "autocast's weight copies",
         "key-value cache",

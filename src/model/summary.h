@@ -208,7 +208,8 @@ typedef struct {
     int64_t peak_after;
     Basis basis;
     Price price;
-    Site site; /* the line to change; its text may be NULL */
+    Site site;     /* the line to change; its text may be NULL */
+    TextVec paste; /* what to type */
 } Saving;
 
 typedef enum {
@@ -249,6 +250,8 @@ typedef struct {
     FindingKind kind;
     const char *text;
     TextVec evidence;
+    int64_t details;    /* how many of those, at the end, one screen can do without */
+    const char *change; /* the name of the change that the remedy makes; may be NULL */
     const char *remedy; /* what to do, and then why; may be NULL */
     TextVec paste;      /* the lines to type for the remedy, which are never wrapped */
     TextVec sites;      /* those that the sentences name, for a page to link */

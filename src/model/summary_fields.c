@@ -127,6 +127,7 @@ static const Field saving_fields[] = {
     {"basis", FIELD_CHOICE, AT(Saving, basis), .choices = basis_names},
     {"price", FIELD_CHOICE, AT(Saving, price), .choices = price_names},
     {"site", FIELD_SITE, AT(Saving, site)},
+    {"paste", FIELD_TEXTS, AT(Saving, paste)},
 };
 const Shape saving_shape = SHAPE(Saving, saving_fields, true);
 
@@ -143,6 +144,8 @@ static const Field statement_fields[] = {
     {"kind", FIELD_CHOICE, AT(Statement, kind), .choices = finding_kind_names},
     {"text", FIELD_TEXT, AT(Statement, text), REQUIRED},
     {"evidence", FIELD_TEXTS, AT(Statement, evidence)},
+    {"details", FIELD_NUMBER, AT(Statement, details)},
+    {"change", FIELD_TEXT, AT(Statement, change)},
     {"remedy", FIELD_TEXT, AT(Statement, remedy)},
     {"paste", FIELD_TEXTS, AT(Statement, paste)},
     {NULL, FIELD_TEXTS, AT(Statement, sites)},

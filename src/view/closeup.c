@@ -105,7 +105,9 @@ InputSummary summary_with_closeups(Arena *arena, const Study *study,
             views[i].outline = outline_of(device);
         }
         Moment moment;
-        if (options->is_wanted && study_moment(device, options->at, &moment)) {
+        const Oom *crash = device_crash(device->summary);
+        At at = !options->is_wanted && crash ? (At){AT_EVENT, crash->event} : options->at;
+        if ((options->is_wanted || crash) && study_moment(device, at, &moment)) {
             Closeup *closeup = NEW(arena, Closeup);
             *closeup = closeup_of(arena, device, moment, options);
             views[i].closeup = closeup;

@@ -16,7 +16,7 @@ typedef struct {
 #define NO_CLOSEUP ((CloseupOptions){.group_by = GROUP_BY_DEFAULT})
 
 /* The study's summary with an outline for each device that has events, and a closeup, if one is
- * wanted, for each that has the moment. */
+ * wanted, for each that has the moment. A device that died of an OOM has one of that by default. */
 InputSummary summary_with_closeups(Arena *arena, const Study *study, const CloseupOptions *options);
 
 #endif

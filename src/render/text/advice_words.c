@@ -135,6 +135,7 @@ void statement_advise(Arena *arena, const DeviceStudy *device, const Plan *plan,
     if (plan->changes.count > 0) {
         Instruction instruction = instruct(arena, device, plan, plan->changes.items);
         action = sentence_of(arena, &instruction);
+        statement->change = change_name(arena, plan->changes.items->change);
         add_code(arena, &statement->paste, instruction.imports, NULL);
         add_code(arena, &statement->paste, instruction.code, NULL);
     } else {

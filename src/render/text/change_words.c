@@ -196,6 +196,6 @@ const char *predicted_size(Arena *arena, const Plan *plan, int64_t bytes) {
 }
 
 const char *price_phrase(Price price) {
-    static const char *const phrases[] = {"free", "slower", "other results", "not recorded"};
+    static const char *const phrases[] = {"free", "slower", "changes results", "not recorded"};
     return phrases[price];
 }

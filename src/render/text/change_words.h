@@ -19,7 +19,7 @@ const char *advice_price(const Advice *advice);
 const char *plan_prices(Arena *arena, const Plan *plan, const char *opening);
 /* "2 GiB" or "about 2 GiB". */
 const char *predicted_size(Arena *arena, const Plan *plan, int64_t bytes);
-/* "free", "slower" or "other results". */
+/* "free", "slower" or "changes results". */
 const char *price_phrase(Price price);
 
 #endif

@@ -2,95 +2,13 @@
 
 #include "base/units.h"
 #include "render/text/advice_words.h"
-#include "render/text/compare_phrases.h"
 #include "render/text/growth_words.h"
+#include "render/text/moment_words.h"
 #include "render/text/oom_words.h"
+#include "render/text/peak_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 #include "render/text/warnings.h"
-
-/* " in events 100 to 300" where only part of the recording was studied. */
-static const char *within(Arena *arena, const DeviceSummary *summary) {
-    return summary->events == summary->total_events
-               ? ""
-               : arena_printf(arena, " in %s", window_phrase(arena, summary));
-}
-
-static void explain_older_blocks(Arena *arena, const Finding *finding, Statement *statement) {
-    if (finding->peak.older_inferred > finding->bytes / 10) {
-        ADD_EVIDENCE(arena, statement,
-                     "%s of that is older than the recording. Its categories are inferred from its "
-                     "sizes and from what frees it.",
-                     size_text(finding->peak.older_inferred).text);
-    }
-    if (finding->peak.older_unknown > finding->bytes / 10) {
-        statement->remedy = arena_printf(arena,
-                                         "%s is unknown because it is older than the recording, as "
-                                         "weights often are. To see whose it "
-                                         "is, use `snapviz record`, or call " RECORD_HISTORY
-                                         " before building the model.",
-                                         size_text(finding->peak.older_unknown).text);
-    }
-}
-
-/* The OOM's finding has said who held the memory. */
-static const char *peak_before_crash(Arena *arena, const DeviceStudy *device,
-                                     const Finding *finding) {
-    ShortText peak = size_text(finding->bytes);
-    if (device->findings.items[0].incident->allocated == finding->bytes) {
-        return arena_printf(arena, "The peak%s, %s, is what was allocated when it ran out.",
-                            within(arena, device->summary), peak.text);
-    }
-    const char *stage = stage_phrase(arena, device, finding->moment);
-    return arena_printf(arena, "The peak%s, %s, came earlier%s%s.", within(arena, device->summary),
-                        peak.text, stage ? ", in " : "", stage ? stage : "");
-}
-
-static Statement peak_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
-    const DeviceSummary *summary = device->summary;
-    Statement statement = {
-        FINDING_PEAK, arena_printf(arena, "No memory is allocated%s.", within(arena, summary))};
-    if (finding->bytes == 0) {
-        return statement;
-    }
-    if (device_crash(summary) && device->findings.items[0].kind == FINDING_OOM) {
-        statement.text = peak_before_crash(arena, device, finding);
-        return statement;
-    }
-    const char *opening =
-        summary->events > 0
-            ? arena_printf(arena, "The peak%s is %s", within(arena, summary),
-                           size_text(finding->bytes).text)
-            : arena_printf(arena, "The snapshot holds %s", size_text(finding->bytes).text);
-    const char *sites = top_sites_phrase(arena, &summary->sites);
-    bool has_sites = summary->sites.count > 1 || summary->sites.items[0].site.function;
-    if (categories_explain_most(&summary->categories)) {
-        statement.text =
-            arena_printf(arena, "%s, led by %s.", opening,
-                         top_categories_phrase(arena, &summary->categories, finding->bytes,
-                                               finding->peak.unknown_holder));
-        if (has_sites) {
-            VEC_PUSH(arena, &statement.evidence, holders_sentence(arena, &summary->sites, false));
-        }
-    } else if (has_sites) {
-        statement.text = arena_printf(arena, "%s, led by %s.", opening, sites);
-    } else {
-        statement.text = arena_printf(arena, "%s, all of it in %s.", opening,
-                                      site_phrase(arena, summary->sites.items[0].site));
-    }
-    name_top_sites(arena, &statement, &summary->sites);
-    statement_name_site(arena, &statement, finding->peak.unknown_holder);
-    const char *stage = stage_phrase(arena, device, finding->moment);
-    if (stage || finding->peak.range) {
-        ADD_EVIDENCE(arena, &statement, "It is reached%s%s%s.", stage ? " in " : "",
-                     stage ? stage : "",
-                     finding->peak.range ? arena_printf(arena, "%s inside the range \"%s\"",
-                                                        stage ? "," : "", finding->peak.range)
-                                         : "");
-    }
-    explain_older_blocks(arena, finding, &statement);
-    return statement;
-}
 
 static Statement waiting_statement(Arena *arena, const DeviceStudy *device,
                                    const Finding *finding) {
@@ -107,7 +25,7 @@ static Statement waiting_statement(Arena *arena, const DeviceStudy *device,
             "record_stream. For NCCL's before PyTorch 2.8, set TORCH_NCCL_AVOID_RECORD_STREAMS=1."};
     ADD_EVIDENCE(arena, &statement,
                  "So the device had to hold %s, though the allocated peak%s is %s.",
-                 size_text(peaks[MEASURE_ACTIVE]).text, within(arena, device->summary),
+                 size_text(peaks[MEASURE_ACTIVE]).text, window_clause(arena, device->summary),
                  size_text(peaks[MEASURE_ALLOCATED]).text);
     statement_name_site(arena, &statement, finding->site);
     return statement;
@@ -130,7 +48,7 @@ static Statement workspaces_statement(Arena *arena, const Finding *finding) {
 
 static Statement cache_statement(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     const IdleEvidence *idle = &finding->idle;
-    const char *window = within(arena, device->summary);
+    const char *window = window_clause(arena, device->summary);
     Statement statement = {
         FINDING_CACHE,
         arena_printf(arena,
@@ -165,6 +83,15 @@ static Statement cache_statement(Arena *arena, const DeviceStudy *device, const 
     return statement;
 }
 
+static Statement growth_with_change(Arena *arena, const DeviceStudy *device,
+                                    const Finding *finding) {
+    Statement statement = growth_statement(arena, device, finding);
+    if (statement.remedy && finding->growth.peak_after != UNKNOWN) {
+        statement.change = change_rows[CHANGE_FIX_LEAK].name;
+    }
+    return statement;
+}
+
 static Statement statement_of(Arena *arena, const DeviceStudy *device, const Finding *finding) {
     switch (finding->kind) {
     case FINDING_OOM:
@@ -184,13 +111,13 @@ static Statement statement_of(Arena *arena, const DeviceStudy *device, const Fin
     case FINDING_STEPS:
         return steps_statement(arena, device, finding);
     default:
-        return growth_statement(arena, device, finding);
+        return growth_with_change(arena, device, finding);
     }
 }
 
 Study *worded_study(Arena *arena, const Snapshot *snapshot, const char *path,
                     const StudyOptions *options) {
     Study *study = study_new(arena, snapshot, path, options);
-    study_put_into_words(arena, study, (StudyWording){statement_of, warnings_for});
+    study_put_into_words(arena, study, (StudyWording){statement_of, plan_lines, warnings_for});
     return study;
 }

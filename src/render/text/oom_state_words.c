@@ -3,10 +3,15 @@
 #include "base/units.h"
 #include "findings/incidents.h"
 #include "render/text/compare_phrases.h"
-#include "render/text/oom_words.h"
+#include "render/text/moment_words.h"
 #include "render/text/prose.h"
 
-enum { FEW = 3, MOST_PINS = 2 };
+enum {
+    FEW = 3,
+    MOST_PINS = 2,
+    /* The CUDA context alone takes up to about this part of a device, and nobody can help that. */
+    USUAL_OUTSIDE_FRACTION = 25,
+};
 
 static const char *projection_phrase(const OomWriter *writer) {
     Arena *arena = writer->arena;
@@ -49,15 +54,6 @@ static void describe_need(OomWriter *writer) {
                          ? arena_printf(arena, ", which is %s more than PyTorch could reach",
                                         size_text(missing).text)
                          : "");
-    } else if (stage_phrase(arena, writer->device, (Moment)oom->event)) {
-        ADD_EVIDENCE(
-            arena, &writer->statement,
-            "It got as far as %s%s; the recording cannot tell how much more the rest needed.",
-            stage_phrase(arena, writer->device, (Moment)oom->event),
-            projection->layers_done > 0
-                ? arena_printf(arena, ", past %s",
-                               counted(projection->layers_done, "repeated block").text)
-                : "");
     }
 }
 
@@ -72,8 +68,6 @@ static void describe_holders(OomWriter *writer) {
                      size_text(incident->allocated).text,
                      top_categories_phrase(arena, &incident->categories, incident->allocated,
                                            incident->unknown_holder));
-        VEC_PUSH(arena, &writer->statement.evidence,
-                 holders_sentence(arena, &incident->sites, true));
         statement_name_site(arena, &writer->statement, incident->unknown_holder);
     } else {
         ADD_EVIDENCE(arena, &writer->statement, "%s was allocated, most of all by %s.",
@@ -81,6 +75,7 @@ static void describe_holders(OomWriter *writer) {
                      top_sites_phrase(arena, &incident->sites));
     }
     name_top_sites(arena, &writer->statement, &incident->sites);
+    describe_logits(arena, writer->device, (Moment)incident->oom->event, &writer->statement);
     if (incident->layout.usage.pending > incident->oom->size / 10) {
         ADD_EVIDENCE(arena, &writer->statement,
                      "Another %s had been freed but was waiting for other streams (record_stream).",
@@ -88,10 +83,29 @@ static void describe_holders(OomWriter *writer) {
     }
 }
 
+/* The headroom's sentence has the device's size, where the recorder noted that. */
+static void describe_outside(OomWriter *writer) {
+    Arena *arena = writer->arena;
+    const DeviceSummary *summary = writer->device->summary;
+    int64_t reachable = writer->oom->reachable;
+    int64_t total = summary->has_facts ? summary->facts.total_memory : UNKNOWN;
+    ShortText reach = size_text(size_rounded_up(reachable));
+    if (total == UNKNOWN || total < reachable) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "PyTorch could reach %s. If the card has much more, NCCL or another process "
+                     "holds the rest.",
+                     reach.text);
+    } else if (total - reachable > total / USUAL_OUTSIDE_FRACTION) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "PyTorch could reach only %s of the device's %s. The CUDA context, NCCL or "
+                     "other processes held the other %s.",
+                     reach.text, size_text(total).text, size_text(total - reachable).text);
+    }
+}
+
 static void describe_reach(OomWriter *writer) {
     Arena *arena = writer->arena;
     const Oom *oom = writer->oom;
-    const DeviceSummary *summary = writer->device->summary;
     double fraction = writer->device->recording->settings.memory_fraction;
     if (oom->verdict == VERDICT_LIMIT && fraction < 1) {
         ADD_EVIDENCE(arena, &writer->statement,
@@ -103,22 +117,8 @@ static void describe_reach(OomWriter *writer) {
         ADD_EVIDENCE(arena, &writer->statement, "%s",
                      "The limit is a per-process cap (torch.cuda.set_per_process_memory_fraction), "
                      "or another process that was using the device at that instant.");
-    } else if (oom->reachable != UNKNOWN && summary->has_facts &&
-               summary->facts.total_memory == oom->reachable) {
-        ADD_EVIDENCE(arena, &writer->statement, "PyTorch could reach all of the device's %s.",
-                     size_text(oom->reachable).text);
-    } else if (oom->reachable != UNKNOWN && summary->has_facts &&
-               summary->facts.total_memory > oom->reachable) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "PyTorch could reach %s of the device's %s. The CUDA context, NCCL or other "
-                     "processes held the other %s.",
-                     size_text(oom->reachable).text, size_text(summary->facts.total_memory).text,
-                     size_text(summary->facts.total_memory - oom->reachable).text);
     } else if (oom->reachable != UNKNOWN) {
-        ADD_EVIDENCE(arena, &writer->statement,
-                     "PyTorch could reach %s in all. If the card has much more, NCCL or another "
-                     "process holds the rest.",
-                     size_text(oom->reachable).text);
+        describe_outside(writer);
     }
 }
 
@@ -158,6 +158,10 @@ static void describe_cache(OomWriter *writer) {
                  "Free in PyTorch's cache: %s. The largest free block, %s, %s.",
                  prose_list(arena, &parts), size_text(layout->usage.largest_free).text,
                  excuse_phrase(writer));
+}
+
+static void describe_private_pools(OomWriter *writer) {
+    Arena *arena = writer->arena;
     if (writer->incident->free_in_other_pools >= writer->oom->size / 2) {
         ADD_EVIDENCE(arena, &writer->statement,
                      "The %s in private pools is kept for CUDA graphs or MemPools. No other "
@@ -208,11 +212,16 @@ static void describe_free_memory(OomWriter *writer) {
 }
 
 void describe_oom_state(OomWriter *writer) {
+    Cause cause = writer->oom->cause;
     describe_holders(writer);
-    describe_need(writer);
-    describe_reach(writer);
-    /* Where a leak is the cause, holes and pins would only lead astray. */
-    if (piled_up_bytes(writer->incident) == 0) {
+    /* Holes and pins would only lead astray where the device was simply full, or a leak filled it.
+     */
+    if (cause == CAUSE_FRAGMENTATION || cause == CAUSE_LIMIT || cause == CAUSE_UNKNOWN) {
         describe_free_memory(writer);
     }
+    if (piled_up_bytes(writer->incident) == 0) {
+        describe_private_pools(writer);
+        describe_need(writer);
+    }
+    describe_reach(writer);
 }

@@ -1,89 +1,80 @@
 #include "render/text/oom_words.h"
 
 #include "base/units.h"
-#include "findings/incidents.h"
+#include "render/text/moment_words.h"
 #include "render/text/oom_state_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 
 enum { MOST_CALLERS = 5 };
 
-const char *stage_phrase(Arena *arena, const DeviceStudy *device, Moment moment) {
-    static const char *const phases[PHASE_NEVER] = {
-        [PHASE_SETUP] = "the setting up of the model", [PHASE_DATA] = "the loading of data",
-        [PHASE_FORWARD] = "the forward pass",          [PHASE_BACKWARD] = "the backward pass",
-        [PHASE_OPTIMIZER] = "the optimizer's update",
-    };
-    const char *phase = phases[phase_of_moment(device->program, moment)];
-    int64_t step = step_of_moment(device->program, moment);
-    if (step == UNKNOWN || device->program->main_loop->kind == LOOP_PLAIN) {
-        return phase;
-    }
-    bool counts_from_start = device->program->history == HISTORY_WHOLE;
-    const char *name = arena_printf(arena, "%sstep %s", counts_from_start ? "" : "recorded ",
-                                    count_text(step).text);
-    return phase ? arena_printf(arena, "%s of %s", phase, name) : name;
-}
-
-const char *requester_phrase(Arena *arena, const DeviceStudy *device, Site site, Moment moment) {
-    const char *stage = stage_phrase(arena, device, moment);
-    if (site.file || !stage) {
-        return site.function ? site.text : "a call with no stack";
-    }
-    return site.function ? arena_printf(arena, "%s, in %s,", site.text, stage) : stage;
+static StackId failed_stack(const OomWriter *writer) {
+    return writer->device->run->workload.failures.items[writer->incident->failure].stack;
 }
 
 /* The verdict describes one moment. The step may have been heading for too much in any case. */
-static const char *blame_for_fragmentation(const Oom *oom) {
-    return oom->cause == CAUSE_FRAGMENTATION ? " from fragmentation" : "";
+static const char *fullness_clause(Arena *arena, const Oom *oom, const char *free) {
+    if (oom->verdict != VERDICT_CAPACITY) {
+        return ", on the way to more than the device holds";
+    }
+    if (oom->cached_free + oom->device_free >= oom->size) {
+        return arena_printf(arena,
+                            ", and the %s that was free includes the last few MiB, which drivers "
+                            "do not hand out",
+                            free);
+    }
+    return arena_printf(arena, ", and only %s was free", free);
+}
+
+/* What follows "X asked for 2 GiB". */
+static const char *cause_clause(Arena *arena, const Oom *oom) {
+    ShortText free = size_text(max_i64(oom->cached_free, 0) + max_i64(oom->device_free, 0));
+    switch (oom->cause) {
+    case CAUSE_LEAK:
+    case CAUSE_PILE_UP:
+        return arena_printf(arena, " while earlier %s still held %s",
+                            oom->stage == STAGE_EVALUATION && oom->cause == CAUSE_PILE_UP
+                                ? "batches"
+                                : "rounds of a loop",
+                            size_text(oom->piled_up).text);
+    case CAUSE_LIMIT:
+        return arena_printf(arena, " and was refused, though the device reported %s free",
+                            size_text(oom->device_free).text);
+    case CAUSE_FRAGMENTATION:
+        return arena_printf(arena, " while %s was free, but not in one usable piece", free.text);
+    case CAUSE_CAPACITY:
+        return fullness_clause(arena, oom, free.text);
+    default:
+        return ". The file does not say how much the device had free";
+    }
 }
 
 static const char *headline(const OomWriter *writer) {
+    static const char *const causes[] = {
+        [CAUSE_LIMIT] = " at a limit",
+        [CAUSE_FRAGMENTATION] = " from fragmentation",
+        [CAUSE_CAPACITY] = " with the device full",
+        [CAUSE_LEAK] = " from a leak",
+        [CAUSE_PILE_UP] = " from a pile-up",
+        [CAUSE_UNKNOWN] = "",
+    };
     Arena *arena = writer->arena;
     const Oom *oom = writer->oom;
-    const char *request =
-        arena_printf(arena, "%s asked for %s",
-                     requester_phrase(arena, writer->device, oom->site, (Moment)oom->event),
-                     size_text(oom->size).text);
-    const char *opening = oom->survived == ANSWER_YES
-                              ? "The program went on after running out of memory"
-                              : "Out of memory";
-    ShortText free = size_text(max_i64(oom->cached_free, 0) + max_i64(oom->device_free, 0));
-    if (piled_up_bytes(writer->incident) > 0) {
-        return arena_printf(arena, "%s from %s: %s while earlier rounds of a loop still held %s.",
-                            opening, cause_phrase(oom), request,
-                            size_text(piled_up_bytes(writer->incident)).text);
-    }
-    switch (oom->verdict) {
-    case VERDICT_LIMIT:
-        return arena_printf(
-            arena, "%s at a limit: %s and was refused, though the device reported %s free.",
-            opening, request, size_text(oom->device_free).text);
-    case VERDICT_FRAGMENTATION:
-        return arena_printf(arena, "%s%s: %s while %s was free, but not in one usable piece.",
-                            opening, blame_for_fragmentation(oom), request, free.text);
-    case VERDICT_CAPACITY:
-        if (oom->cached_free + oom->device_free >= oom->size) {
-            return arena_printf(arena,
-                                "%s with the device full: %s, and the %s that was free includes "
-                                "the last few MiB, which "
-                                "drivers do not hand out.",
-                                opening, request, free.text);
-        }
-        return arena_printf(arena, "%s with the device full: %s, and only %s was free.", opening,
-                            request, free.text);
-    default:
-        return arena_printf(arena, "%s: %s. The file does not say how much the device had free.",
-                            opening, request);
-    }
+    const char *stage = stage_clause(arena, writer->device, (Moment)oom->event);
+    return arena_printf(arena, "%s%s%s%s: %s asked for %s%s.",
+                        oom->survived == ANSWER_YES
+                            ? "The program went on after running out of memory"
+                            : "Out of memory",
+                        causes[oom->cause], *stage && *causes[oom->cause] ? "," : "", stage,
+                        requester_phrase(arena, writer->device, failed_stack(writer)),
+                        size_text(oom->size).text, cause_clause(arena, oom));
 }
 
 static const char *callers_phrase(OomWriter *writer) {
     Arena *arena = writer->arena;
     const Attribution *attribution = writer->device->study->attribution;
-    StackId stack = writer->device->run->workload.failures.items[writer->incident->failure].stack;
     IndexVec path = {0};
-    stack_path(arena, attribution, stack, SITE_NO_STACK, FRAMES_USER, &path);
+    stack_path(arena, attribution, failed_stack(writer), SITE_NO_STACK, FRAMES_USER, &path);
     const char *callers = "";
     for (size_t i = 0; i < min_size(path.count, MOST_CALLERS); i++) {
         callers = arena_printf(arena, "%s%s%s", callers, i > 0 ? " ← " : "",
@@ -92,7 +83,7 @@ static const char *callers_phrase(OomWriter *writer) {
     return arena_printf(arena, "%s%s", callers, path.count > MOST_CALLERS ? " ← …" : "");
 }
 
-static void describe_request(OomWriter *writer) {
+static void describe_repeats(OomWriter *writer) {
     Arena *arena = writer->arena;
     const Incident *incident = writer->incident;
     if (incident->count > 1) {
@@ -101,11 +92,24 @@ static void describe_request(OomWriter *writer) {
                      counted(incident->count, "time").text, count_text(incident->first_event).text,
                      count_text(writer->oom->event).text);
     }
-    const char *stage = stage_phrase(arena, writer->device, (Moment)writer->oom->event);
+    if (incident->others > 0) {
+        ADD_EVIDENCE(arena, &writer->statement,
+                     "The JSON summary lists %s of other sites or causes.",
+                     counted(incident->others, "more OOM").text);
+    }
+}
+
+static void add_details(OomWriter *writer, bool names_holders) {
+    Arena *arena = writer->arena;
+    const Incident *incident = writer->incident;
+    if (names_holders && incident->sites.count > 0 &&
+        categories_explain_most(&incident->categories)) {
+        ADD_DETAIL(arena, &writer->statement, "%s",
+                   holders_sentence(arena, &incident->sites, true));
+    }
     if (writer->oom->site.file) {
-        ADD_EVIDENCE(arena, &writer->statement, "The request%s%s (event %s): %s.",
-                     stage ? ", in " : "", stage ? stage : "", count_text(writer->oom->event).text,
-                     callers_phrase(writer));
+        ADD_DETAIL(arena, &writer->statement, "The request (event %s): %s.",
+                   count_text(writer->oom->event).text, callers_phrase(writer));
     }
 }
 
@@ -137,16 +141,13 @@ Statement incident_statement(Arena *arena, const DeviceStudy *device, const Inci
     OomWriter writer = {arena, device, incident, oom, {FINDING_OOM}};
     writer.statement.text = headline(&writer);
     statement_name_site(arena, &writer.statement, oom->site);
-    describe_request(&writer);
     /* One account in full is enough for a screen. */
-    if (comes_first(device, incident)) {
+    bool is_in_full = comes_first(device, incident);
+    if (is_in_full) {
         describe_oom_state(&writer);
         add_remedies(arena, device, incident, &writer.statement);
     }
-    if (incident->others > 0) {
-        ADD_EVIDENCE(arena, &writer.statement,
-                     "The JSON summary lists %s of other sites or causes.",
-                     counted(incident->others, "more OOM").text);
-    }
+    describe_repeats(&writer);
+    add_details(&writer, is_in_full);
     return writer.statement;
 }

@@ -5,9 +5,5 @@
 #include "findings/study.h"
 
 Statement incident_statement(Arena *arena, const DeviceStudy *device, const Incident *incident);
-/* Who made a request: its site, or for one with no stack "the backward pass of step 8". */
-const char *requester_phrase(Arena *arena, const DeviceStudy *device, Site site, Moment moment);
-/* "the forward pass of step 2", or NULL where the program's account has nothing on the moment. */
-const char *stage_phrase(Arena *arena, const DeviceStudy *device, Moment moment);
 
 #endif

@@ -7,6 +7,13 @@
 #define ADD_EVIDENCE(arena, finding, ...)                                                          \
     VEC_PUSH(arena, &(finding)->evidence, arena_printf(arena, __VA_ARGS__))
 
+/* Evidence that a table repeats, or that few readers need. No other evidence may follow it. */
+#define ADD_DETAIL(arena, finding, ...)                                                            \
+    do {                                                                                           \
+        ADD_EVIDENCE(arena, finding, __VA_ARGS__);                                                 \
+        (finding)->details++;                                                                      \
+    } while (0)
+
 /* "a", "a and b", "a, b and c". */
 const char *prose_list(Arena *arena, const TextVec *parts);
 /* The site, or for a bucket "blocks older than the recording" and the like. */

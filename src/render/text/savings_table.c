@@ -1,6 +1,9 @@
 #include "render/text/savings_table.h"
 
+#include "base/text.h"
+#include "base/units.h"
 #include "render/text/change_words.h"
+#include "render/write/document.h"
 #include "render/write/table.h"
 
 const char *savings_title(const DeviceSummary *device) {
@@ -34,4 +37,43 @@ void savings_table(Out *out, const DeviceSummary *device) {
         table.ends_with_remainder = true;
     }
     table_write(&table);
+}
+
+static const char *saving_entry(Arena *arena, const Saving *saving) {
+    return arena_printf(arena, "%s (%s): to %s%s; %s.", label_of_name(saving->change),
+                        saving->change, saving->basis == BASIS_REPLAY ? "" : "about ",
+                        size_text(saving->peak_after).text, price_phrase(saving->price));
+}
+
+/* What keeps the results comes first, since a list may be cut short. */
+static IndexVec order_of_listing(Arena *arena, const DeviceSummary *device,
+                                 const TextVec *advised) {
+    IndexVec order = {0};
+    for (int changes_results = 0; changes_results <= 1; changes_results++) {
+        for (uint32_t i = 0; i < device->savings.count; i++) {
+            const Saving *saving = &device->savings.items[i];
+            if ((saving->price == PRICE_NUMERICS) == changes_results &&
+                !texts_hold(advised, saving->change)) {
+                VEC_PUSH(arena, &order, i);
+            }
+        }
+    }
+    return order;
+}
+
+void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised, size_t limit,
+                  size_t to_type) {
+    IndexVec order = order_of_listing(out->arena, device, advised);
+    if (order.count == 0) {
+        return;
+    }
+    document_heading(out, arena_printf(out->arena, "What %swould lower the peak%s",
+                                       advised->count > 0 ? "else " : "",
+                                       order.count > limit ? " (`snapviz what-if` has more)" : ""));
+    for (size_t i = 0; i < min_size(order.count, limit); i++) {
+        const Saving *saving = &device->savings.items[order.items[i]];
+        document_entry(out, saving_entry(out->arena, saving),
+                       i < to_type ? &saving->paste : &(TextVec){0});
+    }
+    document_list_close(out);
 }

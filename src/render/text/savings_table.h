@@ -9,5 +9,9 @@
 
 const char *savings_title(const DeviceSummary *device);
 void savings_table(Out *out, const DeviceSummary *device);
+/* The first `limit` of those that have not been `advised` already, and for the first `to_type` of
+ * them the lines to type. */
+void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised, size_t limit,
+                  size_t to_type);
 
 #endif

@@ -31,6 +31,12 @@ static const char *maker_of(Arena *arena, const SiteTotal *row) {
     if (row->count == UNKNOWN) {
         return "not recorded: the input gives only its total";
     }
+    if (row->held_by) {
+        return arena_printf(arena, "held by %s", row->held_by);
+    }
+    if (row->module) {
+        return row->module;
+    }
     const char *text = row->operators ? row->operators : "";
     if (row->package) {
         text = arena_printf(arena, "%s%s%s", text, *text ? " in " : "", row->package);
@@ -54,6 +60,7 @@ void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
     bool has_makers = false;
     for (size_t i = 0; i < min_size(sites->count, limit); i++) {
         has_makers |= sites->items[i].operators || sites->items[i].package ||
+                      sites->items[i].module || sites->items[i].held_by ||
                       sites->items[i].count == UNKNOWN;
     }
     table.column_count -= !has_makers || is_narrow(out);
@@ -76,7 +83,8 @@ void sites_table(Out *out, const SiteTotalVec *sites, size_t limit) {
     table_write(&table);
 }
 
-void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytesVec *categories) {
+void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytesVec *categories,
+                         size_t limit) {
     const char *const titles[] = {">Size", ">Share",
                                   device->categories_inferred ? "Category (inferred)" : "Category"};
     Table table = TABLE(out, titles);
@@ -90,8 +98,16 @@ void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytes
         total = add_checked(total, max_i64(category->bytes, 0));
     }
     IndexVec largest = rank_largest(out->arena, sizes, categories->count, MAX_CATEGORIES);
+    int64_t rest = total;
     for (size_t i = 0; i < largest.count; i++) {
         const NamedBytes *category = &categories->items[largest.items[i]];
+        if (i >= limit && i + 1 < largest.count) {
+            table_bytes(&table, rest);
+            table_share(&table, rest, total);
+            table_text(&table, "the rest");
+            break;
+        }
+        rest -= max_i64(category->bytes, 0);
         table_bytes(&table, category->bytes);
         table_share(&table, category->bytes, total);
         table_text(&table, category_phrase(category->name));
@@ -100,7 +116,7 @@ void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytes
 }
 
 void categories_table(Out *out, const DeviceSummary *device) {
-    categories_table_of(out, device, &device->categories);
+    categories_table_of(out, device, &device->categories, SIZE_MAX);
 }
 
 void groups_table(Out *out, const char *title, const NamedBytesVec *groups, int64_t total) {

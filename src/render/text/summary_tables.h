@@ -10,7 +10,8 @@ void measures_table(Out *out, const DeviceSummary *device);
 void sites_table(Out *out, const SiteTotalVec *sites, size_t limit);
 /* At the peak, or with the device's categories at another moment. */
 void categories_table(Out *out, const DeviceSummary *device);
-void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytesVec *categories);
+void categories_table_of(Out *out, const DeviceSummary *device, const NamedBytesVec *categories,
+                         size_t limit);
 void groups_table(Out *out, const char *title, const NamedBytesVec *groups, int64_t total);
 void ranges_table(Out *out, const RangePeakVec *ranges, size_t limit);
 void settings_table(Out *out, const SettingVec *settings);

@@ -9,7 +9,7 @@
 #include "render/text/change_words.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/instructions/batches.h"
-#include "render/text/oom_words.h"
+#include "render/text/moment_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 #include "render/text/savings_table.h"
@@ -183,17 +183,15 @@ static const char *outcome(Arena *arena, const Prediction *prediction) {
 static void describe_failure(Arena *arena, const Prediction *prediction, Statement *statement) {
     const Simulation *simulation = &prediction->simulation;
     const DeviceStudy *device = prediction->grounds.device;
-    const Attribution *attribution = device->study->attribution;
     if (simulation->moment == START) {
         ADD_EVIDENCE(arena, statement, "%s",
                      "What was allocated before the recording began does not fit already.");
         return;
     }
-    Site site = site_at(attribution, attribution->site_of_stack[simulation->stack]);
-    const char *stage = site.file ? stage_phrase(arena, device, simulation->moment) : NULL;
+    const char *stage = stage_clause(arena, device, simulation->moment);
     ADD_EVIDENCE(arena, statement, "The first request to fail is at event %s%s%s: %s asks for %s.",
-                 count_text(simulation->moment).text, stage ? ", in " : "", stage ? stage : "",
-                 requester_phrase(arena, device, site, simulation->moment),
+                 count_text(simulation->moment).text, *stage ? "," : "", stage,
+                 requester_phrase(arena, device, simulation->stack),
                  size_text(simulation->size).text);
 }
 

@@ -130,6 +130,19 @@ void document_paste(Out *out, const TextVec *lines) {
     out_raw(out, dialect == DIALECT_MARKDOWN ? "\n" : "");
 }
 
+void document_entry(Out *out, const char *text, const TextVec *lines) {
+    if (out->dialect == DIALECT_TERMINAL) {
+        write_wrapped(out, STYLE_PLAIN, "  - ", text);
+    } else {
+        document_note(out, text);
+    }
+    document_paste(out, lines);
+}
+
+void document_list_close(Out *out) {
+    out_raw(out, out->dialect == DIALECT_TERMINAL ? "\n" : "");
+}
+
 static void write_markdown_finding(Out *out, const Statement *finding) {
     out_format(out, "**%s**\n\n", finding->text);
     if (finding->remedy) {

@@ -25,6 +25,9 @@ void document_warning(Out *out, const char *text);
 void document_statement(Out *out, const Statement *finding);
 /* Lines to type, indented and never wrapped; as code in Markdown and HTML. */
 void document_paste(Out *out, const TextVec *lines);
+/* An entry of a list that the lines to type for it follow. document_list_close() ends the list. */
+void document_entry(Out *out, const char *text, const TextVec *lines);
+void document_list_close(Out *out);
 /* A line of a log, with a styled label. Only a terminal wraps it, so that a file can be grepped. */
 void document_line(Out *out, Style style, const char *label, const char *text);
 
