@@ -265,6 +265,21 @@ class Endings(RecordTest):
 
 
 class Facts(RecordTest):
+    def test_equal_stacks_are_written_once_and_none_is_changed(self):
+        done = self.record("""
+            import random
+            makers = [lambda: Tensor(2),
+                      lambda: Tensor(2),
+                      lambda: makers[0]()]
+            for make in makers * 5 + random.Random(1).choices(makers, k=30):
+                make()
+            print([[frame["line"] for frame in each["frames"]] for each in torch.allocator.trace])
+            """)
+        stacks = [event["frames"] for event in self.snapshot()["device_traces"][0]]
+        lines = [[frame["line"] for frame in stack] for stack in stacks]
+        self.assertEqual(f"{lines}\n", done.stdout.decode())
+        self.assertEqual(len({id(stack) for stack in stacks}), len(set(map(str, stacks))))
+
     def test_the_variable_that_pytorch_read_gives_the_settings_that_a_snapshot_lacks(self):
         self.variables["PYTORCH_ALLOC_CONF"] = "expandable_segments:True"
         self.record("""

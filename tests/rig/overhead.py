@@ -37,6 +37,7 @@ figures = {
     "allocations a step": (allocations() - before) / steps,
     "MiB resident while training": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
     "ended": time.time(),
+    "processor time": time.process_time(),
 }
 print(json.dumps(figures))
 """
@@ -49,6 +50,7 @@ def measure(launcher: list[str], python: str) -> dict[str, float]:
         )
         figures: dict[str, float] = json.loads(printed)
         ended = figures.pop("ended")
+        del figures["processor time"]
         for snapshot in Path(folder).glob("*/*.pickle"):
             figures["s to write"] = snapshot.stat().st_mtime - ended
             figures["MiB written"] = snapshot.stat().st_size / 2**20

@@ -21,6 +21,29 @@ def _actions(snapshot: dict[str, Any]) -> set[str]:
     return {event["action"] for trace in snapshot["device_traces"] for event in trace}
 
 
+def _share_stacks(trace: list[Any]) -> None:
+    """Gives events with equal stacks one list, which is pickled once: that halves the file.
+
+    PyTorch shares the frames already, so equal lists compare quickly, but hashing one is slow. As
+    programs repeat themselves, the stack that came next the last time is tried first.
+    """
+    stacks: list[Any] = []
+    last_places: dict[tuple[int, ...], int] = {}
+    guess = 0
+    for event in trace:
+        frames = event.get("frames")
+        if not frames:
+            continue
+        if guess >= len(stacks) or stacks[guess] != frames:
+            key = tuple(map(id, frames))
+            guess = last_places.get(key, len(stacks))
+            last_places[key] = len(stacks)
+        if guess < len(stacks):
+            frames = event["frames"] = stacks[guess]
+        stacks.append(frames)
+        guess += 1
+
+
 def _identity(path: str) -> bytes | None:
     """A piece of the trace, with its times. Inodes and dates change on some shared file systems."""
     try:
@@ -46,6 +69,8 @@ class Files:
         actions = _actions(snapshot)
         if self._shows_oom and "oom" not in actions:
             self._amend("-oom", lambda added: added.update(went_on="alloc" in actions))
+        for trace in snapshot["device_traces"]:
+            _share_stacks(trace)
         part = self._write_part(snapshot)
         self._stem = self._stem or self._claim(rank)
         os.replace(part, self._stem + ENDING)

@@ -5,6 +5,7 @@ Each tensor gets a segment of its own on a device of 1 GiB. tests/rig/run.sh tes
 
 import collections
 import contextlib
+import functools
 import shutil
 import sys
 import time
@@ -22,12 +23,17 @@ class OutOfMemoryError(RuntimeError):
     pass
 
 
+@functools.cache
+def _frame(filename, line, name):
+    return {"filename": filename, "line": line, "name": name}
+
+
 def _frames():
     frames, frame = [], sys._getframe()
     while frame := frame.f_back:
         code = frame.f_code
         if code.co_filename != __file__:
-            frames.append(dict(filename=code.co_filename, line=frame.f_lineno, name=code.co_name))
+            frames.append(_frame(code.co_filename, frame.f_lineno, code.co_name))
     return frames
 
 
