@@ -39,14 +39,21 @@ async function checkEachSaving(path, { savings, peak }) {
   await withPage(browser, path, async (page) => {
     for (const { change, peak_after, basis } of savings) {
       assert.equal(forecastNamed(model, change).peak, peak_after);
-      await press(view(page, "savings"), change);
+      const name = page.getByRole("cell", { name: change, exact: true });
+      const label = view(page, "savings")
+        .getByRole("row")
+        .filter({ has: name })
+        .getByRole("button");
+      assert.notEqual(await label.innerText(), change);
+      await label.click();
       const figure = `${basis === "estimate" ? "about " : ""}${sizeText(peak_after)}`;
       assert.ok((await timeline(page).textContent()).includes(`new peak ${figure}`));
       const share = await highestShare(page, ".sv-forecast");
       assert.ok(Math.abs(share - peak_after / peak.allocated) < 0.005, change);
       assert.ok(await timeline(page).locator('.sv-layers [opacity="1"]').count());
-      const note = await page.locator(".sv-forecast-note").innerText();
-      assert.match(note, basis === "estimate" ? /\. The figure assumes that .+\.$/ : /\.$/);
+      const note = await page.locator(".sv-forecast-note p").innerText();
+      assert.ok(note.startsWith(`${await label.innerText()} (${change}). `), note);
+      assert.ok(await page.locator(".sv-forecast-lines pre").innerText());
       const box = await timeline(page).boundingBox();
       assert.ok(box.y > 0 && box.y + box.height <= 768);
     }

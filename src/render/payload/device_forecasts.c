@@ -33,15 +33,16 @@ const char *forecast_name(Arena *arena, const DeviceStudy *device, const Plan *p
 static void describe_forecast(JsonWriter *json, const DeviceStudy *device,
                               const Forecast *forecast) {
     Arena *arena = json->out->arena;
-    const Advice *advice =
-        forecast->plan->changes.count == 1 ? forecast->plan->changes.items : NULL;
+    const Plan *plan = forecast->plan;
+    const char *name = forecast_name(arena, device, plan);
+    const Advice *advice = plan->changes.count == 1 ? plan->changes.items : NULL;
     const char *assumption = advice ? advice_assumption(advice) : NULL;
-    json_put_text(json, "name", forecast_name(arena, device, forecast->plan));
-    json_put_text(json, "action",
-                  advice ? advice_action(arena, device, advice)
-                         : "Make all the free changes together");
+    TextVec lines = plan_lines(arena, device, plan);
+    json_put_text(json, "name", name);
+    json_put_text(json, "label", label_of_name(name));
+    json_put_texts(json, "lines", &lines);
     json_put_text(json, "assumption", assumption ? assumption : "");
-    json_put_bool(json, "isEstimate", plan_basis(forecast->plan) != BASIS_REPLAY);
+    json_put_bool(json, "isEstimate", plan_basis(plan) != BASIS_REPLAY);
 }
 
 void device_forecasts_write(Encoder *encoder) {

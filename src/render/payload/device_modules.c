@@ -36,12 +36,16 @@ static ModuleShare share_of_band(const Band *band) {
     return band->key < CATEGORY_COUNT ? share_of_category(band->key) : SHARE_OTHER;
 }
 
-/* A leak or a key-value cache would otherwise hide under "Other". NULL if nothing stands out. */
-static const Band *largest_other(const Bands *categories) {
+/* A leak or a key-value cache would otherwise hide under "Other". A leak comes first, however
+ * small it still is. NULL if nothing stands out. */
+static const Band *notable_other(const Bands *categories) {
     const Band *largest = NULL;
     int64_t total = 0;
     for (size_t i = 0; i < categories->bands.count; i++) {
         const Band *band = &categories->bands.items[i];
+        if (band->key == CATEGORY_LEAK) {
+            return band;
+        }
         total += band->bytes;
         bool is_named = share_of_band(band) == SHARE_OTHER && band->key != CATEGORY_UNKNOWN;
         if (is_named && band->bytes > (largest ? largest->bytes : 0)) {
@@ -59,7 +63,7 @@ static void describe_share(JsonWriter *json, const char *name, Color color) {
 }
 
 static void describe_shares(JsonWriter *json, const Bands *categories) {
-    const Band *extra = largest_other(categories);
+    const Band *extra = notable_other(categories);
     json_open(json, "shares", '[');
     describe_share(json, "weights", (Color)CATEGORY_PARAMETER);
     describe_share(json, "gradients", (Color)CATEGORY_GRADIENT);

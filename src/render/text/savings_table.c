@@ -12,6 +12,9 @@ const char *savings_title(const DeviceSummary *device) {
 }
 
 static void add_row(Table *table, const DeviceSummary *device, const Saving *saving) {
+    if (table->out->dialect == DIALECT_HTML) {
+        table_text(table, label_of_name(saving->change));
+    }
     table_text(table, saving->change);
     table_bytes(table, saving->peak_after);
     table_difference(table, saving->peak_after - device->peak.bytes[MEASURE_ALLOCATED]);
@@ -23,7 +26,9 @@ static void add_row(Table *table, const DeviceSummary *device, const Saving *sav
 
 void savings_table(Out *out, const DeviceSummary *device) {
     static const char *const titles[] = {"Change", ">New peak", ">By", "Basis", "Price", "Line"};
-    Table table = TABLE(out, titles);
+    static const char *const with_labels[] = {"Change", "--change", ">New peak", ">By",
+                                              "Basis",  "Price",    "Line"};
+    Table table = out->dialect == DIALECT_HTML ? TABLE(out, with_labels) : TABLE(out, titles);
     Saving together = {ALL_FREE_CHANGES, device->peak_after_free_savings, BASIS_REPLAY, PRICE_FREE};
     for (size_t i = 0; i < device->savings.count; i++) {
         const Saving *saving = &device->savings.items[i];

@@ -5,7 +5,8 @@
 /**
  * @typedef {object} ForecastEntry
  * @property {string} name the change's
- * @property {string} action what to do, with no full stop
+ * @property {string} label a few plain words, or else the name again
+ * @property {string[]} lines what to type
  * @property {string} assumption a clause, or empty
  * @property {boolean} isEstimate
  * @property {number} shiftCount how many of the model's shifts are its own

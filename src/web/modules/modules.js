@@ -3,7 +3,7 @@
 import { MERGED_NAME } from "../model/queries.js";
 import { SELECTION } from "../shell/session.js";
 import { button, element, part, parts } from "../widgets/dom.js";
-import { counted, countText, percentText } from "../widgets/format.js";
+import { capitalised, counted, countText, percentText } from "../widgets/format.js";
 import { NO_SELECTION } from "../widgets/site_links.js";
 import { bytesCell, emptyTable, numberCell } from "../widgets/tables.js";
 import { ModuleBytes, ModuleRows } from "./rows.js";
@@ -32,11 +32,24 @@ function classText({ name, className, members }) {
   return className === name ? "" : className;
 }
 
+/**
+ * The shares that hold anything at any time. A run that only infers has no gradients, say.
+ * @param {import("../model/model.js").Model} model
+ */
+function sharesInUse({ header, blocks, bandOfKind }) {
+  const categories = bandOfKind("category");
+  const used = new Set();
+  blocks.kind.forEach((kind, block) => {
+    if (blocks.count[block] > 0) used.add(header.shareOfCategory[categories[kind]]);
+  });
+  return [...header.shares.keys()].filter((share) => used.has(share));
+}
+
 /** @param {import("../model/model.js").Band} share */
 function shareHead({ name, color }) {
   const swatch = element("i", { class: "sv-swatch", style: `background:${color}` });
-  const style = `width:${Math.max(Math.min(name.length, LONGEST_HEAD) + 3, 10)}ch`;
-  const title = name.charAt(0).toUpperCase() + name.slice(1);
+  const style = `width:${Math.max(Math.min(name.length, LONGEST_HEAD) + 4, 11)}ch`;
+  const title = capitalised(name);
   return element("th", { class: "sv-number", style, title }, swatch, title);
 }
 
@@ -48,9 +61,10 @@ export class ModulesView {
   constructor(section, session) {
     const { shares } = session.model.header;
     this.session = session;
+    this.columns = sharesInUse(session.model);
     this.rows = new ModuleRows(session.model, session.holdings);
     this.table = emptyTable(["Module", ">Size", "Share"]);
-    part(this.table, "tr").append(...shares.map(shareHead));
+    part(this.table, "tr").append(...this.columns.map((share) => shareHead(shares[share])));
     const holder = element("div", { class: "sv-scroll sv-modules" }, this.table);
     part(section, ".sv-body").replaceChildren(holder);
     /** @type {{ row: ModuleRow, node: HTMLElement }[]} */
@@ -106,8 +120,8 @@ export class ModulesView {
       { style: `--sv-depth:${row.depth}`, title: `${row.name} ${classText(row)}` },
       element("span", { class: "sv-opener" }, opener),
       this.nameLink(row),
-      element("small", {}, ` ${classText(row)} `),
       leadsRepeats && this.switchButton(unfolding, "", unfolded, row.repeats),
+      element("small", {}, ` ${classText(row)}`),
     );
     cell.classList.toggle("sv-remainder", row.isOwn);
     return cell;
@@ -150,7 +164,9 @@ export class ModulesView {
     const held = new ModuleBytes(model, holdings);
     for (const { row, node } of this.listed) {
       const { shares, bytes, matched } = held.of(row);
-      const cells = shares.map((share) => (share > 0 ? bytesCell(share) : numberCell("")));
+      const cells = this.columns.map((i) =>
+        shares[i] > 0 ? bytesCell(shares[i]) : numberCell(""),
+      );
       // The name's cell stays, since it may have the focus.
       parts(node, "td + td").forEach((cell) => cell.remove());
       node.append(bytesCell(bytes), this.barCell(shares, bytes), ...cells);

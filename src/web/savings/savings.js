@@ -1,7 +1,9 @@
 /* The buttons that choose a change: beside the advice at the top, and in the table of savings. */
 
 import { SELECTION } from "../shell/session.js";
+import { copyButton } from "../widgets/copy.js";
 import { button, element, part, parts } from "../widgets/dom.js";
+import { capitalised } from "../widgets/format.js";
 import { NO_SELECTION } from "../widgets/site_links.js";
 
 /** @typedef {import("../shell/session.js").Session} Session */
@@ -28,38 +30,41 @@ function changeButton({ store, state }, timeline, change, label) {
  * @param {Session} session
  */
 function linkSavingsTable(section, timeline, session) {
-  for (const cell of parts(section, "td:first-child")) {
-    const forecast = session.model.header.forecasts.find(({ name }) => name === cell.textContent);
-    if (!forecast) continue;
-    const choice = changeButton(session, timeline, forecast.name, forecast.name);
-    choice.title = forecast.action;
-    cell.replaceChildren(choice);
+  for (const row of parts(section, "tbody tr")) {
+    const [label, name] = parts(row, "td");
+    const change = name.textContent ?? "";
+    if (session.accepts("change", change)) {
+      label.replaceChildren(changeButton(session, timeline, change, label.textContent ?? ""));
+    }
   }
   part(section, ".sv-caption").textContent = "choose one to see it on the timeline";
 }
 
 /**
- * What the chosen change is, in words.
+ * What the chosen change is, and what to type for it.
  * @param {Session} session
  */
 function forecastNote(session) {
-  const note = element("p", { class: "sv-forecast-note" });
+  const words = element("p");
+  const lines = element("pre", { class: "sv-paste" });
+  const typing = element("div", { class: "sv-forecast-lines" }, lines, copyButton(lines));
+  const note = element("div", { class: "sv-forecast-note" }, words, typing);
   session.store.watch([...SELECTION], () => {
     const { forecast } = session;
     note.hidden = !forecast;
     if (!forecast) return;
+    const { name, label, assumption } = forecast;
     const sentences = [
-      `${forecast.action}.`,
-      "The bold line is what would then be allocated.",
+      "The bold line is what would be allocated with it.",
       session.highlightsForecast
-        ? "The blocks that it frees sooner or makes smaller are highlighted."
+        ? "The blocks that it frees sooner or shrinks are highlighted."
         : "",
-      forecast.assumption && `The figure assumes that ${forecast.assumption}.`,
+      assumption && `The figure assumes that ${assumption}.`,
     ];
-    note.replaceChildren(
-      element("b", {}, `${forecast.name}: `),
-      sentences.filter(Boolean).join(" "),
-    );
+    const title = label === name ? capitalised(name) : `${label} (${name})`;
+    words.replaceChildren(element("b", {}, `${title}. `), sentences.filter(Boolean).join(" "));
+    lines.textContent = forecast.lines.join("\n");
+    typing.hidden = forecast.lines.length === 0;
   });
   return note;
 }

@@ -40,7 +40,7 @@ function findingParagraphs(section, panel, root) {
     ...read(advice ? parts(advice, ".sv-action") : [], 13),
     ...read(advice ? parts(advice, ".sv-paste") : [], 13, 'font-family="ui-monospace,monospace"'),
     ...read(parts(panel, ".sv-warning, .sv-evidence, :scope > .sv-note:not(.sv-names-hint)"), 13),
-    ...read(parts(section, ".sv-totals, .sv-forecast-note:not([hidden])"), 13),
+    ...read(parts(section, ".sv-totals, .sv-forecast-note:not([hidden]) p"), 13),
   ];
 }
 

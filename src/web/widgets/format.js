@@ -40,6 +40,11 @@ export function tickText(bytes, step) {
   return `${Number(value.toFixed(decimals))} ${unit}`;
 }
 
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** @param {number} count */
 export function countText(count) {
   return COUNT_FORMAT.format(count);
