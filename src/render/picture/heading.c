@@ -1,5 +1,6 @@
 #include "render/picture/heading.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "render/picture/labels.h"
 #include "render/write/wrap.h"
@@ -11,33 +12,60 @@ enum {
     HEADLINE_SIZE = 17,
     NOTE_SIZE = 14,
     PARAGRAPH_GAP = 7,
+    PASTE_PADDING = 6,
+    MOST_PASTE_LINES = 10,
     /* A name from an input may be of any length, and must not push the picture out of sight. */
     LONGEST_PARAGRAPH = 700,
 };
 
 #define LINE_SPACING 1.4
-/* Bold letters are this much wider. */
+/* Against the widths of labels.h: sentences have many narrow letters, and bold ones are wider. */
+#define PROSE_WIDTH 0.94
 #define BOLD_WIDTH 1.06
 
 void heading_add_remedy(Arena *arena, Heading *heading, const Statement *statement) {
     if (statement->remedy) {
         VEC_PUSH(arena, &heading->notes, arena_printf(arena, "What to do: %s", statement->remedy));
+        heading->paste = statement->paste;
     }
 }
 
-double draw_paragraph(Shapes *shapes, double top, const char *text, Pen pen) {
-    double character = CHARACTER_WIDTH * pen.size / TEXT_SIZE * (pen.is_bold ? BOLD_WIDTH : 1);
-    TextVec lines = wrap_lines(shapes->arena, shorten(shapes->arena, text, LONGEST_PARAGRAPH),
-                               (size_t)(shapes->width / character), LONG_WORDS_ARE_CUT);
+static double draw_indented(Shapes *shapes, Point corner, const char *text, Pen pen) {
+    double character =
+        CHARACTER_WIDTH * pen.size / TEXT_SIZE * (pen.is_bold ? BOLD_WIDTH : PROSE_WIDTH);
+    TextVec lines =
+        wrap_lines(shapes->arena, shorten(shapes->arena, text, LONGEST_PARAGRAPH),
+                   (size_t)((shapes->width - corner.x) / character), LONG_WORDS_ARE_CUT);
     for (size_t i = 0; i < lines.count; i++) {
-        draw_text(shapes, 0, top + pen.size, lines.items[i], pen);
-        top += round(pen.size * LINE_SPACING);
+        draw_text(shapes, corner.x, corner.y + pen.size, lines.items[i], pen);
+        corner.y += round(pen.size * LINE_SPACING);
     }
-    return top;
+    return corner.y;
+}
+
+double draw_paragraph(Shapes *shapes, double top, const char *text, Pen pen) {
+    return draw_indented(shapes, (Point){0, top}, text, pen);
 }
 
 static double draw_part(Shapes *shapes, double top, const char *text, Pen pen) {
     return text ? draw_paragraph(shapes, top, text, pen) + PARAGRAPH_GAP : top;
+}
+
+/* The box is see-through, so it can go on top once the height of its lines is known. */
+static double draw_paste(Shapes *shapes, double top, const TextVec *lines) {
+    if (lines->count == 0) {
+        return top;
+    }
+    double bottom = top + PASTE_PADDING;
+    for (size_t i = 0; i < min_size(lines->count, MOST_PASTE_LINES); i++) {
+        const char *line =
+            i + 1 == MOST_PASTE_LINES && lines->count > MOST_PASTE_LINES ? "…" : lines->items[i];
+        bottom = draw_indented(shapes, (Point){2 * PASTE_PADDING, bottom}, line,
+                               (Pen){.size = NOTE_SIZE, .is_bold = true});
+    }
+    bottom += PASTE_PADDING;
+    draw_box(shapes, (Box){0, top, shapes->width, bottom - top}, (Pen){.opacity = 0.07});
+    return bottom + PARAGRAPH_GAP;
 }
 
 static double draw_caption(Shapes *shapes, double top, const Heading *heading) {
@@ -59,7 +87,7 @@ static double draw_parts(Shapes *shapes, double top, const Heading *heading) {
     for (size_t i = 0; i < heading->notes.count; i++) {
         top = draw_part(shapes, top, heading->notes.items[i], (Pen){.size = NOTE_SIZE});
     }
-    return draw_caption(shapes, top, heading);
+    return draw_caption(shapes, draw_paste(shapes, top, &heading->paste), heading);
 }
 
 double draw_heading(Shapes *shapes, const Heading *heading) {

@@ -9,6 +9,7 @@ typedef struct {
     const char *title; /* the user's */
     const char *headline;
     TextVec notes;       /* what to do, or why to doubt the picture */
+    TextVec paste;       /* the lines to type */
     const char *caption; /* what is drawn */
     const char *subject; /* the file and device */
 } Heading;
