@@ -5,12 +5,14 @@
 #include "cli/commands/what_if.h"
 #include "cli/files/output.h"
 #include "cli/inputs/loading.h"
+#include "cli/inputs/saved_study.h"
 #include "cli/inputs/survey.h"
 #include "cli/terminal/browser.h"
 #include "cli/terminal/console.h"
 #include "render/export/comparison_json.h"
 #include "render/export/events_list.h"
 #include "render/export/gate_json.h"
+#include "render/export/perfetto.h"
 #include "render/export/profile_export.h"
 #include "render/export/summary_json.h"
 #include "render/page/comparison_page.h"
@@ -157,15 +159,23 @@ static void write_view(Out *out, const Invocation *invocation, const Study *stud
     }
 }
 
+static void write_trace(Out *out, const Invocation *invocation, const DeviceStudy *device) {
+    if (invocation->format == FORMAT_PERFETTO) {
+        export_perfetto(out, device, invocation->view.title);
+    } else if (ends_with(invocation->output, "raw.json.gz")) {
+        export_raw(out, device);
+    } else {
+        export_levels(out, device);
+    }
+}
+
 static void write_export(Out *out, const Invocation *invocation, const DeviceStudy *device) {
-    void (*write_form)(Out *, const DeviceStudy *) =
-        ends_with(invocation->output, "raw.json.gz") ? export_raw : export_levels;
     if (!ends_with(invocation->output, ".gz")) {
-        write_form(out, device);
+        write_trace(out, invocation, device);
         return;
     }
-    Out plain = {.arena = out->arena, .sink = deflate_sink(out->arena, out, WRAP_GZIP, GZIP_LEVEL)};
-    write_form(&plain, device);
+    Out plain = {out->arena, DIALECT_JSON, deflate_sink(out->arena, out, WRAP_GZIP, GZIP_LEVEL)};
+    write_trace(&plain, invocation, device);
     out_flush(&plain);
     deflate_sink_finish(plain.sink);
 }
@@ -219,12 +229,21 @@ static ComparedSide compared_side(Arena *arena, const Invocation *invocation, co
                           .moment = device ? require_moment(arena, invocation, device) : START};
 }
 
-static void run_compare(Arena *arena, const Invocation *invocation) {
+/* Where one side has no stacks, those of the other would all seem new, so it gives its summary too.
+ */
+static const Comparison *compare_inputs(Arena *arena, const Invocation *invocation) {
     const Study **studies = study_inputs(arena, invocation);
+    if (is_saved_study(studies[0]) || is_saved_study(studies[1])) {
+        return saved_comparison(arena, saved_study(arena, &studies[0]->summary, ANY_DEVICE),
+                                saved_study(arena, &studies[1]->summary, ANY_DEVICE));
+    }
     DevicePair pair = comparison_pair(studies[0], studies[1], invocation->view.at);
-    const Comparison *comparison =
-        comparison_new(arena, compared_side(arena, invocation, studies[0], pair.before),
-                       compared_side(arena, invocation, studies[1], pair.after));
+    return comparison_new(arena, compared_side(arena, invocation, studies[0], pair.before),
+                          compared_side(arena, invocation, studies[1], pair.after));
+}
+
+static void run_compare(Arena *arena, const Invocation *invocation) {
+    const Comparison *comparison = compare_inputs(arena, invocation);
     Output *output = open_result(arena, invocation);
     Out *out = output_text(output);
     if (invocation->format == FORMAT_HTML) {

@@ -1,6 +1,8 @@
 #include "cli/inputs/loading.h"
 
 #include "base/parallel.h"
+#include "cli/files/output.h"
+#include "cli/inputs/saved_study.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/progress.h"
 #include "render/text/finding_words.h"
@@ -9,16 +11,25 @@
 enum { MOST_DEVICES_LISTED = 16 };
 
 typedef struct {
+    const Study *worst;
+    size_t count;
+} Choice;
+
+/* A file or a folder that the user named. */
+typedef struct {
     const Invocation *invocation;
-    LoadOptions load;
-    Arena **arenas;
-    const Study **studies;
-    size_t *snapshot_counts;
-} Batch;
+    const LoadOptions *load;
+    const char *path;
+    InputFileVec files;
+    Arena *arena; /* its own, since each operand has a thread */
+    Choice recorded;
+    Choice saved; /* it counts only where there is no recording */
+} Operand;
 
 typedef struct {
-    Batch *batch;
-    size_t index;
+    Operand *operand;
+    const InputFile *file;
+    Arena *arena;
 } Task;
 
 LoadOptions load_options_for(Arena *arena, const Invocation *invocation,
@@ -95,77 +106,130 @@ static bool is_worse(const Study *study, const Study *other) {
     return device && (!rival || device_urgency_order(device->summary, rival->summary) < 0);
 }
 
-static const Study *study_worst(const Loaded *loaded, const StudyOptions *options) {
-    const Study *worst = NULL;
-    for (size_t i = 0; i < loaded->snapshots.count; i++) {
-        const Snapshot *snapshot = loaded->snapshots.items[i];
-        const Study *study = worded_study(snapshot->arena, snapshot, snapshot->path, options);
-        const Study *other = worst;
-        if (!worst || is_worse(study, worst)) {
-            worst = study;
-        } else {
-            other = study;
-        }
-        arena_free(other ? other->snapshot->arena : NULL);
+/* Only the worst stays in memory. */
+static void offer(Choice *choice, const Study *study) {
+    const Study *dropped = study;
+    if (!choice->worst || is_worse(study, choice->worst)) {
+        dropped = choice->worst;
+        choice->worst = study;
     }
-    return worst;
+    arena_free(dropped ? dropped->snapshot->arena : NULL);
+    choice->count++;
 }
 
-static void study_input(void *context) {
+static void study_file(void *context) {
     const Task *task = context;
-    Batch *batch = task->batch;
-    const char *path = batch->invocation->inputs.items[task->index];
-    Loaded loaded = load_file(batch->arenas[task->index], path, batch->load);
-    if (loaded.summaries.count > 0) {
-        fail(STATUS_BAD_INPUT, "is a saved summary, which only `summary`, `check` and `report` "
-                               "read; pass the snapshot");
+    Operand *operand = task->operand;
+    const StudyOptions *options = &operand->invocation->study;
+    Loaded loaded = load_file(task->arena, task->file->path, *operand->load);
+    if (is_lookalike(task->file, &loaded)) {
+        return;
     }
-    batch->snapshot_counts[task->index] = loaded.snapshots.count;
-    batch->studies[task->index] = study_worst(&loaded, &batch->invocation->study);
+    for (size_t i = 0; i < loaded.snapshots.count; i++) {
+        const Snapshot *snapshot = loaded.snapshots.items[i];
+        offer(&operand->recorded, worded_study(snapshot->arena, snapshot, snapshot->path, options));
+    }
+    for (size_t i = 0; i < loaded.summaries.count; i++) {
+        offer(&operand->saved,
+              saved_study(task->arena, &loaded.summaries.items[i], options->device));
+    }
 }
 
-static void note_choice(Arena *arena, const Batch *batch, size_t index) {
-    if (batch->snapshot_counts[index] > 1 && !batch->invocation->quiet) {
-        console_note(input_name(batch->invocation->inputs.items[index]),
+static void study_operand(void *context, size_t index) {
+    Operand *operand = (Operand *)context + index;
+    for (size_t i = 0; i < operand->files.count; i++) {
+        Task task = {operand, &operand->files.items[i], arena_new(operand->arena)};
+        Choice before[] = {operand->recorded, operand->saved};
+        Error error;
+        if (!attempt(study_file, &task, &error) && !is_bystander(task.file, &error)) {
+            fail(error.status, "%s: %s", input_name(task.file->path), error.message);
+        }
+        if (operand->saved.worst != before[1].worst) {
+            output_protect(operand->invocation->output, task.file->path);
+        }
+        if (operand->recorded.worst == before[0].worst && operand->saved.worst == before[1].worst) {
+            arena_free(task.arena);
+        }
+    }
+}
+
+static void check_saved(const Invocation *invocation, const char *name) {
+    const StudyOptions *options = &invocation->study;
+    if (invocation->command != COMMAND_COMPARE) {
+        fail(STATUS_BAD_INPUT,
+             "%s: is a saved summary, which only `summary`, `check`, `compare` and `report` read; "
+             "pass the snapshot",
+             name);
+    }
+    if (invocation->view.at.kind != AT_PEAK || options->range.from > 0 ||
+        options->range.to != INT64_MAX || options->categories.rules.count > 0) {
+        fail(STATUS_USAGE,
+             "%s: --at, --from, --to and --category need a recording, not a saved summary", name);
+    }
+}
+
+static Choice choice_of(const Operand *operand) {
+    if (operand->recorded.worst) {
+        return operand->recorded;
+    }
+    if (!operand->saved.worst) {
+        fail(STATUS_BAD_INPUT, "%s: holds no memory snapshot or profile",
+             input_name(operand->path));
+    }
+    check_saved(operand->invocation, input_name(operand->path));
+    return operand->saved;
+}
+
+static void note_choice(Arena *arena, const Operand *operand) {
+    Choice choice = choice_of(operand);
+    if (choice.count > 1 && !operand->invocation->quiet) {
+        console_note(input_name(operand->path),
                      arena_printf(arena,
                                   "holds %zu snapshots; showing the worst, %s. `snapviz summary` "
                                   "names them all, and each name serves as a FILE",
-                                  batch->snapshot_counts[index],
-                                  batch->studies[index]->summary.path));
+                                  choice.count, choice.worst->summary.path));
     }
 }
 
-static void run_task(void *context, size_t index) {
-    Task task = {context, index};
-    Error error;
-    if (!attempt(study_input, &task, &error)) {
-        fail(error.status, "%s: %s", input_name(task.batch->invocation->inputs.items[index]),
-             error.message);
+static Operand *load_operands(Arena *arena, const Invocation *invocation) {
+    size_t count = invocation->inputs.count;
+    Operand *operands = NEW_ARRAY(arena, Operand, count);
+    LoadOptions *load = NEW(arena, LoadOptions);
+    InputFileVec all_files = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *path = invocation->inputs.items[i];
+        InputFileVec files = inputs_find(arena, &(TextVec){&path, 1, 1});
+        operands[i] = (Operand){invocation, load, path, files, arena_new(arena)};
+        for (size_t j = 0; j < files.count; j++) {
+            VEC_PUSH(arena, &all_files, files.items[j]);
+        }
     }
+    Arena *while_loading = arena_new(arena);
+    *load = load_options_for(while_loading, invocation, &all_files);
+    load->read_ahead = (size_t)invocation->jobs > count;
+    parallel_for(count, invocation->jobs, study_operand, operands);
+    arena_free(while_loading);
+    return operands;
 }
 
 const Study **study_inputs(Arena *arena, const Invocation *invocation) {
     size_t count = invocation->inputs.count;
-    Batch batch = {invocation, .arenas = NEW_ARRAY(arena, Arena *, count),
-                   .studies = NEW_ARRAY(arena, const Study *, count),
-                   .snapshot_counts = NEW_ARRAY(arena, size_t, count)};
-    InputFileVec files = {0};
+    const Operand *operands = load_operands(arena, invocation);
+    const Study **studies = NEW_ARRAY(arena, const Study *, count);
     for (size_t i = 0; i < count; i++) {
-        batch.arenas[i] = arena_new(arena); /* each thread keeps to its own */
-        VEC_PUSH(arena, &files, input_named(invocation->inputs.items[i]));
-    }
-    Arena *while_loading = arena_new(arena);
-    batch.load = load_options_for(while_loading, invocation, &files);
-    parallel_for(count, invocation->jobs, run_task, &batch);
-    arena_free(while_loading);
-    for (size_t i = 0; i < count; i++) {
-        check_study(arena, invocation, batch.studies[i]);
+        studies[i] = choice_of(&operands[i]).worst;
+        check_study(arena, invocation, studies[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        note_choice(arena, &batch, i);
-        print_warnings(invocation, &batch.studies[i]->summary);
+        note_choice(arena, &operands[i]);
+        print_warnings(invocation, &studies[i]->summary);
     }
     /* Of two sides, the code at hand is taken to be that of the later. */
-    sources_add_study(invocation->sources, arena, batch.studies[count - 1]);
-    return batch.studies;
+    const Study *latest = studies[count - 1];
+    if (is_saved_study(latest)) {
+        sources_add_summary(invocation->sources, arena, &latest->summary);
+    } else {
+        sources_add_study(invocation->sources, arena, latest);
+    }
+    return studies;
 }

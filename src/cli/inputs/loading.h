@@ -9,7 +9,8 @@
 LoadOptions load_options_for(Arena *arena, const Invocation *invocation, const InputFileVec *files);
 
 /* Studies each of the invocation's inputs, side by side, and prints their warnings. Of several
- * snapshots in one file it takes the worst, and says so. */
+ * snapshots in one file or folder it takes the worst, and says so. For `compare`, a study
+ * may be a saved one. */
 const Study **study_inputs(Arena *arena, const Invocation *invocation);
 
 /* Fails with STATUS_USAGE if the study lacks the device or the events asked for. */

@@ -248,9 +248,11 @@ static void read_output(const Parser *parser) {
     if (output && !*output) {
         fail_value(parser, OPTION_OUTPUT, "a path");
     }
-    if (invocation->command == COMMAND_EXPORT &&
-        !(output && (text_equal(output, "-") || ends_with(output, ".json") ||
-                     ends_with(output, ".json.gz")))) {
+    bool is_json_name = output && (text_equal(output, "-") || ends_with(output, ".json") ||
+                                   ends_with(output, ".json.gz"));
+    bool is_profile = invocation->command == COMMAND_EXPORT &&
+                      choice(parser, OPTION_FORMAT, FORMAT_JSON) == FORMAT_JSON;
+    if (is_profile && !is_json_name) {
         fail(STATUS_USAGE,
              "`export` needs -o with a name that ends in .json, .json.gz or .raw.json.gz");
     }

@@ -9,8 +9,9 @@ static void write_side(JsonWriter *json, const char *key, const ComparedSide *si
     json_open(json, key, '{');
     json_put_text(json, "path", side->input->path);
     json_put_number(json, "device", device ? device->summary->device : UNKNOWN);
+    int64_t event = device ? event_of_moment(&device->run->workload, side->moment) : START;
     json_put_number(json, "event",
-                    device ? event_of_moment(&device->run->workload, side->moment) : START);
+                    device && side_is_at_peak(side) ? device->summary->peak_event : event);
     json_put_measures(json, "at", &side->at);
     json_put_measures(json, "peak", &side->peak);
     json_put_measures(json, "end", &side->end);

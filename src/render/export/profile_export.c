@@ -5,16 +5,7 @@ enum { RAW_PREEXISTING = 1, RAW_CREATE = 2, RAW_DESTROY = 4 };
 /* Times from here up would overflow as nanoseconds. */
 #define LATEST_TIME_US (INT64_MAX / 2000)
 
-typedef struct {
-    Moment moment;
-    int64_t bytes;
-    Category category;
-} Delta;
-
-typedef VEC(Delta) DeltaVec;
-
-/* Each start and end of an allocation, in order. */
-static DeltaVec ordered_changes(Arena *arena, const DeviceStudy *device) {
+DeltaVec export_deltas(Arena *arena, const DeviceStudy *device) {
     const Run *run = device->run;
     DeltaVec changes = {0};
     for (size_t i = 0; i < run->edges.count; i++) {
@@ -24,19 +15,16 @@ static DeltaVec ordered_changes(Arena *arena, const DeviceStudy *device) {
         if (edge_kind(edge) != EDGE_RELEASE && moment <= device->window.last &&
             window_overlap(device->window, request->born, request->freed) > 0) {
             int64_t size = block_of(run, edge_request(edge)).size;
-            Category category = device->categories[edge_request(edge)];
             VEC_PUSH(arena, &changes,
                      (Delta){(Moment)max_i64(moment, device->window.first),
                              edge_kind(edge) == EDGE_BIRTH ? size : -size,
-                             profiler_category(category)});
+                             device->categories[edge_request(edge)]});
         }
     }
     return changes;
 }
 
-/* The start takes the first event's time, as in PyTorch's files. Without times, events count as
- * microseconds. */
-static int64_t time_of(const DeviceStudy *device, Moment moment) {
+int64_t export_time_us(const DeviceStudy *device, Moment moment) {
     Moment event = event_of_moment(&device->run->workload,
                                    moment == device->window.first ? moment + 1 : moment);
     if (!device->recording->device->has_times || event < 0) {
@@ -59,15 +47,15 @@ void export_levels(Out *out, const DeviceStudy *device) {
         out_raw(out, "[[], []]\n");
         return;
     }
-    DeltaVec changes = ordered_changes(out->arena, device);
+    DeltaVec changes = export_deltas(out->arena, device);
     Moment row = device->window.first;
-    int64_t time_us = time_of(device, row);
+    int64_t time_us = export_time_us(device, row);
     out_format(out, "[[%" PRId64, time_us);
     for (size_t i = 0; i < changes.count; i++) {
         Moment moment = changes.items[i].moment;
         if (moment != row) {
             row = moment;
-            time_us = max_i64(time_us, time_of(device, row));
+            time_us = max_i64(time_us, export_time_us(device, row));
             out_format(out, ", %" PRId64, time_us);
         }
     }
@@ -81,14 +69,14 @@ void export_levels(Out *out, const DeviceStudy *device) {
             write_level_row(out, levels);
             out_raw(out, ", ");
         }
-        levels[change.category] += change.bytes;
+        levels[profiler_category(change.category)] += change.bytes;
     }
     write_level_row(out, levels);
     out_raw(out, "]]\n");
 }
 
 void export_raw(Out *out, const DeviceStudy *device) {
-    DeltaVec changes = device ? ordered_changes(out->arena, device) : (DeltaVec){0};
+    DeltaVec changes = device ? export_deltas(out->arena, device) : (DeltaVec){0};
     int64_t time_ns = -1;
     out_raw(out, "[");
     for (size_t i = 0; i < changes.count; i++) {
@@ -97,10 +85,10 @@ void export_raw(Out *out, const DeviceStudy *device) {
         if (change.moment != device->window.first) {
             action = change.bytes < 0 ? RAW_DESTROY : RAW_CREATE;
             /* No two rows tie, so a reader that sorts by time keeps their order, and the peak. */
-            time_ns = max_i64(time_ns + 1, time_of(device, change.moment) * 1000);
+            time_ns = max_i64(time_ns + 1, export_time_us(device, change.moment) * 1000);
         }
         out_format(out, "%s[%" PRId64 ", %d, %" PRId64 ", %d]", i > 0 ? ", " : "", time_ns, action,
-                   change.bytes, (int)change.category);
+                   change.bytes, (int)profiler_category(change.category));
     }
     out_raw(out, "]\n");
 }

@@ -97,7 +97,7 @@ static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions 
         const DeviceStudy *device = sides[i]->device;
         section_open(out, i == 0 ? "before" : "after", i == 0 ? "Before" : "After",
                      side_name(out->arena, sides[i]));
-        if (device && device->summary->events > 0) {
+        if (device && events_within(&device->run->workload, device->window) > 0) {
             Holdings blocks = holdings_of_blocks(device);
             scene->axes[i] = axis_new(out->arena, &blocks, true);
             TimelinePicture timeline = {scene->axes[i],   &bands[i],
@@ -105,7 +105,8 @@ static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions 
                                         ceiling,          TIMELINE_HEIGHT};
             timeline_picture(&(Picture){out, options->image}, &timeline);
         } else {
-            document_note(out, "History is not recorded on this side, so it has no timeline.");
+            document_note(
+                out, "A timeline needs this side's history, and no saved summary on either side.");
         }
         section_close(out);
     }

@@ -8,6 +8,7 @@
 #include "view/flame_diff.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { BAR_LEFT = 52, BAR_HEIGHT = 18, BAR_PITCH = 23, BAR_LABEL_WIDTH = 300, SECTION_GAP = 12 };
 
@@ -21,9 +22,32 @@ const char *comparison_subject(Arena *arena, const Comparison *comparison) {
                         side_subject(arena, &comparison->after));
 }
 
+/* One row, for sides that keep their sites but not their stacks. */
+static const Flame *flame_of_sites(Arena *arena, const SiteChangeVec *sites) {
+    Flame *flame = flame_new(arena, "all changes", UNKNOWN);
+    flame->is_differential = true;
+    for (size_t i = 0; i < sites->count; i++) {
+        const SiteChange *change = &sites->items[i];
+        uint32_t nodes[] = {FLAME_ROOT, flame_child(flame, FLAME_ROOT, change->site.text)};
+        for (size_t j = 0; j < COUNT_OF(nodes); j++) {
+            flame->nodes.items[nodes[j]].before += change->before;
+            flame->nodes.items[nodes[j]].after += change->after;
+        }
+        if (change->after != change->before) {
+            flame_add(flame, nodes[1], llabs(change->after - change->before),
+                      change->after > change->before ? COLOR_ADDED : COLOR_REMOVED);
+        }
+    }
+    flame_finish(flame);
+    return flame;
+}
+
 /* What a side did not live to allocate must not read as a saving, or the other's as a cost. */
 static double draw_changes(Shapes *shapes, const Comparison *comparison, const Flame *flame,
                            double top) {
+    if (flame->nodes.count == 1) {
+        flame = flame_of_sites(shapes->arena, &comparison->sites);
+    }
     if (flame->nodes.items[FLAME_ROOT].bytes == 0) {
         return draw_paragraph(shapes, top + 4, "No stack holds a different amount.",
                               (Pen){.size = TEXT_SIZE}) +

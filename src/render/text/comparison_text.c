@@ -182,7 +182,7 @@ static void short_table(Out *out, const Comparison *comparison) {
 }
 
 static bool has_events(const ComparedSide *side) {
-    return side->device && side->device->summary->events > 0;
+    return side->device && events_within(&side->device->run->workload, side->device->window) > 0;
 }
 
 static void write_chart(Out *out, const char *name, const ComparedSide *side, int64_t ceiling) {
