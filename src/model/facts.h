@@ -102,10 +102,11 @@ typedef struct {
     Answer steps_by_hand;   /* the framework leaves the optimizer to the program */
     Answer checkpointing_is_on;
     Answer checkpointing_ran;   /* a module was called inside torch.utils.checkpoint */
+    Answer is_compiled;         /* the model or a part of it, by torch.compile() */
     Answer can_checkpoint;      /* the model has a switch for it */
     Answer can_use_sdpa;        /* the model takes attn_implementation="sdpa" */
     Answer is_in_training_mode; /* the last call of a model with gradients enabled was */
-    Answer had_grad_at_oom;     /* gradients were enabled at the last OOM */
+    Answer had_grad_at_oom;     /* the last OOM was in a backward pass, or had gradients on */
     bool was_building_model;    /* at the last OOM, so that some modules and weights are missing */
     TensorShape input;          /* the first tensor that the last such call was given */
     TensorShape eval_input;     /* the same for the last call that trained nothing */

@@ -147,6 +147,7 @@ static Setup read_setup(KeyDict setup) {
         .steps_by_hand = key_answer(setup, "steps_by_hand"),
         .checkpointing_is_on = key_answer(setup, "checkpointing_is_on"),
         .checkpointing_ran = key_answer(setup, "checkpointing_ran"),
+        .is_compiled = key_answer(setup, "is_compiled"),
         .can_checkpoint = key_answer(setup, "can_checkpoint"),
         .can_use_sdpa = key_answer(setup, "can_use_sdpa"),
         .is_in_training_mode = key_answer(setup, "is_in_training_mode"),

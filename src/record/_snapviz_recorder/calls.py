@@ -38,13 +38,13 @@ class Calls:
         self.training: Call | None = None
         self.evaluation: Call | None = None
         self.inference: Call | None = None
+        self.last_had_grad = False
         self.saw_autocast = False
         self.saw_checkpointing = False
 
     def mark(self, node: Node, seen: Seen) -> None:
         """At a module's first call. One that no other module called keeps getting enter()."""
-        is_inner = self._look_at_callers()
-        self.saw_autocast |= self._torch.is_autocast_enabled()
+        is_inner = self.look_at_callers()
         is_new = node.root is None
         if is_inner and not node.parent and not self._modules.has_own_weights(node):
             node.shortcut = self._original  # it is in no model, so it is part of its caller
@@ -55,17 +55,30 @@ class Calls:
         if is_new or not (is_inner or root.is_for_gpu):
             self._modules.weigh(self._modules.tree_of(root), seen)
         node.marker = self._marker_of(node)
+        node.is_inner = is_inner
         if is_inner:
             node.shortcut = node.marker
 
-    def enter(self, node: Node, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        """Lightning calls a model's parts and not the model. The first of them stands for it."""
+    def watch_again(self) -> None:
+        """Has each module's next call looked at. Its first may have been in an evaluation."""
+        for node in self._modules.living.copy().values():
+            if node.marker:
+                node.shortcut, node.is_watched = None, True
+
+    def look_again(self, node: Node) -> None:
+        self.look_at_callers()
+        node.is_watched = False
+        node.shortcut = node.marker if node.is_inner else None
+
+    def enter(self, node: Node, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        """Whether it is a model's call. Where only its parts are called, that of the first is."""
         root, has_grad = node.root or node, self._torch.is_grad_enabled()
+        self.last_had_grad = has_grad
         first = self._first_entries.setdefault((root.serial, has_grad), node)
         if node is not first and node is not root:
-            return
+            return False
         self.saw_autocast |= self._torch.is_autocast_enabled()
-        is_in_training_mode = attributes(node.module()).get("training") is True
+        is_in_training_mode = attributes((root.mode_from or node).module()).get("training") is True
         call = Call(is_in_training_mode, self._first_tensor([*args, *kwargs.values()]))
         if has_grad and root.is_trained:
             self.training = call
@@ -73,9 +86,11 @@ class Calls:
             self.evaluation = call
         else:
             self.inference = call
+        return True
 
-    def _look_at_callers(self) -> bool:
+    def look_at_callers(self) -> bool:
         """Whether a module's call is under way."""
+        self.saw_autocast |= self._torch.is_autocast_enabled()
         frame: types.FrameType | None = sys._getframe()
         while frame and MARK not in frame.f_code.co_name:
             self.saw_checkpointing |= frame.f_globals.get("__name__") == "torch.utils.checkpoint"

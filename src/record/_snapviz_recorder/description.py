@@ -62,16 +62,18 @@ def _setup(observer: Observer, weights: list[Weight]) -> dict[str, Any]:
         "batch": _batch(calls.training),
         "eval_batch": _batch(calls.evaluation) if calls.training else None,
         "is_in_training_mode": calls.training and calls.training.is_in_training_mode,
-        "checkpointing_ran": calls.saw_checkpointing if calls.training else None,
         "input": _input(calls.training),
-        "eval_input": _input(calls.evaluation or calls.inference),
+        "eval_input": _input(calls.evaluation or (None if calls.training else calls.inference)),
     }
     setup = _known({**from_calls, **observer.switches, **observer.at_oom})
     setup.update(_known(observer.framework))
     if calls.training and calls.evaluation:
         setup["evaluates"] = True
     if calls.saw_checkpointing:
-        setup["checkpointing_is_on"] = True
+        setup.update(checkpointing_is_on=True, checkpointing_ran=True)
+    elif calls.training and not setup.get("is_compiled"):  # calls inside a graph go unseen
+        setup["checkpointing_ran"] = False
+        setup.setdefault("checkpointing_is_on", False)
     return setup
 
 

@@ -173,9 +173,14 @@ def model_setup(modules: list[Any]) -> dict[str, Any]:
 
     switches = [attributes(module).get("gradient_checkpointing") for module in modules]
     is_wrapped = any(type(module).__name__ == "CheckpointWrapper" for module in modules)
+    is_on = is_wrapped or any(map(_is_set, switches))
+    compiled = ("_compiled_call_impl", "dynamo_ctx")
     attention = (_word(follow(m, "config", "_attn_implementation_internal")) for m in modules)
     return {
-        "checkpointing_is_on": is_wrapped or any(map(_is_set, switches)),
+        "checkpointing_is_on": is_on if is_on or any(s is False for s in switches) else None,
+        "is_compiled": any(
+            attributes(m).get(name) is not None for m in modules for name in compiled
+        ),
         "can_checkpoint": first(
             "supports_gradient_checkpointing", "_supports_gradient_checkpointing"
         ),

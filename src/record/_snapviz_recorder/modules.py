@@ -9,13 +9,16 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from .peek import attributes, is_a, package_of
-from .sightings import Label, Seen
+from .sightings import Label, Seen, Sight
 from .sources import is_library_class
 from .tensors import HOST, Shape, Tensors, shape_of
 
 # A program may copy its model for every task. The oldest of the dead copies are then forgotten.
 MOST_GONE_MODULES = 20_000
 LISTS = ("ModuleList", "ModuleDict")
+
+# Quicker than attributes(), for a name that every module stores.
+_stored = object.__getattribute__
 
 
 class Weight(NamedTuple):
@@ -28,6 +31,7 @@ class Weight(NamedTuple):
     is_trained: bool
     is_tied: bool
     is_wrapped: bool  # sharded or quantised
+    gradient: Sight
     identity: int  # a weak reference would stop PyTorch from swapping the tensor
 
 
@@ -42,12 +46,15 @@ class Node:
     name = path = class_name = torch_class = package = ""
     is_from_library = False
     was_called = False
+    is_watched = False  # its next call is to be looked at
+    is_inner = False  # another module calls it
     is_gone = False  # the program went on without it
 
     # These are about a whole tree, and are set on its root.
     is_for_gpu = False
     is_trained = False
     held_by: str | None = None
+    mode_from: Node | None = None  # the module whose `training` stands for the model's
 
     def __init__(self, serial: int, module: object, on_death: Callable[..., object]) -> None:
         self.serial = serial
@@ -118,8 +125,9 @@ class Modules:
     def tree_of(self, node: Node) -> list[Node]:
         """A living module and all below it, in order."""
         nodes = [node]
-        for _, child in _children(node.module()):
-            inner = self.living.get(id(child))
+        # A module may hold one child under several names.
+        for identity in dict.fromkeys(id(child) for _, child in _children(node.module())):
+            inner = self.living.get(identity)
             if inner and inner.parent is node:
                 nodes += self.tree_of(inner)
         return nodes
@@ -153,9 +161,19 @@ class Modules:
                         self._keep(weight, known.get(name), is_at_work)
 
     def note_gradients(self, seen: Seen) -> None:
+        """This runs in every step, so a plain gradient is taken to be shaped as its weight is."""
         for node in self._trained.copy().values():
-            for name, tensor in _tensors(node.module(), "_parameters").items():
-                seen.note(self._tensors.gradient_places(tensor), Label("gradient", node, name))
+            module = node.module()
+            parameters = {} if module is None else _stored(module, "_parameters")
+            for weight in node.weights.values():
+                tensor = parameters.get(weight.name)
+                if tensor is None or weight.is_tied or not weight.is_trained:
+                    continue
+                address = self._tensors.plain_gradient_address(tensor)
+                if address is None:
+                    seen.note(self._tensors.gradient_places(tensor), weight.gradient[1])
+                elif address:
+                    seen.by_device[weight.device].append((address, weight.gradient))
 
     def trained_count(self) -> int:
         return len(self._trained)
@@ -207,6 +225,7 @@ class Modules:
         node.root, node.parent, node.name = root, parent, name
         node.path = f"{parent.path}.{name}" if parent else kind.__name__
         node.position = 0
+        root.mode_from = _tells_mode_better(root.mode_from if parent else None, node)
         for position, (child_name, child) in enumerate(_children(module)):
             inner = self.living.get(id(child))
             if inner and inner not in placed and (is_whole or not _has_living_parent(inner, node)):
@@ -238,6 +257,7 @@ class Modules:
             is_trained=tensor.requires_grad or bool(gradient),
             is_tied=is_tied,
             is_wrapped=is_wrapped,
+            gradient=(shape_of(tensor), Label("gradient", node, name)),
             identity=id(tensor),
         )
 
@@ -255,6 +275,15 @@ class Modules:
             node.root.is_trained |= weight.is_trained
         if weight.is_trained and weight.device != HOST and not weight.is_tied:
             self._trained[node.serial] = node
+
+
+def _tells_mode_better(best: Node | None, node: Node) -> Node | None:
+    """A wrapper may store no mode, or its own. Checkpointing goes by that of its module."""
+    stored, earlier = attributes(node.module()), attributes(best and best.module())
+    is_switch = stored.get("gradient_checkpointing") is True
+    if "training" not in stored or earlier.get("gradient_checkpointing") is True:
+        return best
+    return node if is_switch or not best else best
 
 
 def _has_living_parent(node: Node, other_than: Node) -> bool:

@@ -27,6 +27,9 @@ from .schedule import Schedule
 from .sightings import Label, Seen, Sightings
 from .tensors import Tensors
 
+# After this many calls with gradients on, the program is doing something else than training.
+MOST_CALLS_A_PASS = 4
+
 
 class Observer:
     def __init__(self, torch: Any) -> None:
@@ -34,7 +37,7 @@ class Observer:
         self._tensors = Tensors(torch)
         self._can_read_graphs = can_read_graphs(torch)
         self._looking = threading.Lock()  # never waited for: a look can be left out
-        self._gradients_due_at = 0
+        self._calls_since_backward = 0
         self.is_recording = False
         self.modules = Modules(self._tensors)
         self.optimizers = Optimizers(self._tensors, self.modules)
@@ -43,7 +46,7 @@ class Observer:
         self._schedule = Schedule(self.sightings)
         self.framework: dict[str, Any] = {}
         self.switches: dict[str, Any] = {}
-        self.at_oom: dict[str, bool] = {}
+        self.at_oom: dict[str, bool | None] = {}
         self.look_at_oom: Callable[[], None] = lambda: None
         with guarded("follow the program's modules and optimizers"):
             self._attach(Hooks(torch))
@@ -82,12 +85,22 @@ class Observer:
     def _on_call(self, node: Node, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self.is_recording and not node.marker:
             self._alone(lambda seen: self._mark(node, seen))
-        if self.is_recording and not node.shortcut and node.root and node.root.is_for_gpu:
-            self.calls.enter(node, args, kwargs)
-            occasion = "call" if self._torch.is_grad_enabled() else "call without gradients"
-            if self._schedule.is_due(occasion):
-                self._alone(self._look_at_work)
+        elif node.is_watched:
+            self.calls.look_again(node)
+        is_entry = self.is_recording and not node.shortcut and node.root and node.root.is_for_gpu
+        if is_entry and self.calls.enter(node, args, kwargs):
+            self._look_if_due()
         return node.shortcut or node.marker
+
+    def _look_if_due(self) -> None:
+        """Once there are backward passes, the looks before those serve for training."""
+        has_grad = self._torch.is_grad_enabled()
+        if not (has_grad and self._awaits_backward()) and self._schedule.is_due(f"call {has_grad}"):
+            self._alone(self._look_at_work)
+
+    def _awaits_backward(self) -> bool:
+        self._calls_since_backward += 1
+        return self.optimizers.has_run_backward and self._calls_since_backward < MOST_CALLS_A_PASS
 
     def _mark(self, node: Node, seen: Seen) -> None:
         self.calls.mark(node, seen)
@@ -103,17 +116,15 @@ class Observer:
 
     def _after_backward(self) -> None:
         self.optimizers.has_run_backward = True
-        if not self._is_in_backward():
+        self._calls_since_backward = 0
+        count = self.modules.trained_count() if self.is_recording else 0
+        if count and not self._is_in_backward() and self._schedule.are_gradients_due(count):
             self._alone(self._note_gradients)
 
     def _note_gradients(self, seen: Seen) -> None:
-        """They are new in every step. With many models, a pass pays for no more than it made."""
-        count = self.modules.trained_count()
-        allocations = self.sightings.allocations_on_all() if count else 0
-        if count and allocations >= self._gradients_due_at:
-            self._gradients_due_at = allocations + count // 2
-            self.modules.note_gradients(seen)
-            self.sightings.add(seen)
+        """They are new in every step."""
+        self.modules.note_gradients(seen)
+        self.sightings.add(seen)
 
     def _on_optimizer_death(self, optimizer: object) -> None:
         if self.is_recording:
@@ -122,9 +133,15 @@ class Observer:
             self.sightings.add(seen)
 
     def _on_oom(self) -> None:
-        self.at_oom = {"had_grad_at_oom": self._torch.is_grad_enabled()}
+        self.at_oom = {"had_grad_at_oom": self._has_grad()}
         if self._schedule.is_due_at_oom():
             self._alone(self._look_at_failure)
+
+    def _has_grad(self) -> bool | None:
+        """PyTorch turns gradients off for itself: in a custom function, a step or a move."""
+        if self._torch.is_grad_enabled() or self._is_in_backward():
+            return True
+        return self.calls.last_had_grad if self.calls.look_at_callers() else None
 
     def _look_at_failure(self, seen: Seen) -> None:
         """A model may run out of memory with its very first weight, or before it is whole."""
@@ -140,14 +157,15 @@ class Observer:
         self._look_at_work(seen)
 
     def _look_at_work(self, seen: Seen, losses: Any = ()) -> None:
-        began = time.monotonic()
+        began = time.process_time()
         try:
             self.modules.survey_all()
+            self.calls.watch_again()
             self.optimizers.forget_replaced()
             self._note_saved(losses, seen)
             self._look(seen, is_at_work=True)
         finally:
-            self._schedule.spent_s += time.monotonic() - began
+            self._schedule.spent_s += time.process_time() - began
 
     def _look(self, seen: Seen, is_at_work: bool) -> None:
         trees = [self.modules.tree_of(root) for root in self.modules.roots()]

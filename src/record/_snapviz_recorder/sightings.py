@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import array
 import collections
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Tuple
 
 from .safety import before_calls
 from .tensors import Place, Shape
@@ -38,10 +38,13 @@ class Label(NamedTuple):
     is_saved: bool = False  # for a backward pass
 
 
+Sight = Tuple[Shape, Label]
+
+
 class Look(NamedTuple):
     allocations: int
     addresses: array.array[int]
-    tensors: list[tuple[Shape, Label]]
+    tensors: list[Sight]
     is_full: bool
 
 
@@ -49,12 +52,12 @@ class Seen:
     """What one look finds, on all devices."""
 
     def __init__(self) -> None:
-        self.by_device: dict[int, list[tuple[int, Shape, Label]]] = collections.defaultdict(list)
+        self.by_device: dict[int, list[tuple[int, Sight]]] = collections.defaultdict(list)
 
     def note(self, places: list[Place], label: Label) -> None:
         for device, address, shape in places:
             if address:
-                self.by_device[device].append((address, shape, label))
+                self.by_device[device].append((address, (shape, label)))
 
 
 class Sightings:
@@ -63,7 +66,7 @@ class Sightings:
         self._looks: dict[int, collections.deque[Look]] = collections.defaultdict(collections.deque)
         self._last_forgotten: dict[int, Look] = {}
         self._before_reset: collections.Counter[int] = collections.Counter()
-        self._shared: dict[tuple[Shape, Label], tuple[Shape, Label]] = {}
+        self._shared: dict[Sight, Sight] = {}
         self.max_entries = 0  # unknown
         for name in ("_cuda_resetAccumulatedMemoryStats", "_accelerator_resetAccumulatedStats"):
             before_calls(torch._C, name, self._note_reset)
@@ -86,14 +89,16 @@ class Sightings:
             self._shared = {}
         for device, rows in seen.by_device.items():
             addresses = array.array("Q", [row[0] for row in rows])
-            tensors = [self._shared.setdefault(row[1:], row[1:]) for row in rows]
+            tensors = [row[1] for row in rows]
+            if is_full:
+                tensors = [self._shared.setdefault(each, each) for each in tensors]
             look = Look(self.allocations(device), addresses, tensors, is_full)
             self._looks[device].append(look)
             self._forget(device, look.allocations)
 
     def as_plain(self, device: int, module_numbers: dict[int, int]) -> dict[str, object]:
         forgotten = [self._last_forgotten[device]] if device in self._last_forgotten else []
-        numbers: dict[tuple[Shape, Label], int] = {}
+        numbers: dict[Sight, int] = {}
         looks = []
         for look in forgotten + list(self._looks[device]):
             blocks = []

@@ -24,7 +24,8 @@ def is_library_file(path: str) -> bool:
 
 def is_library_module(module: object) -> bool:
     path = attributes(module).get("__file__")
-    return type(path) is not str or is_library_file(path)
+    # torch.ops and the like make up a file's name, without a folder.
+    return type(path) is not str or os.sep not in path or is_library_file(path)
 
 
 def is_library_class(kind: type) -> bool:

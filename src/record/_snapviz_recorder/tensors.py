@@ -66,6 +66,14 @@ class Tensors:
         is_leaf = is_a(tensor, self.kind) and tensor.is_leaf
         return self.places(self._gradient_of(tensor)) if is_leaf else []
 
+    def plain_gradient_address(self, tensor: Any) -> int | None:
+        """0 if there is no gradient, and None if it takes gradient_places() to find it."""
+        gradient = self._gradient_of(tensor) if tensor.is_leaf else None
+        if gradient is None:
+            return 0
+        is_plain = type(gradient) is self.kind and gradient.layout is self._strided
+        return gradient.data_ptr() if is_plain and not gradient.storage_offset() else None
+
     def _is_wrapper(self, kind: type) -> bool:
         subclasses = kind.__mro__[: kind.__mro__.index(self.kind)]
         return any("__torch_dispatch__" in vars(each) for each in subclasses)
