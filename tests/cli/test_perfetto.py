@@ -1,6 +1,7 @@
 """`export --format perfetto`."""
 
 import gzip
+import itertools
 import json
 import pickle
 
@@ -42,7 +43,7 @@ class Perfetto(ProgramTest):
         slices = of_phase(self.trace(bundled("training")), "X")
         names = [each["name"] for each in slices]
         self.assertLessEqual({"step 1", "step 2", "forward", "backward", "optimizer"}, set(names))
-        for first, second in zip(slices, slices[1:]):
+        for first, second in itertools.pairwise(slices):
             if first["tid"] == second["tid"]:
                 self.assertLessEqual(first["ts"] + first["dur"], second["ts"])
 

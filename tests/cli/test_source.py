@@ -3,7 +3,7 @@
 import os
 
 from forms import entry
-from harness import ProgramTest
+from harness import ROOT, ProgramTest, bundled
 
 MODEL = '''\
 """A docstring with
@@ -115,6 +115,13 @@ class Source(ProgramTest):
             self.assertNotIn("\x1b", text)
             if {"markdown", "--static"} & set(words):
                 self.assertNotIn("'<b>|", text)
+
+    def test_what_if_shows_the_line_to_change(self):
+        words = ("what-if", bundled("training"), "--source", ROOT / "examples" / "programs")
+        for question in ((), ("--change", "release_outputs")):
+            for form in ("text", "markdown", "html"):
+                text = self.text(*words, *question, "--format", form, "-o", "-")
+                self.assertTrue("logits = model(inputs)" in text, (question, form))
 
     def test_inputs_that_disagree_on_a_line_show_none(self):
         self.save(b"first()", "code/a/m.py")

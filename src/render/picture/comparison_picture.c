@@ -93,11 +93,17 @@ static double draw_peaks(Shapes *shapes, const Comparison *comparison) {
 }
 
 static void describe(Arena *arena, Heading *heading, const Comparison *comparison) {
+    Statement verdict = comparison_statement(arena, comparison);
+    /* The first piece of evidence is the weightiest, such as a leak that a lower peak would hide.
+     */
+    if (verdict.evidence.count > 0) {
+        VEC_PUSH(arena, &heading->notes, verdict.evidence.items[0]);
+    }
     TextVec warnings = comparison_warnings(arena, comparison);
     for (size_t i = 0; i < warnings.count; i++) {
         VEC_PUSH(arena, &heading->notes, arena_printf(arena, "Warning: %s.", warnings.items[i]));
     }
-    heading->headline = comparison_statement(arena, comparison).text;
+    heading->headline = verdict.text;
     heading->caption = "Peaks, and what changed by call stack";
     heading->subject = comparison_subject(arena, comparison);
 }

@@ -69,8 +69,10 @@ static const char *hole_remark(Arena *arena, const OomScene *failed) {
     if (holder.bytes == 0) {
         return arena_printf(arena, "a whole segment (%s)", lane_name(arena, segment));
     }
-    return arena_printf(arena, "its segment is pinned by %s from %s", size_text(holder.bytes).text,
-                        holder.site.text);
+    /* An expandable segment gives back its free pages whatever else it holds. */
+    return arena_printf(arena, "its segment %s %s from %s",
+                        segment->expandable ? "holds" : "is pinned by",
+                        size_text(holder.bytes).text, holder.site.text);
 }
 
 /* The part of a bar between two positions that lies within the picture. */

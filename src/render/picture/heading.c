@@ -23,13 +23,6 @@ enum {
 #define PROSE_WIDTH 0.94
 #define BOLD_WIDTH 1.06
 
-void heading_add_remedy(Arena *arena, Heading *heading, const Statement *statement) {
-    if (statement->remedy) {
-        VEC_PUSH(arena, &heading->notes, arena_printf(arena, "What to do: %s", statement->remedy));
-        heading->paste = statement->paste;
-    }
-}
-
 static double draw_indented(Shapes *shapes, Point corner, const char *text, Pen pen) {
     double character =
         CHARACTER_WIDTH * pen.size / TEXT_SIZE * (pen.is_bold ? BOLD_WIDTH : PROSE_WIDTH);

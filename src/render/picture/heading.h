@@ -14,8 +14,6 @@ typedef struct {
     const char *subject; /* the file and device */
 } Heading;
 
-/* Adds what the statement says to do, if anything. */
-void heading_add_remedy(Arena *arena, Heading *heading, const Statement *statement);
 /* Draws it above the picture, which starts at 0, and returns its height. */
 double draw_heading(Shapes *shapes, const Heading *heading);
 /* Wraps the text to the picture's width, and returns where it ends. The pen must have a size. */

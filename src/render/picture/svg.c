@@ -88,6 +88,8 @@ static void write_text(Out *out, const Shape *shape, bool is_file) {
     out_format(out, "<text x=\"%g\" y=\"%g\"", shape->box.x, shape->box.y);
     write_fill(out, &shape->pen);
     write_lettering(out, &shape->pen, is_file);
+    /* A line of Python keeps its indentation. */
+    out_raw(out, shape->text[0] == ' ' ? " xml:space=\"preserve\"" : "");
     out_format(out, ">%s", shape->text);
     if (shape->pen.remark) {
         out_format(out, "<tspan dx=\"%d\" font-weight=\"400\" fill-opacity=\"%.2f\">%s</tspan>",

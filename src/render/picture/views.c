@@ -140,11 +140,11 @@ static Heading view_heading(Arena *arena, const Scene *scene, View view) {
                                 view_caption(arena, scene, view)),
         .subject = picture_subject(arena, &scene->device->study->summary, device),
     };
-    if (device->findings.count > 0) {
-        heading.headline = device->findings.items[0].text;
-        if (device_crash(device)) {
-            heading_add_remedy(arena, &heading, &device->findings.items[0]);
-        }
+    const Statement *finding = device->findings.count > 0 ? device->findings.items : NULL;
+    heading.headline = finding ? finding->text : NULL;
+    if (finding && finding->remedy && device_crash(device)) {
+        VEC_PUSH(arena, &heading.notes, arena_printf(arena, "What to do: %s", finding->remedy));
+        heading.paste = finding->paste;
     }
     return heading;
 }

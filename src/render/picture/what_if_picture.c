@@ -28,7 +28,10 @@ void what_if_picture(const Picture *picture, const DeviceStudy *device, const St
     Picture titled = *picture;
     Heading *heading = &titled.heading;
     heading->headline = answer->text;
-    heading_add_remedy(arena, heading, answer);
+    if (answer->remedy) {
+        VEC_PUSH(arena, &heading->notes, answer->remedy);
+    }
+    heading->paste = answer->paste;
     heading->caption = replay.caption ? arena_printf(arena, "Replayed %s", replay.caption)
                                       : "Recorded and replayed";
     heading->subject = picture_subject(arena, &device->study->summary, device->summary);
