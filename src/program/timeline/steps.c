@@ -96,7 +96,7 @@ static size_t count_optimizers_in_turn(Arena *arena, const Program *program, con
 
 static bool is_known_to_await_update(const Program *program) {
     const ProgramFacts *facts = &program->recording->snapshot->facts;
-    return (facts->optimizers.count > 0 && facts->optimizers.items[0].has_stepped == ANSWER_NO) ||
+    return (facts->optimizers.count > 0 && facts->optimizers.items[0].has_stepped != ANSWER_YES) ||
            uses_framework(program->cues->frameworks, FRAMEWORK_TRAINER) ||
            uses_framework(program->cues->frameworks, FRAMEWORK_LIGHTNING);
 }
