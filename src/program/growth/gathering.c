@@ -1,16 +1,18 @@
 #include "program/growth/gathering.h"
 
 #include "base/text.h"
+#include "workload/sampler.h"
 
-/* The last moment before the program trains again, meets an OOM or ends. */
-static Moment end_without_training(const Program *program, Moment from) {
-    for (size_t i = visit_of_moment(program, from); i < program->visits.count; i++) {
+MomentVec find_interruptions(Arena *arena, const Program *program) {
+    MomentVec moments = {0};
+    for (size_t i = 0; i < program->visits.count; i++) {
         const Visit *visit = visit_at(program, i);
         if (visit->stage == STAGE_TRAINING || visit->is_cut) {
-            return visit->moments.first - 1;
+            VEC_PUSH(arena, &moments, visit->moments.first);
         }
     }
-    return program->run->workload.end - 1;
+    VEC_PUSH(arena, &moments, program->run->workload.end);
+    return moments;
 }
 
 /* A variable may still hold the last round's result, so only most of the bytes need to go. */
@@ -64,8 +66,10 @@ static bool is_cut_while_gathering(const Program *program, const Attribution *at
 /* In a run that never trains, the end of main() frees a leak as well. So the loop must show that it
  * is only a part of one call of a model. */
 bool is_gathered(const Program *program, const Attribution *attribution, const Series *series,
-                 Judgement judgement, Window growing) {
-    Window untrained = {growing.first, end_without_training(program, growing.first)};
+                 Judgement judgement, Window growing, const MomentVec *interruptions) {
+    Sampler sampler = {interruptions->items, interruptions->count, 0};
+    size_t next = min_size(sampler_find(&sampler, growing.first), interruptions->count - 1);
+    Window untrained = {growing.first, interruptions->items[next] - 1};
     const Survivor *typical = &series->survivors.items[series->survivors.count / 2];
     const Request *part = request_at(program->run, typical->request);
     if (untrained.last < growing.last) {

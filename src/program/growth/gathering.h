@@ -6,8 +6,10 @@
 #include "program/growth/course.h"
 #include "program/growth/series.h"
 
+/* The moments at which the program trains, meets an OOM or ends. */
+MomentVec find_interruptions(Arena *arena, const Program *program);
 /* `growing` reaches from the first block of the growth to its last rise. */
 bool is_gathered(const Program *program, const Attribution *attribution, const Series *series,
-                 Judgement judgement, Window growing);
+                 Judgement judgement, Window growing, const MomentVec *interruptions);
 
 #endif

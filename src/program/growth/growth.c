@@ -13,6 +13,7 @@ typedef struct {
     KeyIds row_ids; /* (kind, site) */
     GrowthVec rows;
     Window window;
+    MomentVec interruptions;
     Growths growths;
 } GrowthScan;
 
@@ -272,7 +273,7 @@ static Judgement allow_for_gathering(const GrowthScan *scan, const Series *serie
                                      Judgement judgement) {
     if ((judgement.kind == GROWTH_LEAK || judgement.kind == GROWTH_SUSPECT) &&
         is_gathered(scan->program, scan->attribution, series, judgement,
-                    time_of_growth(scan, series, judgement))) {
+                    time_of_growth(scan, series, judgement), &scan->interruptions)) {
         bool is_growing = judgement.end == GROWTH_ENDS_AS_USUAL;
         judgement.kind = is_growing ? GROWTH_GARBAGE : GROWTH_NONE;
         judgement.end = GROWTH_ENDS_WITH_LOOP;
@@ -305,8 +306,14 @@ Growths growths_find(Arena *arena, const Program *program, const Attribution *at
                      Window window) {
     Arena *scratch = arena_new(arena);
     Sampling sampling = sample_series(scratch, program, attribution, window);
-    GrowthScan scan = {arena,           scratch, program, attribution, sampling, {.arena = scratch},
-                       .window = window};
+    GrowthScan scan = {arena,
+                       scratch,
+                       program,
+                       attribution,
+                       sampling,
+                       {.arena = scratch},
+                       .window = window,
+                       .interruptions = find_interruptions(scratch, program)};
     const Judgement *judgements = judge_all(&scan);
     for (size_t i = 0; i < sampling.series.count; i++) {
         Judgement judgement = judgements[i];

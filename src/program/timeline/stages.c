@@ -3,7 +3,14 @@
 #include "base/text.h"
 #include "program/timeline/reading.h"
 
+/* What the names of the functions around a call say. */
 typedef struct {
+    Stage innermost;
+    bool any_trains;
+} Naming;
+
+typedef struct {
+    Naming naming;
     uint32_t steps;       /* in which the place is visited */
     uint32_t latest_step; /* counted from 1 */
     uint32_t latest_gap;  /* the gap between two trained passes in which it was last called */
@@ -26,12 +33,6 @@ static Stage stage_of_function(const char *name) {
     }
     return starts_with(name, "train") || text_equal(name, "fit") ? STAGE_TRAINING : STAGE_UNKNOWN;
 }
-
-/* What the names of the functions around a call say. */
-typedef struct {
-    Stage innermost;
-    bool any_trains;
-} Naming;
 
 static StackId first_stack(const Program *program, const Visit *visit) {
     const Workload *workload = &program->run->workload;
@@ -82,7 +83,12 @@ static void count_uses(Staging *staging) {
         if (pass->backward != NO_INDEX) {
             use->is_trained = true;
             gap++;
-        } else if (pass->trains == ANSWER_NO) {
+            continue;
+        }
+        if (use->latest_gap == 0) {
+            use->naming = naming_of(program, pass);
+        }
+        if (pass->trains == ANSWER_NO) {
             use->is_repeated |= use->latest_gap == gap;
             use->leads_step |= gap == 1;
             use->latest_gap = gap;
@@ -132,7 +138,7 @@ static Stage stage_of_pass(const Staging *staging, const Pass *pass) {
     if (pass->backward != NO_INDEX) {
         return STAGE_TRAINING;
     }
-    Naming naming = naming_of(program, pass);
+    Naming naming = use_of(staging, pass->first_visit)->naming;
     if (!staging->trains) {
         return stage_before_any_backward(program, pass, naming);
     }

@@ -105,7 +105,7 @@ static bool is_known_to_await_update(const Program *program) {
 static bool are_all_micro_batches(const Program *program, const Loop *loop, VisitRange visits) {
     const Visit *first_backward = NULL;
     const Visit *cut = NULL;
-    for (uint32_t i = visits.first; i < program->visits.count; i++) {
+    for (uint32_t i = visits.first; i < visits.end; i++) {
         const Visit *visit = visit_at(program, i);
         if (visit->phase == PHASE_BACKWARD && visit->trains) {
             return false;

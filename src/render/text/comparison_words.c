@@ -5,13 +5,12 @@
 #include "base/units.h"
 #include "compare/fleet.h"
 #include "render/text/compare_phrases.h"
-#include "render/text/growth_words.h"
+#include "render/text/comparison_leaks.h"
 #include "render/text/prose.h"
 
 #include <stdlib.h>
 
-/* Rates within a twentieth of each other differ only by how batches fell. */
-enum { MOST_RENAMES = 3, SAME_RATE_FRACTION = 20 };
+enum { MOST_RENAMES = 3 };
 
 typedef struct {
     Arena *arena;
@@ -121,42 +120,6 @@ static const char *crash_sentence(const Wording *wording) {
                         run_name(wording, other), peak_phrase(arena, other));
 }
 
-static const char *side_rate(Arena *arena, const ComparedSide *side) {
-    const GrowthVec *leaks = &side->device->summary->leaks;
-    return rate_phrase(arena, leaks->items, total_rate(leaks), "step");
-}
-
-static bool leaks(const ComparedSide *side) {
-    return side->device && side->device->summary->leaks.count > 0;
-}
-
-static const char *both_leak_sentence(const Wording *wording) {
-    Arena *arena = wording->arena;
-    int64_t before = total_rate(&wording->before->device->summary->leaks);
-    int64_t after = total_rate(&wording->after->device->summary->leaks);
-    if (llabs(after - before) <= before / SAME_RATE_FRACTION) {
-        return arena_printf(arena, "Both runs still leak, at %sthe same rate: %s.",
-                            before == after ? "" : "about ", side_rate(arena, wording->after));
-    }
-    return arena_printf(arena, "Both runs still leak: %s before, and %s after.",
-                        side_rate(arena, wording->before), side_rate(arena, wording->after));
-}
-
-/* NULL if neither side leaks. */
-static const char *leak_sentence(const Wording *wording) {
-    const ComparedSide *leaking = leaks(wording->after) ? wording->after : wording->before;
-    const ComparedSide *other = other_side(wording, leaking);
-    if (!leaks(leaking) || leaks(other)) {
-        return leaks(leaking) ? both_leak_sentence(wording) : NULL;
-    }
-    bool is_known = other->device && other->device->summary->leaks_known;
-    return arena_printf(wording->arena, "The %s leaks %s, from %s. The %s %s.",
-                        run_name(wording, leaking), side_rate(wording->arena, leaking),
-                        site_phrase(wording->arena, leaking->device->summary->leaks.items[0].site),
-                        run_name(wording, other),
-                        is_known ? "does not leak" : "has too few steps to tell whether it leaks");
-}
-
 static const char *headline(const Wording *wording) {
     Arena *arena = wording->arena;
     if (wording->before->crash || wording->after->crash) {
@@ -166,7 +129,7 @@ static const char *headline(const Wording *wording) {
         return arena_printf(arena,
                             "%s The peaks, %s before and %s after, depend on how long each ran, so "
                             "they cannot be compared.",
-                            leak_sentence(wording),
+                            leaks_sentence(wording->arena, wording->comparison),
                             size_text(allocated(&wording->before->peak)).text,
                             size_text(allocated(&wording->after->peak)).text);
     }
@@ -273,16 +236,16 @@ static void add_end(Wording *wording) {
 }
 
 static void add_leaks(Wording *wording, bool is_in_headline) {
-    const char *sentence = leak_sentence(wording);
+    const char *sentence = leaks_sentence(wording->arena, wording->comparison);
     if (!sentence) {
         return;
     }
-    const ComparedSide *leaking = leaks(wording->after) ? wording->after : wording->before;
+    const ComparedSide *leaking = side_leaks(wording->after) ? wording->after : wording->before;
     Site site = leaking->device->summary->leaks.items[0].site;
     if (!is_in_headline) {
         VEC_PUSH(wording->arena, &wording->statement.evidence, sentence);
     }
-    if (leaks(other_side(wording, leaking))) {
+    if (side_leaks(other_side(wording, leaking))) {
         ADD_EVIDENCE(wording->arena, &wording->statement, "The fastest leak is now from %s.",
                      site_phrase(wording->arena, site));
     }
