@@ -1,6 +1,8 @@
 """Changes that alter how a model trains, against reruns of the programs in tests/fixtures/changes."""
 
+import gzip
 import json
+import pickle
 
 from harness import FIXTURES, ProgramTest
 
@@ -19,7 +21,24 @@ def peak_of(name, changes=""):
     return run["allocated"]
 
 
-class Changes(ProgramTest):
+def loaded(name):
+    return pickle.loads(gzip.decompress(recording(name).read_bytes()))
+
+
+def frames_of(snapshot):
+    return (frame for entry in snapshot["device_traces"][0] for frame in entry["frames"])
+
+
+def called_from(snapshot, path, function):
+    """The same run, as if a library's function had called all of it."""
+    caller = {"filename": f"/env/site-packages/{path}", "name": function, "line": 1}
+    for entry in snapshot["device_traces"][0]:
+        if entry["frames"]:
+            entry["frames"] = [*entry["frames"], caller]
+    return snapshot
+
+
+class ChangesTest(ProgramTest):
     def predicted(self, snapshot, changes):
         options = [f"--change={change}" for change in changes.split()]
         return self.json("what-if", snapshot, *options)["predicted"]["allocated"]
@@ -27,6 +46,8 @@ class Changes(ProgramTest):
     def savings(self, snapshot):
         return {saving["change"]: saving for saving in self.device(snapshot)["savings"]}
 
+
+class Predictions(ChangesTest):
     def test_predicted_peaks_are_those_of_the_reruns(self):
         for run in (run for run in RUNS if run["changes"]):
             name = run["recording"]
@@ -34,6 +55,19 @@ class Changes(ProgramTest):
                 self.assertAlmostEqual(
                     self.predicted(recording(name), run["changes"]),
                     run["allocated"],
+                    delta=TOLERANCE * peak_of(name),
+                )
+
+    def test_the_recorders_modules_and_types_give_the_same_peaks(self):
+        for name, changes in [
+            ("painter", "micro_batches=2 checkpoint"),
+            ("painter", "pure_bf16"),
+            ("matcher-adapter", "freeze"),
+        ]:
+            with self.subTest(name, changes=changes):
+                self.assertAlmostEqual(
+                    self.predicted(recording(f"{name}-named"), changes),
+                    peak_of(name, changes),
                     delta=TOLERANCE * peak_of(name),
                 )
 
@@ -60,3 +94,64 @@ class Changes(ProgramTest):
         for change in "shard=1.5", "micro_batches=0", "shard", "optimizer=adam", "optimizer=1":
             with self.subTest(change):
                 self.error("what-if", recording("writer"), f"--change={change}", status=2)
+
+
+class Harm(ChangesTest):
+    def test_losses_that_are_summed_keep_their_graphs(self):
+        for name in "sums", "sums-oom":
+            with self.subTest(name):
+                self.assertFalse(self.savings(recording(name)).keys() & {"no_grad", "fix_leak"})
+                self.assertFalse(self.device(recording(name))["leaks"])
+
+    def test_a_withheld_change_is_still_answered(self):
+        peak = self.device(recording("sums-oom"))["peak"]["allocated"]
+        self.assertLess(self.predicted(recording("sums-oom"), "no_grad"), peak / 2)
+
+    def test_a_device_whose_peer_died_keeps_its_graph(self):
+        snapshot = loaded("matcher")
+        trace = snapshot["device_traces"][0]
+        calls = [any(frame["name"] == "forward" for frame in entry["frames"]) for entry in trace]
+        end = calls.index(False, calls.index(True) + 1)
+        snapshot = {"segments": [], "device_traces": [trace[:end]]}
+        self.assertIn("no_grad", self.savings(snapshot))
+        oom = {"action": "oom", "size": 1 << 30, "device_free": 0, "stream": 0, "frames": []}
+        snapshot["device_traces"].insert(0, [oom])
+        self.assertNotIn("no_grad", self.savings(snapshot))
+
+    def test_a_failed_pass_is_released_before_a_retry_from_another_line(self):
+        remedies = self.device(recording("retries"))["ooms"][-1]["remedies"]
+        self.assertEqual(remedies[0], "release_outputs")
+        self.assertNotIn("eval_batch=0.5", remedies)
+
+    def test_the_module_to_freeze_is_named(self):
+        self.assertIn("Encoder.blocks", self.text("summary", recording("matcher-adapter-named")))
+
+    def test_sgd_is_fused_only_where_it_can_be(self):
+        old = loaded("decays")
+        old["snapviz"]["torch"] = "2.1.2"
+        trainers = called_from(loaded("decays"), "transformers/trainer.py", "train")
+        for snapshot, price in (recording("decays"), "free"), (old, "slower"), (trainers, "slower"):
+            self.assertEqual(self.savings(snapshot)["fused_optimizer"]["price"], price)
+
+    def test_lightning_is_not_told_to_fuse_while_it_clips_under_autocast(self):
+        lightnings = called_from(loaded("writer-small"), "lightning/pytorch/loops.py", "run")
+        self.assertIn("fused_optimizer", self.savings(lightnings))
+        clips = called_from(lightnings, "lightning/pytorch/precision.py", "clip_gradients")
+        self.assertNotIn("fused_optimizer", self.savings(clips))
+
+    def test_sdpa_is_offered_only_to_a_model_that_shows_it_has_it(self):
+        path = FIXTURES / "advice" / "vision.pickle.gz"
+        for function, is_offered in ("eager_attention_forward", True), ("attend", False):
+            snapshot = pickle.loads(gzip.decompress(path.read_bytes()))
+            for frame in (frame for frame in frames_of(snapshot) if frame["name"] == "attend"):
+                frame.update(filename="/env/site-packages/transformers/models/a.py", name=function)
+            self.assertEqual("efficient_attention" in self.savings(snapshot), is_offered)
+
+    def test_a_librarys_line_is_never_the_one_to_change(self):
+        snapshot = loaded("writer")
+        self.assertIn("writer.py", self.savings(snapshot)["chunked_loss"]["site"])
+        for frame in frames_of(snapshot):
+            if frame["filename"].endswith(("writer.py", "switches.py", "rerun.py")):
+                frame["filename"] = "/env/site-packages/models/" + frame["filename"]
+        sites = [saving["site"] for saving in self.savings(snapshot).values()]
+        self.assertEqual(set(sites), {None})

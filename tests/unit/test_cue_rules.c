@@ -18,7 +18,7 @@ static void mark_rules_of_recording(Arena *arena, const char *path, bool *has_fi
 
 #define ZERO "deepspeed/runtime/zero/"
 
-/* These need DeepSpeed, bitsandbytes, cuDNN, the profiler or PyTorch 2.13, which the recordings
+/* These need DeepSpeed, bitsandbytes, cuDNN or the profiler, which the recordings
  * lack. */
 static const struct {
     FrameInfo frame;
@@ -50,7 +50,6 @@ static const struct {
     {{ROLE_NOISE}, "nn.Module: Linear_0", PHASE_FORWARD},
     {{ROLE_AUTOGRAD_NODE}, "autograd::engine::evaluate_function: MmBackward0", PHASE_BACKWARD},
     {{ROLE_NATIVE}, "at::native::generate_and_filter_plans(cudnnContext*)", PHASE_OTHER, CUE_PROBE},
-    {{ROLE_NATIVE}, "torch::autograd::Node::~Node()", PHASE_OTHER, CUE_GRAPH_DELETED},
     {{ROLE_NATIVE}, "at::native::run_conv_plan(cudnnContext*)", PHASE_OTHER, CUE_PROBE},
 };
 

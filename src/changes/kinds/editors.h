@@ -36,8 +36,6 @@ Moment end_of_saved(const Editor *editor, const Pass *pass, uint32_t request, ui
 bool uses_autocast(const Editor *editor);
 /* Whether most of what grows is made in an evaluation. */
 bool evaluation_gathers(const Editor *editor);
-/* Whether anything shows that a call of the model, whose graph was not used, was to be trained. */
-bool backward_was_to_come(const Editor *editor, const Visit *call);
 /* The libraries that the model which trains is made of. */
 Frameworks frameworks_of_model(const Editor *editor);
 /* Whether any stack has a Python frame whose path in its package and whose function begin so. */

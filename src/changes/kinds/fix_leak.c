@@ -1,32 +1,23 @@
 /* What a round of a loop keeps is freed at its end, and a block that grows keeps its first size. */
 #include "changes/kinds/editors.h"
+#include "program/timeline/graphs.h"
 #include "program/timeline/size_counts.h"
 
-/* NULL if nothing is kept. */
-static const Request *largest_kept(const Editor *editor) {
+/* The earliest of the largest. */
+static uint32_t largest_kept(const Editor *editor) {
     const Growths *growths = editor->account->growths;
-    const Request *largest = NULL;
-    for (size_t i = 0; i < growths->kept.count; i++) {
-        const Request *request = request_at(editor->run, growths->kept.items[i].request);
-        largest = !largest || request->size > largest->size ? request : largest;
+    uint32_t largest = growths->kept.items[0].request;
+    for (size_t i = 1; i < growths->kept.count; i++) {
+        uint32_t request = growths->kept.items[i].request;
+        bool is_larger =
+            request_at(editor->run, request)->size > request_at(editor->run, largest)->size;
+        largest = is_larger ? request : largest;
     }
     return largest;
 }
 
-/* Whether what piles up is the graphs of calls whose losses are summed for one backward pass. */
-static bool awaits_backward(const Editor *editor, const Request *kept) {
-    const Program *program = editor->program;
-    uint32_t index = kept->older ? NO_INDEX : visit_of_moment(program, kept->born);
-    if (index == NO_INDEX || visit_at(program, index)->phase != PHASE_FORWARD) {
-        return false;
-    }
-    const Visit *call = visit_at(program, index);
-    const Pass *pass = pass_before(program, kept->born + 1);
-    bool is_used = pass && pass->backward != NO_INDEX && !pass_is_cut(program, pass);
-    return !is_used && backward_was_to_come(editor, call);
-}
-
-static void describe(Editor *editor, const Request *largest) {
+static void describe(Editor *editor, uint32_t index) {
+    const Request *largest = request_at(editor->run, index);
     const Attribution *attribution = editor->account->attribution;
     const StackCues *cues = cues_of_stack(editor, largest->stack);
     bool is_librarys = attribution->sites.items[site_of(attribution, largest)].package != NULL;
@@ -35,7 +26,9 @@ static void describe(Editor *editor, const Request *largest) {
     /* A library's line only makes the block. The user's call of the library is where it is kept. */
     editor->clues.line = is_librarys ? cues->caller : 0;
     editor->clues.frameworks = cues->frameworks;
-    editor->clues.is_withheld = awaits_backward(editor, largest);
+    /* Graphs pile up too where the losses of several calls are summed for one backward pass. */
+    editor->clues.is_withheld = editor->program->lives[index].freed_in == PHASE_BACKWARD ||
+                                block_awaits_backward(editor->program, largest);
     if (evaluation_gathers(editor) && !is_callbacks) {
         editor->clues.way = WAY_GATHERED;
     } else if (editor->account->growths->leaks.count == 0) {

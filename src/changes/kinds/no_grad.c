@@ -1,5 +1,6 @@
 /* A call that builds a graph keeps most of its blocks. One under no_grad keeps next to none. */
 #include "changes/kinds/editors.h"
+#include "program/timeline/graphs.h"
 
 enum {
     /* A call may return a few tensors, but with this many it holds on to more than results. */
@@ -133,7 +134,7 @@ static PlaceVerdict judge_call(const Editor *editor, const Visit *call) {
     if (keeps != ANSWER_YES) {
         return keeps == ANSWER_NO ? PLACE_LEFT_ALONE : PLACE_UNJUDGED;
     }
-    return backward_was_to_come(editor, call) ? PLACE_AWAITS_BACKWARD : PLACE_KEEPS_GRAPH;
+    return backward_was_to_come(editor->program, call) ? PLACE_AWAITS_BACKWARD : PLACE_KEEPS_GRAPH;
 }
 
 /* One call that is sure to keep a graph, or sure not to, speaks for all at its place. Fills in a

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "program/growth/gathering.h"
 #include "program/growth/holders.h"
+#include "program/timeline/graphs.h"
 
 typedef struct {
     Arena *arena;
@@ -282,6 +283,14 @@ static Judgement allow_for_gathering(const GrowthScan *scan, const Series *serie
 }
 
 /* Pauses are weighed together, since one kept graph spreads over many sites. */
+/* The graphs of losses that are summed for one backward pass are no growth, though an OOM keeps
+ * that backward pass from freeing them. */
+static bool awaits_backward(const GrowthScan *scan, const Series *series) {
+    return scan->program->recording->snapshot->facts.setup.had_grad_at_oom == ANSWER_YES &&
+           series->survivors.count > 0 &&
+           block_awaits_backward(scan->program, request_of(scan, series->survivors.items));
+}
+
 static Judgement *judge_all(const GrowthScan *scan) {
     const Series *series = scan->sampling.series.items;
     size_t count = scan->sampling.series.count;
@@ -289,6 +298,9 @@ static Judgement *judge_all(const GrowthScan *scan) {
     IndexVec paused = {0};
     int64_t paused_bytes = 0;
     for (uint32_t i = 0; i < count; i++) {
+        if (awaits_backward(scan, &series[i])) {
+            continue;
+        }
         judgements[i] = allow_for_gathering(scan, &series[i], judge_series(scan, &series[i]));
         if (judgements[i].kind != GROWTH_NONE && pauses_briefly(scan, &series[i], judgements[i])) {
             VEC_PUSH(scan->scratch, &paused, i);

@@ -99,7 +99,6 @@ static const CueRule rules[] = {
     {NATIVE, "torch::autograd::Node::~Node*", {.cues = CUE_GRAPH_DELETED}},
     {NATIVE, "torch::autograd::Node::decref_pyobject*", {.cues = CUE_GRAPH_DELETED}},
     {NATIVE, "torch::autograd::SavedVariable::~SavedVariable*", {.cues = CUE_GRAPH_DELETED}},
-    {NATIVE, "torch::autograd::Node::~Node*", {.cues = CUE_GRAPH_DELETED}},
     {NATIVE, "c10d::Reducer::initialize_buckets*", {.cues = CUE_BUCKET}},
     {NATIVE, "at::cuda::getCurrentCUDABlasHandle*", {.cues = CUE_WORKSPACE}},
     {NATIVE, "at::cuda::getCUDABlasLtWorkspace*", {.cues = CUE_WORKSPACE}},

@@ -126,8 +126,9 @@ static Stage stage_before_any_backward(const Program *program, const Pass *pass,
 }
 
 /* An OOM in the first call at a place hides whether a backward pass was to follow. */
-static Stage stage_of_first_call(const Program *program, Naming naming) {
-    if (program->recording->snapshot->facts.setup.had_grad_at_oom == ANSWER_NO) {
+static Stage stage_of_first_call(const Program *program, const Pass *pass, Naming naming) {
+    bool has_last_oom = pass == &VEC_LAST(&program->passes);
+    if (has_last_oom && program->recording->snapshot->facts.setup.had_grad_at_oom == ANSWER_NO) {
         return STAGE_EVALUATION;
     }
     return naming.innermost;
@@ -146,7 +147,8 @@ static Stage stage_of_pass(const Staging *staging, const Pass *pass) {
         return STAGE_EVALUATION;
     }
     if (pass->trains != ANSWER_NO) {
-        return pass->trains == ANSWER_YES ? STAGE_TRAINING : stage_of_first_call(program, naming);
+        return pass->trains == ANSWER_YES ? STAGE_TRAINING
+                                          : stage_of_first_call(program, pass, naming);
     }
     const PlaceUse *use = use_of(staging, pass->first_visit);
     if (use->is_trained) {

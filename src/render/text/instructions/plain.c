@@ -74,10 +74,11 @@ static Instruction load_on_cpu(const Situation *situation) {
 
 static Instruction freeze(const Situation *situation) {
     ModuleId module = situation->advice->clues.module;
-    const char *name = module != 0 ? situation->facts->modules.items[module].name : "each module";
-    return (Instruction){arena_printf(situation->arena, "freeze %s, which no optimizer owns", name),
-                         "once it is built", "module.requires_grad_(False)",
-                         "it is not meant to be trained"};
+    const char *name = module != 0 ? situation->facts->modules.items[module].name
+                                   : "each module that no optimizer owns";
+    return (Instruction){arena_printf(situation->arena, "freeze %s", name), NULL,
+                         "module.requires_grad_(False)",
+                         "those weights are not meant to be trained"};
 }
 
 static Instruction fuse_attention(const Situation *situation) {
