@@ -43,8 +43,8 @@ class ChangesTest(ProgramTest):
         options = [f"--change={change}" for change in changes.split()]
         return self.json("what-if", snapshot, *options)["predicted"]["allocated"]
 
-    def savings(self, snapshot):
-        return {saving["change"]: saving for saving in self.device(snapshot)["savings"]}
+    def savings(self, snapshot, *words):
+        return {saving["change"]: saving for saving in self.device(snapshot, *words)["savings"]}
 
 
 class Predictions(ChangesTest):
@@ -108,15 +108,13 @@ class Harm(ChangesTest):
         self.assertLess(self.predicted(recording("sums-oom"), "no_grad"), peak / 2)
 
     def test_a_device_whose_peer_died_keeps_its_graph(self):
-        snapshot = loaded("matcher")
+        snapshot = loaded("sums-oom")
+        del snapshot["snapviz"]
         trace = snapshot["device_traces"][0]
-        calls = [any(frame["name"] == "forward" for frame in entry["frames"]) for entry in trace]
-        end = calls.index(False, calls.index(True) + 1)
-        snapshot = {"segments": [], "device_traces": [trace[:end]]}
+        oom = trace.pop([entry["action"] for entry in trace].index("oom"))
         self.assertIn("no_grad", self.savings(snapshot))
-        oom = {"action": "oom", "size": 1 << 30, "device_free": 0, "stream": 0, "frames": []}
-        snapshot["device_traces"].insert(0, [oom])
-        self.assertNotIn("no_grad", self.savings(snapshot))
+        snapshot["device_traces"] = [trace, [oom]]
+        self.assertNotIn("no_grad", self.savings(snapshot, "--device=0"))
 
     def test_a_failed_pass_is_released_before_a_retry_from_another_line(self):
         remedies = self.device(recording("retries"))["ooms"][-1]["remedies"]
@@ -128,7 +126,7 @@ class Harm(ChangesTest):
 
     def test_sgd_is_fused_only_where_it_can_be(self):
         old = loaded("decays")
-        old["snapviz"]["torch"] = "2.1.2"
+        old["snapviz"]["torch_version"] = "2.1.2"
         trainers = called_from(loaded("decays"), "transformers/trainer.py", "train")
         for snapshot, price in (recording("decays"), "free"), (old, "slower"), (trainers, "slower"):
             self.assertEqual(self.savings(snapshot)["fused_optimizer"]["price"], price)
