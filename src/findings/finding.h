@@ -2,9 +2,8 @@
 #ifndef SNAPVIZ_FINDINGS_FINDING_H
 #define SNAPVIZ_FINDINGS_FINDING_H
 
+#include "changes/search/remedies.h"
 #include "changes/search/savings.h"
-#include "findings/projection.h"
-#include "findings/remedies.h"
 #include "workload/layout.h"
 
 /* Why the largest free block could not serve a request. */
@@ -32,7 +31,9 @@ typedef struct {
     SiteTotalVec sites;
     NamedBytesVec categories;
     Site unknown_holder;
-    Projection projection;
+    const Completion *completion; /* may be NULL, like the next */
+    const Plan *plan;             /* only for the OOM that the run died of */
+    int64_t capacity;             /* what PyTorch could have had; may be UNKNOWN */
     bool is_replayed;
     bool replay_fails_too; /* with nothing changed */
     TrialVec remedies;     /* best first */

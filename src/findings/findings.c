@@ -213,7 +213,8 @@ static void add_incidents(Chooser *chooser, Severity severity) {
 static void add_alternatives(Chooser *chooser) {
     const Incident *crash =
         chooser->findings.count > 0 ? chooser->findings.items[0].incident : NULL;
-    if (!crash || !crash->advised || plan_change(crash->advised, CHANGE_FIX_LEAK)) {
+    if (!crash || !crash->advised || leads_with_plan(crash) ||
+        plan_change(crash->advised, CHANGE_FIX_LEAK)) {
         return;
     }
     for (size_t i = 0; i < crash->remedies.count; i++) {

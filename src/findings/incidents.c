@@ -80,30 +80,19 @@ static bool is_free(const Plan *trial) {
     return plan_price(trial) == PRICE_FREE;
 }
 
-/* A free change saves a fixed amount. The others go on saving as the step goes on. */
-bool falls_short(const Incident *incident, const Plan *trial) {
-    const Oom *oom = incident->oom;
-    const Advice *advice = trial->changes.items;
-    int64_t at_request = incident->allocated + oom->size;
-    return oom->needed != UNKNOWN && (!advice || is_free(trial)) &&
-           !plan_change(trial, CHANGE_NO_GRAD) && !(advice && advice->spares_request) &&
-           oom->needed - at_request > trial->rooms[incident->failure].at_request;
-}
-
 int64_t piled_up_bytes(const Incident *incident) {
     const Oom *oom = incident->oom;
     return oom->cause == CAUSE_LEAK || oom->cause == CAUSE_PILE_UP ? oom->piled_up : 0;
 }
 
-/* The cause leads, then whatever is free and covers the whole step. A graph that nothing needs is
+/* The cause leads, then whatever is free. A graph that nothing needs is
  * better not made than deleted sooner. */
 static void choose_advice(Incident *incident) {
     int best = -1;
     for (size_t i = 0; i < incident->remedies.count; i++) {
         const Plan *trial = incident->remedies.items[i];
         bool drops_graph = plan_change(trial, CHANGE_NO_GRAD) != NULL;
-        int merit = 8 * is_cause(trial, incident->oom->size) + 4 * !falls_short(incident, trial) +
-                    2 * is_free(trial) + drops_graph;
+        int merit = 4 * is_cause(trial, incident->oom->size) + 2 * is_free(trial) + drops_graph;
         if (merit > best) {
             best = merit;
             incident->advised = trial;
@@ -111,8 +100,7 @@ static void choose_advice(Incident *incident) {
     }
 }
 
-static void describe(Arena *arena, const DeviceStudy *device, const Remedies *remedies,
-                     Incident *incident, Oom *oom) {
+static void describe(Arena *arena, const DeviceStudy *device, Incident *incident, Oom *oom) {
     Moment moment = (Moment)oom->event;
     incident->layout = layout_at(arena, device->run, moment);
     incident->excuse = excuse_of(device, incident);
@@ -122,15 +110,34 @@ static void describe(Arena *arena, const DeviceStudy *device, const Remedies *re
     incident->categories = category_totals(arena, device->run, device->categories,
                                            &device->study->user_categories, moment);
     incident->unknown_holder = unknown_holder(arena, device, moment);
-    incident->projection = project_step(arena, &device->account, incident->failure);
-    oom->needed = incident->projection.needed;
-    if (remedies && !oom->is_probe) {
-        incident->is_replayed = true;
-        incident->replay_fails_too =
-            remedies->rooms_as_recorded[incident->failure].least == UNKNOWN;
-        incident->remedies = remedies_for(arena, remedies, incident->failure);
-        choose_advice(incident);
+    incident->completion = complete_run(arena, &device->account, incident->failure);
+    oom->needed = incident->completion ? incident->completion->peak.bytes : UNKNOWN;
+    incident->capacity = oom->reachable;
+    /* A cap is not in the file. It is at least the most that was ever reserved. */
+    if (oom->verdict == VERDICT_LIMIT) {
+        incident->capacity =
+            run_peaks(device->run, (Window){START, moment}).bytes[MEASURE_RESERVED];
     }
+}
+
+static void give_remedies(Arena *arena, const Remedies *remedies, Incident *incident) {
+    incident->is_replayed = true;
+    incident->replay_fails_too = remedies->rooms_as_recorded[incident->failure].least == UNKNOWN;
+    incident->remedies = remedies_for(arena, remedies, incident->failure);
+    choose_advice(incident);
+}
+
+static const Plan *plan_for(Arena *arena, const DeviceStudy *device, const Replayer *replayer,
+                            const Incident *crash) {
+    PlanRequest request = {&crash->completion->account,
+                           crash->completion,
+                           replayer,
+                           crash->capacity,
+                           floor_of(&device->account, crash->completion).total,
+                           .base = {.conf = recorded_conf(arena, device->recording),
+                                    .settings = device->recording->settings},
+                           .must_fix_leak = piled_up_bytes(crash) > 0};
+    return find_plan(arena, &request);
 }
 
 /* OOMs in a row mostly have the same remedies, and then share the list. */
@@ -159,28 +166,52 @@ static void name_remedies(Arena *arena, const DeviceStudy *device, const Remedie
     }
 }
 
+static void find_remedies(Arena *arena, const DeviceStudy *device, IncidentVec *incidents,
+                          OomVec *ooms) {
+    Incident *last = incidents->items;
+    while (last < incidents->items + incidents->count && last->oom->is_probe) {
+        last++;
+    }
+    if (last == incidents->items + incidents->count) {
+        name_remedies(arena, device, NULL, ooms);
+        return;
+    }
+    bool is_completed =
+        oom_severity(last->oom) == SEVERITY_FATAL && last->completion && last->capacity != UNKNOWN;
+    const Remedies *remedies =
+        remedies_try(arena, &device->account, (Moment)last->oom->event,
+                     is_completed ? last->completion : NULL, last->capacity, device->study->jobs);
+    name_remedies(arena, device, remedies, ooms);
+    for (size_t i = 0; i < incidents->count; i++) {
+        if (!incidents->items[i].oom->is_probe) {
+            give_remedies(arena, remedies, &incidents->items[i]);
+        }
+    }
+    last->plan = is_completed ? plan_for(arena, device, &remedies->replayer, last) : NULL;
+}
+
 IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms,
                            bool wants_remedies) {
     if (ooms->count == 0) {
         return (IncidentVec){0};
     }
     IncidentVec incidents = group_ooms(arena, device, ooms);
-    const Oom *last_real = NULL;
-    for (size_t i = 0; i < ooms->count; i++) {
-        last_real = ooms->items[i].is_probe ? last_real : &ooms->items[i];
-    }
-    bool replays = wants_remedies && can_be_replayed(device->recording);
-    const Remedies *remedies =
-        replays && last_real
-            ? remedies_try(arena, &device->account, (Moment)last_real->event, device->study->jobs)
-            : NULL;
-    if (replays) {
-        name_remedies(arena, device, remedies, ooms);
-    }
     for (size_t i = 0; i < incidents.count; i++) {
-        describe(arena, device, remedies, &incidents.items[i],
+        describe(arena, device, &incidents.items[i],
                  &ooms->items[incidents.items[i].oom - ooms->items]);
     }
     find_causes(arena, &device->account, ooms);
+    if (wants_remedies && can_be_replayed(device->recording)) {
+        find_remedies(arena, device, &incidents, ooms);
+    }
     return incidents;
+}
+
+const Incident *fatal_incident(const DeviceStudy *device) {
+    for (size_t i = 0; i < device->incidents.count; i++) {
+        if (oom_severity(device->incidents.items[i].oom) == SEVERITY_FATAL) {
+            return &device->incidents.items[i];
+        }
+    }
+    return NULL;
 }

@@ -16,12 +16,17 @@ static inline Severity oom_severity(const Oom *oom) {
                                          : SEVERITY_FATAL;
 }
 
-/* Whether the step was heading for more than a remedy leaves. */
-bool falls_short(const Incident *incident, const Plan *trial);
+/* A plan for a lower bound is less sure than a remedy that a replay has proved. */
+static inline bool leads_with_plan(const Incident *incident) {
+    return incident->plan && (incident->plan->fits == ANSWER_YES || !incident->advised);
+}
+
 /* The last comes first. Also gives `ooms` their causes, their remedies and what their steps needed.
  */
 IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms,
                            bool wants_remedies);
+/* That of the OOM that the run died of, or NULL. */
+const Incident *fatal_incident(const DeviceStudy *device);
 /* The bytes that earlier rounds left behind, if they are why it ran out; else 0. */
 int64_t piled_up_bytes(const Incident *incident);
 

@@ -88,11 +88,20 @@ static void summarise(Arena *arena, const DeviceStudy *device, DeviceSummary *su
     look_for_leaks(arena, device, summary);
 }
 
+PlanSummary summary_of_plan(Arena *arena, const Plan *plan, int64_t capacity) {
+    PlanSummary summary = {
+        .conf = plan->setting.conf, .capacity = capacity, .peak_after = plan->peak};
+    for (size_t i = plan->asked; i < plan->changes.count; i++) {
+        VEC_PUSH(arena, &summary.changes, change_name(arena, plan->changes.items[i].change));
+    }
+    return summary;
+}
+
 static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
     summary->savings_known = can_be_replayed(device->recording);
     if (summary->savings_known) {
-        device->savings =
-            savings_find(arena, &device->account, device->window, device->study->jobs);
+        device->savings = savings_find(arena, whole_account(device), whole_window_of(device),
+                                       device->study->jobs);
         summary->peak_after_free_savings = device->savings.all_free.peak;
     }
     for (size_t i = 0; i < device->savings.each.count; i++) {
@@ -101,6 +110,13 @@ static void advise(Arena *arena, DeviceStudy *device, DeviceSummary *summary) {
         VEC_PUSH(arena, &summary->savings,
                  (Saving){change_name(arena, change), saving->peak, change_rows[change.kind].basis,
                           plan_price(saving), saving->changes.items->site});
+    }
+    summary->has_pair = device->savings.pair.changes.count > 0;
+    summary->pair = summary_of_plan(arena, &device->savings.pair, UNKNOWN);
+    const Incident *crash = fatal_incident(device);
+    summary->has_plan = crash && crash->plan && crash->plan->fits == ANSWER_YES;
+    if (summary->has_plan) {
+        summary->plan = summary_of_plan(arena, crash->plan, crash->capacity);
     }
     device->findings = findings_for(arena, device);
 }
@@ -134,6 +150,10 @@ static void study_device(Arena *arena, Study *study, const Device *source,
                              &study->user_categories, study->user_category_of_stack);
     summarise(arena, &device, summary);
     device.incidents = incidents_find(arena, &device, &summary->ooms, !options->figures_only);
+    const Incident *crash = fatal_incident(&device);
+    device.completion = crash ? crash->completion : NULL;
+    device.floor = floor_of(&device.account, device.completion);
+    summary->floor = device.floor.total;
     if (!options->figures_only) {
         advise(arena, &device, summary);
     }

@@ -37,7 +37,9 @@ typedef struct {
     Account account;
     const uint8_t *categories; /* for each request: the account's, with the user's own */
     Ranges ranges;
-    Savings savings;
+    const Completion *completion; /* of a run that died; may be NULL */
+    Floor floor;
+    Savings savings; /* of the completed run, if there is one */
     IncidentVec incidents;
     FindingVec findings;
     const DeviceSummary *summary;
@@ -70,12 +72,24 @@ typedef struct {
     const Closeup *closeup; /* may be NULL */
 } DeviceViews;
 
+PlanSummary summary_of_plan(Arena *arena, const Plan *plan, int64_t capacity);
 void study_put_into_words(Arena *arena, Study *study, StudyWording wording);
 /* A copy of the summary, with one of `views` for each device. */
 InputSummary summary_with_views(Arena *arena, const Study *study, const DeviceViews *views);
 
 /* The device that needs attention first, or NULL if there is none. */
 const DeviceStudy *study_worst_device(const Study *study);
+
+/* The run that advice is about: the completed one if there is one, else the recorded one. */
+static inline const Account *whole_account(const DeviceStudy *device) {
+    return device->completion ? &device->completion->account : &device->account;
+}
+
+static inline Window whole_window_of(const DeviceStudy *device) {
+    return (Window){device->window.first, device->completion
+                                              ? whole_account(device)->program->run->workload.end
+                                              : device->window.last};
+}
 
 static inline Moment study_last_event(const DeviceStudy *device) {
     return event_of_moment(&device->run->workload, device->window.last);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "changes/edit/evaluator.h"
 #include "changes/search/batch_search.h"
+#include "findings/incidents.h"
 #include "model/coverage.h"
 
 static bool has_delayed_frees(const Workload *workload) {
@@ -84,13 +85,16 @@ static void keep_picture(Arena *arena, Grounds *grounds, const Scenario *scenari
         simulation->ending == ENDING_FITS ? run->workload.end : simulation->moment;
 }
 
+/* Returns their edit of the whole run. */
 static Edit *apply_changes(Arena *arena, Prediction *prediction, const DeviceStudy *device,
                            const ChangeVec *changes) {
-    Edit *edit = edit_new(arena, &device->account);
+    const Account *account = whole_account(device);
+    Moment peak = device->completion ? device->completion->peak.moment : device->peak_moment;
+    Edit *edit = edit_new(arena, account);
     for (size_t i = 0; i < changes->count; i++) {
         Arena *scratch = arena_new(arena);
-        edit_merge(edit, plan_add(arena, scratch, &prediction->plan, &device->account,
-                                  changes->items[i], device->peak_moment));
+        edit_merge(edit,
+                   plan_add(arena, scratch, &prediction->plan, account, changes->items[i], peak));
         arena_free(scratch);
     }
     return edit;
@@ -147,6 +151,42 @@ static void heed_coverage(Prediction *prediction, const Question *question) {
     }
 }
 
+/* Past the OOM that ended the recording, the peaks are those of the completed run. */
+static void go_on_to_the_end(Arena *arena, Prediction *prediction, Scenario whole) {
+    Simulation simulation = scenario_run(arena, &whole);
+    prediction->fails_later = simulation.ending == ENDING_FAILS;
+    if (prediction->fails_later) {
+        whole.limits = limits_of_device(arena, NO_LIMIT);
+        simulation = scenario_run(arena, &whole);
+    }
+    prediction->plan.peak = simulation.peak_allocated;
+    prediction->simulation.peak_reserved = simulation.peak_reserved;
+    prediction->grounds.basis = BASIS_ESTIMATE;
+}
+
+static const Plan *further_plan(Arena *arena, const Prediction *prediction,
+                                const Question *question, const Replayer *replayer,
+                                Settings settings) {
+    const DeviceStudy *device = prediction->grounds.device;
+    const Incident *crash = fatal_incident(device);
+    bool has_unknown_rest = (crash && !device->completion) ||
+                            (prediction->grounds.caveats & (CAVEAT_LOWER_BOUND | CAVEAT_PEAK_LOST));
+    if (prediction->plan.fits == ANSWER_YES || prediction->capacity == UNKNOWN ||
+        has_unknown_rest) {
+        return NULL;
+    }
+    PlanRequest request = {whole_account(device),
+                           device->completion,
+                           replayer,
+                           crash && question->capacity == UNKNOWN ? crash->capacity
+                                                                  : prediction->capacity,
+                           device->floor.total,
+                           question->changes,
+                           {.conf = prediction->grounds.conf, .settings = settings},
+                           crash && piled_up_bytes(crash) > 0};
+    return find_plan(arena, &request);
+}
+
 Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Question *question,
                             bool wants_picture) {
     const Recording *recording = device->recording;
@@ -155,7 +195,9 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     conf = question->expands ? conf_with(arena, conf, "expandable_segments", "True") : conf;
     Prediction *prediction = NEW(arena, Prediction);
     Edit *edit = apply_changes(arena, prediction, device, &question->changes);
-    Scenario scenario = scenario_for(arena, &replayer, question, conf, edit);
+    Scenario scenario = scenario_for(
+        arena, &replayer, question, conf,
+        device->completion ? plan_edit(arena, &prediction->plan, &device->account) : edit);
     scenario.wants_placement = wants_picture;
     prediction->simulation = scenario_run(arena, &scenario);
     prediction->grounds =
@@ -173,9 +215,12 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     if (wants_picture) {
         keep_picture(arena, &prediction->grounds, &scenario, &prediction->simulation);
     }
+    if (device->completion && prediction->simulation.ending == ENDING_GETS_PAST) {
+        go_on_to_the_end(arena, prediction, scenario_for(arena, &replayer, question, conf, edit));
+    }
     /* With the allocator as it was, blocks keep their recorded sizes, as they do in the savings. */
     if (!question->conf && !question->expands && question->capacity == UNKNOWN) {
-        Evaluator evaluator = evaluator_new(arena, device->run, device->window);
+        Evaluator evaluator = evaluator_new(arena, edit->run, whole_window_of(device));
         prediction->plan.peak = evaluate(&evaluator, edit);
     } else {
         doubt_late_start(&prediction->grounds);
@@ -183,8 +228,9 @@ Prediction *what_if_predict(Arena *arena, const DeviceStudy *device, const Quest
     prediction->largest_batch =
         question->capacity == UNKNOWN
             ? -1
-            : largest_batch_factor(arena, &device->account, &replayer, scenario, edit);
+            : largest_batch_factor(arena, edit->account, &replayer, scenario, edit);
     heed_coverage(prediction, question);
+    prediction->further = further_plan(arena, prediction, question, &replayer, scenario.settings);
     return prediction;
 }
 

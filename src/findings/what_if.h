@@ -53,6 +53,8 @@ typedef struct {
     Simulation simulation;
     double largest_batch; /* the factor that still gets through; 0 for none, negative if not looked
                              for */
+    bool fails_later;     /* the completed run does, though the replay gets past the OOM */
+    const Plan *further;  /* with which it would fit; may be NULL */
 } Prediction;
 
 typedef struct {

@@ -59,6 +59,11 @@ const Oom *device_crash(const DeviceSummary *device) {
     return NULL;
 }
 
+int64_t device_whole_peak(const DeviceSummary *device) {
+    const Oom *crash = device_crash(device);
+    return max_i64(device->peak.bytes[MEASURE_ALLOCATED], crash ? crash->needed : 0);
+}
+
 Urgency device_urgency(const DeviceSummary *device) {
     return (Urgency){device->device, device_crash(device) != NULL,
                      device->peak.bytes[MEASURE_ALLOCATED]};

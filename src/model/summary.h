@@ -212,6 +212,14 @@ typedef struct {
     TextVec paste; /* what to type */
 } Saving;
 
+/* Several changes together, and the allocated peak with them. */
+typedef struct {
+    TextVec changes;
+    const char *conf; /* the allocator's settings, whole; may be NULL */
+    int64_t capacity; /* that it fits */
+    int64_t peak_after;
+} PlanSummary;
+
 typedef enum {
     RANGE_ANNOTATION,
     RANGE_COMPILE_CONTEXT,
@@ -336,6 +344,11 @@ typedef struct {
     bool savings_known;
     VEC(Saving) savings;             /* lowest peak first */
     int64_t peak_after_free_savings; /* with all of those together, if there are several */
+    bool has_pair;
+    PlanSummary pair; /* of changes that save something together, and nothing alone */
+    int64_t floor;
+    bool has_plan;
+    PlanSummary plan; /* after the OOM that the run died of */
     RangePeakVec ranges;
     StatementVec findings; /* most important first */
     Outline outline;       /* not saved */
@@ -381,6 +394,9 @@ int64_t total_rate(const GrowthVec *sites);
 
 /* The last OOM that the program is not known to have survived, or NULL. */
 const Oom *device_crash(const DeviceSummary *device);
+
+/* The peak that savings are held against: after a crash, what the whole step needed. */
+int64_t device_whole_peak(const DeviceSummary *device);
 
 /* All that ranks a device. It can outlive the summary. */
 typedef struct {

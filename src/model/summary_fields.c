@@ -131,6 +131,14 @@ static const Field saving_fields[] = {
 };
 const Shape saving_shape = SHAPE(Saving, saving_fields, true);
 
+static const Field plan_fields[] = {
+    {"changes", FIELD_TEXTS, AT(PlanSummary, changes)},
+    {"conf", FIELD_TEXT, AT(PlanSummary, conf)},
+    {"capacity", FIELD_NUMBER, AT(PlanSummary, capacity)},
+    {"peak_after", FIELD_NUMBER, AT(PlanSummary, peak_after), REQUIRED},
+};
+const Shape plan_shape = SHAPE(PlanSummary, plan_fields, true);
+
 static const char *const range_kinds[] = {"annotation", "compile_context", NULL};
 static const Field range_fields[] = {
     {"name", FIELD_TEXT, AT(RangePeak, name), REQUIRED},
@@ -209,6 +217,9 @@ static const Field device_fields[] = {
     {"garbage", FIELD_LIST, DEVICE(garbage), IF_DEVICE(garbage_known), .shape = &growth},
     {"savings", FIELD_LIST, DEVICE(savings), IF_DEVICE(savings_known), .shape = &saving_shape},
     {"peak_after_free_savings", FIELD_NUMBER, DEVICE(peak_after_free_savings)},
+    {"pair", FIELD_RECORD, DEVICE(pair), IF_DEVICE(has_pair), .shape = &plan_shape},
+    {"floor", FIELD_NUMBER, DEVICE(floor)},
+    {"plan", FIELD_RECORD, DEVICE(plan), IF_DEVICE(has_plan), .shape = &plan_shape},
     {"ranges", FIELD_LIST, DEVICE(ranges), .shape = &range},
     {"findings", FIELD_LIST, DEVICE(findings), .shape = &statement_shape},
     {"at", FIELD_RECORD, DEVICE(closeup), IF_DEVICE(has_closeup), .shape = &closeup},

@@ -43,6 +43,7 @@ struct Shape {
 };
 
 extern const Shape input_summary_shape;
+extern const Shape plan_shape;
 extern const Shape saving_shape;
 extern const Shape statement_shape;
 

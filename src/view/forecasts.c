@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "changes/edit/evaluator.h"
+#include "findings/incidents.h"
 #include "workload/sampler.h"
 
 _Static_assert(MOST_SAVINGS + 2 <= 8 * sizeof(ForecastSet), "each forecast needs a bit");
@@ -27,7 +28,9 @@ const Plan *remedy_against_oom(const DeviceStudy *device) {
     const Finding *first = device->findings.items;
     const Plan *trial =
         device->findings.count > 0 && first->kind == FINDING_OOM ? first->incident->advised : NULL;
-    return trial && !trial->setting.key ? trial : NULL;
+    const Incident *crash = fatal_incident(device);
+    trial = crash && leads_with_plan(crash) ? crash->plan : trial;
+    return trial && trial->changes.count > 0 ? trial : NULL;
 }
 
 /* Whether any of the moments sees a lifetime. On a merged page, few do. */
@@ -110,7 +113,7 @@ static Forecasts list_forecasts(Arena *arena, const DeviceStudy *device) {
     const Plan *remedy = remedy_against_oom(device);
     /* Emptying the cache changes only what is reserved. */
     if (remedy && !plan_change(remedy, CHANGE_EMPTY_CACHE) &&
-        !is_listed(savings, remedy->changes.items->change)) {
+        (remedy->changes.count > 1 || !is_listed(savings, remedy->changes.items->change))) {
         VEC_PUSH(arena, &forecasts.each, (Forecast){remedy});
     }
     return forecasts;

@@ -55,7 +55,7 @@ static const char *check_simulation(const Simulation *simulation, int64_t capaci
 static const char *check_savings(const DeviceSummary *summary) {
     for (size_t i = 0; i < summary->savings.count; i++) {
         int64_t after = summary->savings.items[i].peak_after;
-        if (after < 0 || after >= summary->peak.bytes[MEASURE_ALLOCATED]) {
+        if (after < 0 || after >= device_whole_peak(summary)) {
             return "a saving saves nothing, or more than there is";
         }
     }

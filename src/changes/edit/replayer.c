@@ -37,13 +37,10 @@ Replayer replayer_new(Arena *arena, const Recording *recording) {
 }
 
 Scenario scenario_new(Arena *arena, const Replayer *replayer, const Edit *edit) {
-    const Run *run = &replayer->recording->run;
-    Scenario scenario = {run,
-                         &run->workload,
-                         run->edges,
-                         replayer->recording->settings,
-                         replayer->recorded_limits,
-                         replayer->ties_by_age};
+    const Run *run = edit ? edit->run : &replayer->recording->run;
+    Scenario scenario = {
+        &replayer->recording->run, &run->workload,       run->edges, replayer->recording->settings,
+        replayer->recorded_limits, replayer->ties_by_age};
     if (edit && !edit_is_empty(edit)) {
         Workload *workload = NEW(arena, Workload);
         *workload = edited_workload(arena, edit);

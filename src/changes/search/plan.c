@@ -29,6 +29,20 @@ static Site own_line(Arena *arena, Site site) {
     return is_own ? site : (Site){0};
 }
 
+/* A free change mends a habit of the program's, so the recording itself has to show that habit. The
+ * two that concern the update are the exceptions, since a first step seldom gets that far. */
+static void heed_recording(Arena *scratch, Advice *advice, const Account *completed) {
+    ChangeKind kind = advice->change.kind;
+    ChangeClues clues;
+    bool shows = !edit_is_empty(
+        change_edit(scratch, completed->recorded, advice->change, completed->cut, &clues));
+    bool needs_showing = change_rows[kind].price == PRICE_FREE && kind != CHANGE_ZERO_GRAD_FIRST &&
+                         kind != CHANGE_FUSED_OPTIMIZER;
+    bool is_withheld = advice->clues.is_withheld || clues.is_withheld || (needs_showing && !shows);
+    advice->clues = shows ? clues : advice->clues;
+    advice->clues.is_withheld = is_withheld;
+}
+
 Edit *plan_add(Arena *arena, Arena *scratch, Plan *plan, const Account *account, Change change,
                Moment moment) {
     Advice advice = {change};
@@ -36,6 +50,9 @@ Edit *plan_add(Arena *arena, Arena *scratch, Plan *plan, const Account *account,
     advice.has_effect = !edit_is_empty(edit);
     if (advice.has_effect) {
         describe_removed(scratch, &advice, edit, moment);
+    }
+    if (advice.has_effect && account->recorded) {
+        heed_recording(scratch, &advice, account);
     }
     uint32_t failure = tensor_of_failure(edit->run, failure_at(&edit->run->workload, moment));
     advice.spares_request = failure < account->tensors.count && edited_factor(edit, failure) < 1;

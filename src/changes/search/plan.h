@@ -22,6 +22,7 @@ typedef struct {
     SettingOption setting; /* its key is NULL where the settings stay as recorded */
     int64_t peak;          /* allocated */
     Answer fits;
+    size_t asked;      /* how many of the changes, from the first on, the user gave */
     const Room *rooms; /* by failed request; NULL unless it has been through the simulator */
 } Plan;
 

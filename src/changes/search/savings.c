@@ -38,6 +38,45 @@ static void weigh_change(void *context, size_t index, Arena *arena) {
     arena_free(scratch);
 }
 
+static bool is_listed(const Weighing *weighing, const Plan *plan) {
+    return weighing->peak.bytes - plan->peak >= max_i64(weighing->peak.bytes / 100, 1);
+}
+
+static bool is_offered(const Plan *plan) {
+    return plan->changes.count > 0 && plan->changes.items->has_effect &&
+           !plan->changes.items->clues.is_withheld;
+}
+
+/* One of the two must take something from the peak, and the other from the peak that is then left.
+ */
+static Plan find_pair(Arena *arena, const Weighing *weighing) {
+    enum { LEAST_SAVED_FRACTION = 20 };
+    int64_t least_saving = weighing->peak.bytes / LEAST_SAVED_FRACTION;
+    Plan best = {.peak = weighing->peak.bytes - least_saving};
+    for (const Plan *first = weighing->by_kind; first < weighing->by_kind + CHANGE_KIND_COUNT;
+         first++) {
+        if (!is_offered(first) || is_listed(weighing, first) ||
+            first->changes.items->bytes < least_saving) {
+            continue;
+        }
+        for (const Plan *second = weighing->by_kind; second < weighing->by_kind + CHANGE_KIND_COUNT;
+             second++) {
+            if (second == first || !is_offered(second) || is_listed(weighing, second)) {
+                continue;
+            }
+            Plan pair = {0};
+            VEC_PUSH(arena, &pair.changes, *first->changes.items);
+            VEC_PUSH(arena, &pair.changes, *second->changes.items);
+            Arena *scratch = arena_new(arena);
+            pair.peak =
+                evaluate(&weighing->evaluator, plan_edit(scratch, &pair, weighing->account));
+            arena_free(scratch);
+            best = pair.peak < best.peak ? pair : best;
+        }
+    }
+    return best;
+}
+
 Savings savings_find(Arena *arena, const Account *account, Window window, int jobs) {
     Arena *scratch = arena_new(arena);
     const Run *run = account->program->run;
@@ -46,7 +85,7 @@ Savings savings_find(Arena *arena, const Account *account, Window window, int jo
     Savings savings = {.all_free = {.peak = UNKNOWN}};
     for (ChangeKind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
         const Plan *plan = &weighing.by_kind[kind];
-        if (weighing.peak.bytes - plan->peak >= max_i64(weighing.peak.bytes / 100, 1)) {
+        if (is_listed(&weighing, plan)) {
             VEC_PUSH(arena, &savings.each, *plan);
             if (plan_price(plan) == PRICE_FREE) {
                 VEC_PUSH(arena, &savings.all_free.changes, *plan->changes.items);
@@ -58,6 +97,7 @@ Savings savings_find(Arena *arena, const Account *account, Window window, int jo
         savings.all_free.peak =
             evaluate(&weighing.evaluator, plan_edit(scratch, &savings.all_free, account));
     }
+    savings.pair = find_pair(arena, &weighing);
     arena_free(scratch);
     return savings;
 }

@@ -47,11 +47,14 @@ typedef struct {
 } Tensors;
 
 /* All that is known of what a program did on a device. */
-typedef struct {
+typedef struct Account {
     const Program *program;
     const Attribution *attribution;
     const Growths *growths;
     Tensors tensors;
+    /* For a completed run: the account that it continues, and the OOM at which it does. */
+    const struct Account *recorded;
+    Moment cut;
 } Account;
 
 /* Fills in the account's table. */

@@ -42,6 +42,12 @@ void prediction_json(Out *out, const Prediction *prediction) {
     json_put_number(&json, "oom_event",
                     simulation->ending == ENDING_FAILS ? simulation->moment : UNKNOWN);
     json_close(&json, '}');
+    if (prediction->further && prediction->further->fits == ANSWER_YES) {
+        PlanSummary plan = summary_of_plan(out->arena, prediction->further, prediction->capacity);
+        json_put_record(&json, "plan", &plan_shape, &plan);
+    } else {
+        json_put_raw(&json, "plan", "null");
+    }
     json_put_raw(&json, "largest_batch_factor",
                  prediction->largest_batch < 0 ? "null"
                                                : decimal_text(prediction->largest_batch, 2).text);

@@ -4,6 +4,7 @@
 #include "findings/incidents.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/moment_words.h"
+#include "render/text/plan_words.h"
 #include "render/text/prose.h"
 
 enum {
@@ -12,50 +13,6 @@ enum {
     /* The CUDA context alone takes up to about this part of a device, and nobody can help that. */
     USUAL_OUTSIDE_FRACTION = 25,
 };
-
-static const char *projection_phrase(const OomWriter *writer) {
-    Arena *arena = writer->arena;
-    const Projection *projection = &writer->incident->projection;
-    const char *needed = arena_copy_text(arena, size_text(projection->needed).text);
-    switch (projection->basis) {
-    case PROJECTED_FROM_EARLIER_STEP:
-        return arena_printf(arena, "Going by the step before, this one was heading for about %s",
-                            needed);
-    case PROJECTED_FROM_LAYERS:
-        return arena_printf(arena,
-                            "It had run %s of about %s repeated blocks, so the forward pass alone "
-                            "was heading for about %s",
-                            count_text(projection->layers_done).text,
-                            count_text(projection->layers).text, needed);
-    case PROJECTED_FROM_GRADIENTS:
-        return arena_printf(arena,
-                            "If every parameter gets a gradient, the step needs at least %s before "
-                            "any optimizer state",
-                            needed);
-    case PROJECTED_FROM_TEMPORARIES:
-        return arena_printf(
-            arena, "With a temporary for each gradient, the update needs at least %s", needed);
-    default:
-        return arena_printf(
-            arena, "With the rest of the optimizer's state, the step needs at least %s", needed);
-    }
-}
-
-static void describe_need(OomWriter *writer) {
-    Arena *arena = writer->arena;
-    const Oom *oom = writer->oom;
-    const Projection *projection = &writer->incident->projection;
-    if (projection->basis != PROJECTED_NOT) {
-        int64_t missing = oom->reachable == UNKNOWN || oom->verdict == VERDICT_LIMIT
-                              ? 0
-                              : projection->needed - oom->reachable;
-        ADD_EVIDENCE(arena, &writer->statement, "%s%s.", projection_phrase(writer),
-                     missing > 0
-                         ? arena_printf(arena, ", which is %s more than PyTorch could reach",
-                                        size_text(missing).text)
-                         : "");
-    }
-}
 
 static void describe_holders(OomWriter *writer) {
     Arena *arena = writer->arena;
@@ -213,6 +170,7 @@ static void describe_free_memory(OomWriter *writer) {
 
 void describe_oom_state(OomWriter *writer) {
     Cause cause = writer->oom->cause;
+    describe_whole_step(writer->arena, writer->device, writer->incident, &writer->statement);
     describe_holders(writer);
     /* Holes and pins would only lead astray where the device was simply full, or a leak filled it.
      */
@@ -221,7 +179,6 @@ void describe_oom_state(OomWriter *writer) {
     }
     if (piled_up_bytes(writer->incident) == 0) {
         describe_private_pools(writer);
-        describe_need(writer);
     }
     describe_reach(writer);
 }

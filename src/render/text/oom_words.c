@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "render/text/moment_words.h"
 #include "render/text/oom_state_words.h"
+#include "render/text/plan_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 
@@ -108,8 +109,9 @@ static void add_details(OomWriter *writer, bool names_holders) {
                    holders_sentence(arena, &incident->sites, true));
     }
     if (writer->oom->site.file) {
-        ADD_DETAIL(arena, &writer->statement, "The request (event %s): %s.",
-                   count_text(writer->oom->event).text, callers_phrase(writer));
+        ADD_DETAIL(arena, &writer->statement, "The request for %s (event %s): %s.",
+                   size_text(writer->oom->size).text, count_text(writer->oom->event).text,
+                   callers_phrase(writer));
     }
 }
 
@@ -139,7 +141,8 @@ Statement incident_statement(Arena *arena, const DeviceStudy *device, const Inci
         return probe_statement(arena, incident);
     }
     OomWriter writer = {arena, device, incident, oom, {FINDING_OOM}};
-    writer.statement.text = headline(&writer);
+    const char *need = need_headline(arena, device, incident);
+    writer.statement.text = need ? need : headline(&writer);
     statement_name_site(arena, &writer.statement, oom->site);
     /* One account in full is enough for a screen. */
     bool is_in_full = comes_first(device, incident);

@@ -4,6 +4,7 @@
 #include "findings/incidents.h"
 #include "render/text/advice_words.h"
 #include "render/text/change_words.h"
+#include "render/text/plan_words.h"
 #include "render/text/prose.h"
 #include "render/text/setting_words.h"
 
@@ -29,9 +30,8 @@ Statement alternatives_statement(Arena *arena, const DeviceStudy *device,
         if (trial == incident->advised || (trial->setting.key && has_setting)) {
             continue;
         }
-        ADD_EVIDENCE(arena, &statement, "%s (%s; %s%s).", action_of(arena, device, trial),
-                     room_phrase(arena, incident, trial), price_phrase(plan_price(trial)),
-                     falls_short(incident, trial) ? ", but too little for the whole step" : "");
+        ADD_EVIDENCE(arena, &statement, "%s (%s; %s).", action_of(arena, device, trial),
+                     room_phrase(arena, incident, trial), price_phrase(plan_price(trial)));
         statement_name_plan(arena, &statement, trial);
         has_setting |= trial->setting.key != NULL;
     }
@@ -42,10 +42,6 @@ Statement alternatives_statement(Arena *arena, const DeviceStudy *device,
 }
 
 static const char *outlook(const Incident *incident) {
-    if (falls_short(incident, incident->advised)) {
-        return "The step was heading for more than that, so expect it to fail later unless more is "
-               "saved.";
-    }
     return incident->oom->survived == ANSWER_YES ? ""
                                                  : "Whether the rest of the run fits is unknown.";
 }
@@ -61,6 +57,11 @@ static const char *with_no_remedy(const DeviceStudy *device, const Incident *inc
         return "No setting gets past this request. Release the CUDA graphs or MemPools that are no "
                "longer needed, or let them share one pool.";
     }
+    if (incident->completion && incident->oom->needed > incident->capacity &&
+        device->program->passes.count > 0) {
+        return "No combination of the changes that snapviz knows makes this fit. It takes a larger "
+               "device, several of them, or a smaller model.";
+    }
     return device->program->passes.count > 0
                ? "No single change or setting gets past this request in a replay. `snapviz what-if "
                  "--change` tries several together."
@@ -73,6 +74,11 @@ void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incid
     const char *raise_cap =
         incident->oom->verdict == VERDICT_LIMIT ? "Raise the limit if you can. " : "";
     if (!incident->is_replayed) {
+        return;
+    }
+    if (leads_with_plan(incident)) {
+        statement_give_plan(arena, device, incident->plan, statement);
+        statement->remedy = arena_printf(arena, "%s%s", raise_cap, statement->remedy);
         return;
     }
     if (!trial) {

@@ -3,12 +3,17 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/text/change_words.h"
+#include "render/text/prose.h"
 #include "render/write/document.h"
 #include "render/write/table.h"
 
 const char *savings_title(const DeviceSummary *device) {
-    return device_crash(device) ? "What would lower the peak before the request that failed"
-                                : "What would lower the peak";
+    const Oom *crash = device_crash(device);
+    if (!crash) {
+        return "What would lower the peak";
+    }
+    return crash->needed != UNKNOWN ? "What would lower the peak of the whole step"
+                                    : "What would lower the peak before the request that failed";
 }
 
 static void add_row(Table *table, const DeviceSummary *device, const Saving *saving) {
@@ -17,9 +22,9 @@ static void add_row(Table *table, const DeviceSummary *device, const Saving *sav
     }
     table_text(table, saving->change);
     table_bytes(table, saving->peak_after);
-    table_difference(table, saving->peak_after - device->peak.bytes[MEASURE_ALLOCATED]);
+    table_difference(table, saving->peak_after - device_whole_peak(device));
     table_text(table, saving->basis == BASIS_UNKNOWN ? "" : basis_names[saving->basis]);
-    table_text(table, price_phrase(saving->price));
+    table_text(table, saving->price == PRICE_UNKNOWN ? "" : price_phrase(saving->price));
     (saving->site.text ? table_site : table_text)(table,
                                                   saving->site.text ? saving->site.text : "");
 }
@@ -36,6 +41,11 @@ void savings_table(Out *out, const DeviceSummary *device) {
         together.basis = saving->price == PRICE_FREE && saving->basis != BASIS_REPLAY
                              ? saving->basis
                              : together.basis;
+    }
+    if (device->has_pair) {
+        Saving pair = {prose_list(out->arena, &device->pair.changes), device->pair.peak_after,
+                       BASIS_ESTIMATE, PRICE_UNKNOWN};
+        add_row(&table, device, &pair);
     }
     if (together.peak_after != UNKNOWN) {
         add_row(&table, device, &together);
@@ -69,7 +79,7 @@ static IndexVec order_of_listing(Arena *arena, const DeviceSummary *device,
 void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised, size_t limit,
                   size_t to_type) {
     IndexVec order = order_of_listing(out->arena, device, advised);
-    if (order.count == 0) {
+    if (order.count == 0 && !device->has_pair) {
         return;
     }
     document_heading(out, arena_printf(out->arena, "What %swould lower the peak%s",
@@ -79,6 +89,14 @@ void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised,
         const Saving *saving = &device->savings.items[order.items[i]];
         document_entry(out, saving_entry(out->arena, saving),
                        i < to_type ? &saving->paste : &(TextVec){0});
+    }
+    if (device->has_pair) {
+        document_entry(out,
+                       arena_printf(out->arena,
+                                    "%s together, since two peaks nearly tie: to about %s.",
+                                    prose_list(out->arena, &device->pair.changes),
+                                    size_text(device->pair.peak_after).text),
+                       &(TextVec){0});
     }
     document_list_close(out);
 }

@@ -4,12 +4,14 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "changes/search/batch_search.h"
+#include "findings/incidents.h"
 #include "model/coverage.h"
 #include "render/text/advice_words.h"
 #include "render/text/change_words.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/instructions/batches.h"
 #include "render/text/moment_words.h"
+#include "render/text/plan_words.h"
 #include "render/text/prose.h"
 #include "render/text/remedy_words.h"
 #include "render/text/savings_table.h"
@@ -56,16 +58,11 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
         return "This is an estimate: blocks older than the recording were packed anew, more "
                "tightly than a whole run might leave them.";
     case CAVEAT_ENDS_AT_OOM:
-        return "The recording ends at an out-of-memory error, so the peaks are those up to that "
-               "request and the rest is unknown.";
-    case CAVEAT_LOWER_BOUND:
-        return arena_printf(arena, "The run %s, so its peaks are only lower bounds.",
-                            shortfall_phrase(grounds->device->summary->coverage.shortfall));
-    case CAVEAT_PEAK_LOST:
-        return arena_printf(
-            arena,
-            "PyTorch counted a peak of %s, which the history misses, so no replay covers it.",
-            size_text(process_peak(grounds->device->summary, MEASURE_ALLOCATED)).text);
+        return grounds->device->completion
+                   ? "The recording ends at an out-of-memory error. What would have followed it is "
+                     "an estimate."
+                   : "The recording ends at an out-of-memory error, so the peaks are those up to "
+                     "that request and the rest is unknown.";
     case CAVEAT_CAUGHT_OOMS:
         return "The program caught out-of-memory errors. The replay makes the requests that it "
                "made afterwards, whatever is free.";
@@ -154,6 +151,10 @@ static const char *peaks_phrase(Arena *arena, const Prediction *prediction) {
                             : arena_printf(arena, " and %s reserved", size_text(reserved).text));
 }
 
+static bool has_whole_completion(const DeviceStudy *device) {
+    return device->completion && device->completion->basis != COMPLETED_IN_PART;
+}
+
 static const char *outcome(Arena *arena, const Prediction *prediction) {
     if (prediction->plan.fits == ANSWER_NO) {
         return failure_phrase(arena, prediction);
@@ -162,6 +163,19 @@ static const char *outcome(Arena *arena, const Prediction *prediction) {
         prediction->capacity == UNKNOWN
             ? ""
             : arena_printf(arena, " in %s", size_text(size_rounded_up(prediction->capacity)).text);
+    if (prediction->fails_later) {
+        return arena_printf(arena,
+                            "the replay gets past the request that ran out of memory%s, but the "
+                            "rest of the step is not expected to fit",
+                            within);
+    }
+    if (prediction->simulation.ending == ENDING_GETS_PAST &&
+        has_whole_completion(prediction->grounds.device)) {
+        return arena_printf(arena,
+                            "the replay gets past the request that ran out of memory%s, and so "
+                            "should the rest of the step",
+                            within);
+    }
     if (prediction->simulation.ending == ENDING_GETS_PAST) {
         return arena_printf(arena,
                             "the replay gets past the request that ran out of memory%s. Whether "
@@ -211,7 +225,8 @@ static void describe_largest_batch(Arena *arena, const Prediction *prediction,
     unsigned caveats = prediction->grounds.caveats;
     int64_t present = prediction->grounds.device->study->snapshot->facts.setup.batch;
     double factor = prediction->largest_batch;
-    const char *verb = caveats & CAVEAT_ENDS_AT_OOM   ? "gets past that request"
+    const char *verb = has_whole_completion(prediction->grounds.device) ? "should fit"
+                       : caveats & CAVEAT_ENDS_AT_OOM                   ? "gets past that request"
                        : caveats & CAVEAT_LOWER_BOUND ? "gets through what was recorded"
                                                       : "fits";
     if (factor == 0 || (factor > 0 && present > 0 && factor * (double)present < 1)) {
@@ -244,12 +259,25 @@ static TextVec asked_lines(Arena *arena, const Prediction *prediction) {
 
 Statement prediction_statement(Arena *arena, const Prediction *prediction) {
     Statement statement = {
-        prediction->plan.fits == ANSWER_NO ? FINDING_OOM : FINDING_SAVING,
+        prediction->plan.fits == ANSWER_NO || prediction->fails_later ? FINDING_OOM
+                                                                      : FINDING_SAVING,
         arena_printf(arena, "%s, %s.", premise(arena, prediction), outcome(arena, prediction))};
     if (prediction->simulation.ending == ENDING_FAILS) {
         describe_failure(arena, prediction, &statement);
     }
     describe_largest_batch(arena, prediction, &statement);
+    const DeviceStudy *device = prediction->grounds.device;
+    bool fails = prediction->plan.fits == ANSWER_NO || prediction->fails_later;
+    const char *floor = fails && prediction->plan.changes.count == 0
+                            ? floor_sentence(arena, device, prediction->capacity)
+                            : NULL;
+    if (floor) {
+        VEC_PUSH(arena, &statement.evidence, floor);
+    }
+    if (fails && prediction->further) {
+        statement_give_plan(arena, device, prediction->further, &statement);
+        return statement;
+    }
     statement.paste = asked_lines(arena, prediction);
     if (statement.paste.count > 0) {
         statement.remedy = plan_prices(arena, &prediction->plan, "To try it, type this.");
@@ -264,7 +292,7 @@ static void put_change_first(Arena *arena, const DeviceStudy *device, Statement 
         device_crash(device->summary) && device->findings.items[0].kind == FINDING_OOM
             ? device->findings.items[0].incident
             : NULL;
-    if (crash && crash->advised && !crash->advised->setting.key) {
+    if (crash && (leads_with_plan(crash) || (crash->advised && !crash->advised->setting.key))) {
         add_remedies(arena, device, crash, statement);
     }
 }

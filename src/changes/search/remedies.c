@@ -1,20 +1,27 @@
-#include "findings/remedies.h"
+#include "changes/search/remedies.h"
 
 #include "allocator/shortage.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "changes/edit/evaluator.h"
 
 #include <string.h>
 
 enum { LARGEST_BATCH_DIVISOR = 8 };
+/* Even the best completion may be too large by this part, so it rules out only what is past that.
+ */
+enum { DOUBTED_FRACTION = 50 };
 
 typedef struct {
     const Account *account;
     const Replayer *replayer;
     Moment moment;
+    const Completion *completion;
+    int64_t capacity;
     SettingOptionVec settings;
-    PlanVec *results; /* for each setting, then for each kind of change, then for neither */
-} Bench;
+    Evaluator evaluator; /* of the completion */
+    PlanVec *results;    /* for each setting, then for each kind of change, then for neither */
+} Trials;
 
 static const Room *rooms_of(Arena *arena, Arena *scratch, Scenario scenario) {
     size_t count = scenario.workload->failures.count;
@@ -36,32 +43,47 @@ static Plan try_setting(Arena *arena, const Replayer *replayer, const SettingOpt
     return trial;
 }
 
+static void judge_whole_run(Arena *arena, const Trials *trying, Plan *trial) {
+    trial->peak = UNKNOWN;
+    if (trying->completion) {
+        Arena *scratch = arena_new(arena);
+        trial->peak =
+            evaluate(&trying->evaluator, plan_edit(scratch, trial, &trying->completion->account));
+        arena_free(scratch);
+        bool is_too_much = trial->peak - trial->peak / DOUBTED_FRACTION > trying->capacity;
+        trial->fits = is_too_much ? ANSWER_NO : ANSWER_UNKNOWN;
+    }
+}
+
 /* It has no rooms if the change finds nothing to work on. */
-static Plan try_change(Arena *arena, const Bench *bench, Change change) {
+static Plan try_change(Arena *arena, const Trials *trying, Change change) {
     Arena *scratch = arena_new(arena);
     Plan trial = {0};
-    Edit *edit = plan_add(arena, scratch, &trial, bench->account, change, bench->moment);
-    if (!edit_is_empty(edit)) {
-        trial.rooms = rooms_of(arena, scratch, scenario_new(scratch, bench->replayer, edit));
+    Edit *edit = plan_add(arena, scratch, &trial, trying->account, change, trying->moment);
+    if (!edit_is_empty(edit) && !trial.changes.items->clues.is_withheld) {
+        judge_whole_run(arena, trying, &trial);
+        trial.rooms = rooms_of(arena, scratch, scenario_new(scratch, trying->replayer, edit));
     }
     arena_free(scratch);
     return trial;
 }
 
 /* The batch is halved again until the replay gets past. */
-static PlanVec try_kind(Arena *arena, const Bench *bench, ChangeKind kind) {
-    size_t failure = failure_at(&bench->replayer->recording->run.workload, bench->moment);
+static PlanVec try_kind(Arena *arena, const Trials *trying, ChangeKind kind) {
+    size_t failure = failure_at(&trying->replayer->recording->run.workload, trying->moment);
     PlanVec trials = {0};
     if (change_rows[kind].offer > OFFER_REMEDY) {
         return trials;
     }
-    for (int divisor = 2; divisor <= (change_rows[kind].parameter ? LARGEST_BATCH_DIVISOR : 2);
-         divisor *= 2) {
-        Plan trial = try_change(arena, bench, (Change){kind, 1.0 / divisor});
+    const Setup *setup = &trying->account->program->recording->snapshot->facts.setup;
+    int64_t batch = kind == CHANGE_EVAL_BATCH ? setup->eval_batch : setup->batch;
+    int64_t most = batch > 0 ? min_i64(batch, LARGEST_BATCH_DIVISOR) : LARGEST_BATCH_DIVISOR;
+    for (int divisor = 2; divisor <= (change_rows[kind].parameter ? most : 2); divisor *= 2) {
+        Plan trial = try_change(arena, trying, (Change){kind, 1.0 / divisor});
         if (trial.rooms) {
             VEC_PUSH(arena, &trials, trial);
         }
-        if (!trial.rooms || trial.rooms[failure].least != UNKNOWN) {
+        if (!trial.rooms || (trial.rooms[failure].least != UNKNOWN && trial.fits != ANSWER_NO)) {
             break;
         }
     }
@@ -69,15 +91,16 @@ static PlanVec try_kind(Arena *arena, const Bench *bench, ChangeKind kind) {
 }
 
 static void run_trial(void *context, size_t index, Arena *arena) {
-    const Bench *bench = context;
-    size_t kind = index - bench->settings.count;
-    if (index < bench->settings.count) {
-        VEC_PUSH(arena, &bench->results[index],
-                 try_setting(arena, bench->replayer, &bench->settings.items[index]));
+    const Trials *trying = context;
+    size_t kind = index - trying->settings.count;
+    if (index < trying->settings.count) {
+        VEC_PUSH(arena, &trying->results[index],
+                 try_setting(arena, trying->replayer, &trying->settings.items[index]));
+        judge_whole_run(arena, trying, trying->results[index].items);
     } else if (kind < CHANGE_KIND_COUNT) {
-        bench->results[index] = try_kind(arena, bench, (ChangeKind)kind);
+        trying->results[index] = try_kind(arena, trying, (ChangeKind)kind);
     } else {
-        VEC_PUSH(arena, &bench->results[index], try_setting(arena, bench->replayer, NULL));
+        VEC_PUSH(arena, &trying->results[index], try_setting(arena, trying->replayer, NULL));
     }
 }
 
@@ -93,26 +116,33 @@ static void leave_margin_for_private_pools(Replayer *replayer) {
     }
 }
 
-Remedies *remedies_try(Arena *arena, const Account *account, Moment moment, int jobs) {
+Remedies *remedies_try(Arena *arena, const Account *account, Moment moment,
+                       const Completion *completion, int64_t capacity, int jobs) {
     const Recording *recording = account->program->recording;
     Remedies *remedies = NEW(arena, Remedies);
     remedies->replayer = replayer_new(arena, recording);
     leave_margin_for_private_pools(&remedies->replayer);
-    Bench bench = {account, &remedies->replayer, moment,
-                   setting_options(arena, &remedies->replayer)};
-    size_t count = bench.settings.count + CHANGE_KIND_COUNT;
-    bench.results = NEW_ARRAY(arena, PlanVec, count + 1);
-    parallel_with_arenas(arena, count + 1, jobs, run_trial, &bench);
+    Trials trying = {account,  &remedies->replayer,
+                     moment,   completion,
+                     capacity, setting_options(arena, &remedies->replayer)};
+    if (completion) {
+        const Run *whole = completion->account.program->run;
+        trying.evaluator = evaluator_new(arena, whole, (Window){moment, whole->workload.end});
+    }
+    remedies->fatal = failure_at(&recording->run.workload, moment);
+    size_t count = trying.settings.count + CHANGE_KIND_COUNT;
+    trying.results = NEW_ARRAY(arena, PlanVec, count + 1);
+    parallel_with_arenas(arena, count + 1, jobs, run_trial, &trying);
     for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < bench.results[i].count; k++) {
-            const Plan *trial = &bench.results[i].items[k];
+        for (size_t k = 0; k < trying.results[i].count; k++) {
+            const Plan *trial = &trying.results[i].items[k];
             VEC_PUSH(arena, &remedies->trials, *trial);
             VEC_PUSH(arena, &remedies->names,
                      trial->setting.key ? trial->setting.key
                                         : change_name(arena, trial->changes.items->change));
         }
     }
-    remedies->rooms_as_recorded = bench.results[count].items[0].rooms;
+    remedies->rooms_as_recorded = trying.results[count].items[0].rooms;
     return remedies;
 }
 
@@ -122,6 +152,7 @@ static bool is_proven(const Remedies *remedies, const Plan *trial, size_t failur
     int64_t as_recorded = remedies->rooms_as_recorded[failure].least;
     int64_t size = remedies->replayer.recording->run.workload.failures.items[failure].size;
     return trial->rooms[failure].least != UNKNOWN &&
+           (failure != remedies->fatal || trial->fits != ANSWER_NO) &&
            (as_recorded == UNKNOWN || trial->rooms[failure].least - as_recorded >= size);
 }
 
