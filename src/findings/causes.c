@@ -10,6 +10,7 @@ enum { LEAST_BLAMED_FRACTION = 20 };
 typedef struct {
     int64_t *kept;
     int64_t *leaked; /* a part of that */
+    KeyIds growing;  /* the stacks whose block is replaced by a larger one in each round */
 } PileSteps;
 
 static PileSteps find_pile_steps(Arena *arena, const Account *account, const OomVec *ooms) {
@@ -20,7 +21,8 @@ static PileSteps find_pile_steps(Arena *arena, const Account *account, const Oom
     }
     Sampler sampler = {moments, ooms->count, 0};
     PileSteps steps = {NEW_ARRAY(arena, int64_t, ooms->count + 1),
-                       NEW_ARRAY(arena, int64_t, ooms->count + 1)};
+                       NEW_ARRAY(arena, int64_t, ooms->count + 1),
+                       {.arena = arena}};
     for (size_t i = 0; i < account->growths->kept.count; i++) {
         KeptBlock kept = account->growths->kept.items[i];
         const Request *request = request_at(run, kept.request);
@@ -28,6 +30,9 @@ static PileSteps find_pile_steps(Arena *arena, const Account *account, const Oom
         int64_t bytes = max_i64(block_of(run, kept.request).size - kept.first_size, 0);
         SampleRange seen = sampler_range(&sampler, first, (Moment)max_i64(first, request->freed));
         int64_t leaked = account->tensors.categories[kept.request] == CATEGORY_LEAK ? bytes : 0;
+        if (kept.first_size > 0) {
+            key_id(&steps.growing, request->stack);
+        }
         steps.kept[seen.first] += bytes;
         steps.kept[seen.end] -= bytes;
         steps.leaked[seen.first] += leaked;
@@ -36,11 +41,12 @@ static PileSteps find_pile_steps(Arena *arena, const Account *account, const Oom
     return steps;
 }
 
-static Cause cause_of(const Oom *oom, int64_t leaked, int64_t allocated) {
+/* `wanted` is what the request would have needed with no pile. */
+static Cause cause_of(const Oom *oom, int64_t wanted, int64_t leaked, int64_t allocated) {
     if (oom->verdict == VERDICT_LIMIT || oom->is_probe) {
         return cause_of_verdict(oom->verdict);
     }
-    if (oom->piled_up >= max_i64(oom->size, allocated / LEAST_BLAMED_FRACTION)) {
+    if (oom->piled_up >= max_i64(wanted, allocated / LEAST_BLAMED_FRACTION)) {
         return leaked * 2 > oom->piled_up ? CAUSE_LEAK : CAUSE_PILE_UP;
     }
     bool needs_more = oom->reachable != UNKNOWN && oom->needed > oom->reachable;
@@ -51,6 +57,7 @@ void find_causes(Arena *arena, const Account *account, OomVec *ooms) {
     Arena *scratch = arena_new(arena);
     PileSteps steps = find_pile_steps(scratch, account, ooms);
     TotalsReader totals = {.run = account->program->run};
+    const Workload *workload = &account->program->run->workload;
     int64_t kept = 0;
     int64_t leaked = 0;
     for (size_t i = 0; i < ooms->count; i++) {
@@ -58,7 +65,10 @@ void find_causes(Arena *arena, const Account *account, OomVec *ooms) {
         kept += steps.kept[i];
         leaked += steps.leaked[i];
         oom->piled_up = kept;
-        oom->cause = cause_of(oom, leaked, totals_read(&totals, (Moment)oom->event).allocated);
+        StackId stack = workload->failures.items[failure_at(workload, (Moment)oom->event)].stack;
+        int64_t wanted = key_is_known(&steps.growing, stack) ? 1 : oom->size;
+        oom->cause =
+            cause_of(oom, wanted, leaked, totals_read(&totals, (Moment)oom->event).allocated);
     }
     arena_free(scratch);
 }

@@ -127,6 +127,11 @@ static void give_remedies(Arena *arena, const Remedies *remedies, Incident *inci
     choose_advice(incident);
 }
 
+bool keeps_growing(const Incident *crash) {
+    enum { LEAST_FRACTION = 100 };
+    return crash->oom->piled_up > crash->allocated / LEAST_FRACTION;
+}
+
 static const Plan *plan_for(Arena *arena, const DeviceStudy *device, const Replayer *replayer,
                             const Incident *crash) {
     PlanRequest request = {&crash->completion->account,
@@ -136,7 +141,7 @@ static const Plan *plan_for(Arena *arena, const DeviceStudy *device, const Repla
                            floor_of(&device->account, crash->completion).total,
                            .base = {.conf = recorded_conf(arena, device->recording),
                                     .settings = device->recording->settings},
-                           .must_fix_leak = piled_up_bytes(crash) > 0};
+                           .must_fix_leak = keeps_growing(crash)};
     return find_plan(arena, &request);
 }
 

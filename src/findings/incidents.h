@@ -27,6 +27,8 @@ IncidentVec incidents_find(Arena *arena, const DeviceStudy *device, OomVec *ooms
                            bool wants_remedies);
 /* That of the OOM that the run died of, or NULL. */
 const Incident *fatal_incident(const DeviceStudy *device);
+/* Whether enough had piled up that no plan would fit for long without stopping it. */
+bool keeps_growing(const Incident *crash);
 /* The bytes that earlier rounds left behind, if they are why it ran out; else 0. */
 int64_t piled_up_bytes(const Incident *incident);
 

@@ -183,7 +183,7 @@ static const Plan *further_plan(Arena *arena, const Prediction *prediction,
                            device->floor.total,
                            question->changes,
                            {.conf = prediction->grounds.conf, .settings = settings},
-                           crash && piled_up_bytes(crash) > 0};
+                           crash && keeps_growing(crash)};
     return find_plan(arena, &request);
 }
 

@@ -167,21 +167,6 @@ static void add_evaluation(Draft *draft) {
     draft->completion->adds_evaluation = true;
 }
 
-/* A cache of keys and values goes on growing for as long as the reply does. */
-static bool fills_cache(const Draft *draft) {
-    const Program *program = &draft->program;
-    if (program->passes.count == 0 || VEC_LAST(&program->passes).stage != STAGE_UNKNOWN) {
-        return false;
-    }
-    RequestRange range = pass_requests(program, &VEC_LAST(&program->passes));
-    for (uint32_t i = range.first; i < range.end; i++) {
-        if (category_in(draft, i) == CATEGORY_KV_CACHE) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_the_rest(Draft *draft) {
     const Program *program = &draft->program;
     bool is_first_step = !is_past_first_step(program);

@@ -116,7 +116,7 @@ static void free_predecessors(Copying *copying, const KeyIds *kept, Visit visit)
         bool is_rebound = category == CATEGORY_ACTIVATION || category == CATEGORY_INPUT ||
                           category == CATEGORY_TEMPORARY || category == CATEGORY_KV_CACHE;
         if (is_rebound && !key_is_known(kept, i) && copy_of_request(copying, i) != NO_INDEX) {
-            draft_free(draft, i);
+            draft_unbind(draft, i);
         }
     }
 }

@@ -196,6 +196,10 @@ void draft_free(Draft *draft, uint32_t request) {
     free_in(draft, request, VEC_LAST(&draft->program.visits).phase);
 }
 
+void draft_unbind(Draft *draft, uint32_t request) {
+    free_in(draft, request, PHASE_OTHER);
+}
+
 void draft_zero_gradients(Draft *draft) {
     if (VEC_LAST(&draft->program.visits).phase >= PHASE_BACKWARD) {
         draft_open_visit(draft, draft_new_visit(draft, NEW_ZERO_GRAD));

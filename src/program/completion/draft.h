@@ -45,7 +45,9 @@ void draft_finish(Draft *draft);
 /* Both happen in the last visit. */
 uint32_t draft_make(Draft *draft, Sketch sketch);
 void draft_free(Draft *draft, uint32_t request);
-/* Frees all but the gradients that are not the parameters' own, such as DDP's buckets. */
+/* Frees a block as a variable does when it is bound again. */
+void draft_unbind(Draft *draft, uint32_t request);
+/* Frees the parameters' own gradients, and so not DDP's buckets. */
 void draft_zero_gradients(Draft *draft);
 
 Sketch sketch_of(const Draft *draft, uint32_t request);

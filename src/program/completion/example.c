@@ -7,6 +7,8 @@ enum { MOST_ROUNDS_BACK = 4 };
 /* Some lines run only now and then, such as those that log. */
 enum { MOST_VISITS_SKIPPED = 16 };
 
+#define LARGEST_GROWTH_OF_A_TOKEN 1.5
+
 typedef struct {
     uint32_t visit; /* like the one at which the cut pass began; NO_INDEX if there is none */
     Moment last;
@@ -124,7 +126,9 @@ static bool follow(Arena *scratch, Draft *draft, uint32_t first, Example example
             from = like + 1;
         }
     }
-    if (like == NO_INDEX || reached == START) {
+    /* A call that takes in a prompt is not like one that adds a token, though its lines are. */
+    bool is_prompt = batch_factor > LARGEST_GROWTH_OF_A_TOKEN && fills_cache(draft);
+    if (like == NO_INDEX || reached == START || is_prompt) {
         return false;
     }
     copying.batch_factor = batch_factor;
@@ -136,9 +140,24 @@ static bool follow(Arena *scratch, Draft *draft, uint32_t first, Example example
     return true;
 }
 
+bool fills_cache(const Draft *draft) {
+    const Program *program = &draft->program;
+    if (program->passes.count == 0 || VEC_LAST(&program->passes).stage != STAGE_UNKNOWN) {
+        return false;
+    }
+    for (uint32_t i = 0; i < draft_requests(draft); i++) {
+        if (category_in(draft, i) == CATEGORY_KV_CACHE && is_alive(draft, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool follow_example(Draft *draft) {
     uint32_t first = first_cut_visit(&draft->program);
-    Example example = example_in_earlier_round(&draft->program, first);
+    /* One reply says nothing of the length of the next. */
+    Example example =
+        fills_cache(draft) ? (Example){NO_INDEX} : example_in_earlier_round(&draft->program, first);
     if (example.visit == NO_INDEX) {
         example = example_in_earlier_pass(&draft->program, first);
     }

@@ -10,6 +10,8 @@
 
 /* Finishes the step, or failing that the pass, as an earlier one went. False if there is none. */
 bool follow_example(Draft *draft);
+/* Whether there is a cache of keys and values, which grows for as long as the reply does. */
+bool fills_cache(const Draft *draft);
 /* Copies a pass whole. With `is_new_step`, the gradients go just before its backward pass. */
 void repeat_pass(Draft *draft, size_t index, bool is_new_step);
 
