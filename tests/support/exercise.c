@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "render/export/events_list.h"
 #include "render/export/gate_json.h"
+#include "render/export/perfetto.h"
 #include "render/export/profile_export.h"
 #include "render/export/summary_json.h"
 #include "render/page/comparison_page.h"
@@ -60,6 +61,7 @@ static void write_device(Exercise *task, const Study *study, const DeviceStudy *
     events_list(new_out(task, DIALECT_CSV), device, &(FramesMode){FRAMES_USER});
     export_levels(new_out(task, DIALECT_JSON), device);
     export_raw(new_out(task, DIALECT_JSON), device);
+    export_perfetto(new_out(task, DIALECT_JSON), device, NULL);
     ComparedSide start = {.input = &study->summary, .device = device, .moment = START};
     ComparedSide end = {.input = &study->summary, .device = device, .moment = device->window.last};
     const Comparison *comparison = comparison_new(task->arena, start, end);
@@ -82,7 +84,8 @@ static void write_device(Exercise *task, const Study *study, const DeviceStudy *
     options.plots_segments = task->input.size % 2 == 0;
     options.plots_never_freed = task->input.size % 3 == 0;
     scene = scene_new(task->arena, device, &options);
-    view_picture(&(Picture){new_out(task, DIALECT_HTML), IMAGE_AUTO, true}, &scene, VIEW_TIMELINE);
+    view_picture(&(Picture){new_out(task, DIALECT_HTML), IMAGE_AUTO, PICTURE_SVG_FILE}, &scene,
+                 VIEW_TIMELINE);
 }
 
 static const Fleet *fleet_of(Exercise *task, Loaded loaded, bool writes_views) {

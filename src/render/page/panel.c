@@ -5,7 +5,6 @@
 #include "render/page/page.h"
 #include "render/payload/device_payload.h"
 #include "render/picture/address_picture.h"
-#include "render/picture/failed_request.h"
 #include "render/text/headroom.h"
 #include "render/text/module_table.h"
 #include "render/text/savings_table.h"
@@ -141,13 +140,6 @@ static void write_names_hint(Out *out) {
 }
 
 static void write_segments(Out *out, const Scene *scene) {
-    const Oom *oom = oom_at_moment(scene->device->summary, scene->focus);
-    if (oom && !view_obstacle(scene, VIEW_SEGMENTS)) {
-        section_open(out, "fixed", "The request that failed",
-                     view_caption(out->arena, scene, VIEW_SEGMENTS));
-        failed_request_picture(&(Picture){out}, scene->device, &scene->bands, oom);
-        section_close(out);
-    }
     write_view(out, scene, VIEW_SEGMENTS, "segments");
     if (scene->axis && scene->device->study->snapshot->tells.allocator) {
         section_open(out, "addresses", "Addresses over time",

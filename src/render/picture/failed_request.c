@@ -1,6 +1,7 @@
 #include "render/picture/failed_request.h"
 
 #include "base/units.h"
+#include "render/picture/labels.h"
 
 #include <math.h>
 
@@ -130,22 +131,4 @@ double draw_failed_request(Shapes *shapes, const OomScene *failed, double top) {
                arena_printf(arena, "Largest free block: %s", size_text(failed->hole.size).text),
                hole_remark(arena, failed), NULL);
     return y + LINE_HEIGHT;
-}
-
-void failed_request_picture(const Picture *picture, const DeviceStudy *device, const Bands *bands,
-                            const Oom *oom) {
-    Shapes *shapes = picture_begin(picture);
-    Layout layout = layout_at(shapes->arena, device->run, (Moment)oom->event);
-    OomScene failed = {device, bands, oom, largest_free_block(device->run, &layout)};
-    double bottom = draw_failed_request(shapes, &failed, 0);
-    picture_finish(picture, shapes, bottom, "The failed request beside the largest free block");
-}
-
-const Oom *oom_at_moment(const DeviceSummary *device, Moment moment) {
-    for (size_t i = 0; i < device->ooms.count; i++) {
-        if (device->ooms.items[i].event == moment) {
-            return &device->ooms.items[i];
-        }
-    }
-    return NULL;
 }

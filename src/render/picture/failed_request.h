@@ -3,7 +3,7 @@
 #ifndef SNAPVIZ_RENDER_PICTURE_FAILED_REQUEST_H
 #define SNAPVIZ_RENDER_PICTURE_FAILED_REQUEST_H
 
-#include "render/picture/picture.h"
+#include "render/picture/shapes.h"
 #include "workload/layout.h"
 
 /* Free bytes in a row. */
@@ -22,13 +22,8 @@ typedef struct {
     FreeBlock hole;
 } OomScene;
 
-/* NULL if no request failed then. */
-const Oom *oom_at_moment(const DeviceSummary *device, Moment moment);
 /* Returns where it ends. */
 double draw_failed_request(Shapes *shapes, const OomScene *failed, double top);
-/* The same alone, for a section of a page. */
-void failed_request_picture(const Picture *picture, const DeviceStudy *device, const Bands *bands,
-                            const Oom *oom);
 /* The frame that marks the largest free block. */
 void draw_hole_frame(Shapes *shapes, Box box);
 

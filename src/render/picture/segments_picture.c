@@ -147,6 +147,21 @@ static Legend make_legend(const Map *map) {
     return legend;
 }
 
+/* The headline counts what the device had free too, so the map's figure alone would contradict it.
+ */
+static void draw_free_at_oom(Map *map, const Oom *oom) {
+    if (oom->cached_free == UNKNOWN || oom->device_free == UNKNOWN) {
+        return;
+    }
+    draw_text(map->shapes, 0, map->top + LINE_HEIGHT - 6,
+              arena_printf(map->arena,
+                           "At this OOM %s was free: %s in these segments and %s on the device.",
+                           size_text(oom->cached_free + oom->device_free).text,
+                           size_text(oom->cached_free).text, size_text(oom->device_free).text),
+              (Pen){0});
+    map->top += LINE_HEIGHT;
+}
+
 static void draw_totals(Map *map) {
     const Usage *usage = &map->layout->usage;
     draw_text(map->shapes, 0, map->top + LINE_HEIGHT - 6,
@@ -180,6 +195,15 @@ static void draw_lanes(Map *map) {
     }
 }
 
+static const Oom *oom_at(const DeviceSummary *device, Moment moment) {
+    for (size_t i = 0; i < device->ooms.count; i++) {
+        if (device->ooms.items[i].event == moment) {
+            return &device->ooms.items[i];
+        }
+    }
+    return NULL;
+}
+
 void segments_picture(const Picture *picture, const DeviceStudy *device, const Layout *layout,
                       const Bands *bands) {
     Shapes *shapes = picture_begin(picture);
@@ -191,10 +215,11 @@ void segments_picture(const Picture *picture, const DeviceStudy *device, const L
                {.arena = shapes->arena},
                .is_file = is_file(picture),
                .segments_left = MOST_SEGMENTS};
-    const Oom *oom = oom_at_moment(device->summary, layout->moment);
-    if (oom && map.is_file) {
+    const Oom *oom = oom_at(device->summary, layout->moment);
+    if (oom) {
         map.hole = largest_free_block(device->run, layout);
         map.top = draw_failed_request(shapes, &(OomScene){device, bands, oom, map.hole}, 0);
+        draw_free_at_oom(&map, oom);
     }
     draw_totals(&map);
     draw_lanes(&map);

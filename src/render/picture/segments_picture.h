@@ -7,7 +7,7 @@
 #include "render/picture/picture.h"
 #include "workload/layout.h"
 
-/* At an OOM, a file of its own has the request that failed above the map. */
+/* At an OOM, the request that failed is drawn above the map. */
 void segments_picture(const Picture *picture, const DeviceStudy *device, const Layout *layout,
                       const Bands *bands);
 
