@@ -77,6 +77,7 @@ static const CueRule rules[] = {
     {"", "from_pretrained", {PHASE_SETUP, CUE_MODULE_SETUP}},
     /* Since version 5 the weights are loaded on other threads, which show no from_pretrained. */
     {"transformers/core_model_loading.py", "*", {PHASE_SETUP, CUE_MODULE_SETUP}},
+    {"torch/_tensor.py", "__deepcopy__", {.is_clone = true}},
     {"torch/serialization.py", "load", {PHASE_SETUP, CUE_LOAD}},
     {"", "__init__", {.cues = CUE_CONSTRUCTOR}},
 
@@ -114,13 +115,13 @@ static const CueRule rules[] = {
     {NATIVE, "aten::_safe_softmax", {.cues = CUE_SOFTMAX}},
     {NATIVE, "aten::sum", {.cues = CUE_DROPS_INPUT}},
     {NATIVE, "aten::mean", {.cues = CUE_DROPS_INPUT}},
-    {NATIVE, "aten::clone", {.cues = CUE_DROPS_INPUT, .is_copy = true}},
+    {NATIVE, "aten::clone", {.cues = CUE_DROPS_INPUT, .is_clone = true}},
     {NATIVE, "aten::convolution", {.cues = CUE_MATMUL}},
     {NATIVE, "aten::_softmax", {.cues = CUE_SOFTMAX | CUE_SAVES_RESULT}},
     {NATIVE, "aten::sigmoid", {.cues = CUE_SAVES_RESULT}},
     {NATIVE, "aten::tanh", {.cues = CUE_SAVES_RESULT}},
     {NATIVE, "aten::relu", {.cues = CUE_SAVES_RESULT}},
-    {NATIVE, "aten::_to_copy", {.cues = CUE_CAST | CUE_DROPS_INPUT, .is_copy = true}},
+    {NATIVE, "aten::_to_copy", {.cues = CUE_CAST | CUE_DROPS_INPUT}},
 };
 
 /* A private function matches like a public one of its name. */

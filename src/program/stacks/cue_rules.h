@@ -10,7 +10,7 @@ typedef struct {
     bool is_closure;    /* the user's code, called back by an optimizer */
     bool is_wrapper;    /* the same line for every call */
     bool is_sequential; /* nn.Sequential, which calls each of its modules once */
-    bool is_copy;
+    bool is_clone;
     Frameworks frameworks;
 } FrameCues;
 

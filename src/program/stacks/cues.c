@@ -76,7 +76,7 @@ static void climb_frame(const Reading *reading, Climb *climb, FrameId id, size_t
     uint32_t cues = cues_in_context(reading, climb, id);
     climb->cues.cues |= cues;
     climb->cues.constructor = cues & CUE_CONSTRUCTOR ? id : climb->cues.constructor;
-    climb->cues.is_copy |= says.is_copy;
+    climb->cues.is_clone |= says.is_clone;
     if (frame->role == ROLE_USER) {
         climb->cues.construction = climb->is_in_constructor ? id : climb->cues.construction;
         climb->is_in_constructor = (says.cues & CUE_CONSTRUCTOR) != 0;

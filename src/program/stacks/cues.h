@@ -61,7 +61,7 @@ typedef struct {
     FrameId caller;       /* the innermost frame of the place, or 0 */
     FrameId forward;      /* the outermost forward(), or 0 */
     bool is_sequential;   /* that forward() is nn.Sequential's */
-    bool is_copy;         /* an operator made the block by cloning, moving or converting another */
+    bool is_clone;        /* the block was made as a copy of another on the device */
     Frameworks frameworks;
 } StackCues;
 

@@ -73,7 +73,7 @@ static KeyIds lines_that_build_models(const Inference *inference) {
         }
         size_t known = constructors.keys.count;
         bool is_another_layer =
-            size_of(inference, request) >= LARGE_PARAMETER && !cues->is_copy &&
+            size_of(inference, request) >= LARGE_PARAMETER && !(cues->cues & CUE_CAST) &&
             key_id(&constructors, pair_key(cues->construction, cues->constructor)) < known;
         if (is_another_layer || inference->categories[request] == CATEGORY_PARAMETER) {
             key_id(&lines, cues->construction);
@@ -139,7 +139,7 @@ static void assign_state_made_by_hand(Inference *inference) {
     for (uint32_t i = 0; i < end; i++) {
         const Request *request = request_of(inference, i);
         if (is_traced(request) && request->born < last_round && request->freed > last_round &&
-            !cues_of(inference, i)->is_copy) {
+            !cues_of(inference, i)->is_clone) {
             VEC_PUSH(inference->scratch, &lasting, i);
         }
     }

@@ -58,7 +58,7 @@ static bool stack_allows(const Inference *inference, uint32_t request, Category 
     StackId stack = request_of(inference, request)->stack;
     const StackCues *cues = &inference->program->cues->of_stack[stack];
     bool may_be_state =
-        (cues->cues & CUE_LOAD) || ((cues->cues & CUE_CONSTRUCTOR) && !cues->is_copy);
+        (cues->cues & CUE_LOAD) || ((cues->cues & CUE_CONSTRUCTOR) && !cues->is_clone);
     return stack == 0 || category == CATEGORY_PARAMETER ||
            (category == CATEGORY_OPTIMIZER_STATE && may_be_state);
 }

@@ -7,7 +7,8 @@ static bool may_be_copy(const Inference *inference, uint32_t request) {
     const Cues *cues = inference->program->cues;
     const Request *block = request_of(inference, request);
     return is_traced(block) && block->stack != 0 && is_unknown(inference, request) &&
-           (cues->has_native_frames ? cues->of_stack[block->stack].is_copy : cues->shows_optimizer);
+           (cues->has_native_frames ? cues->of_stack[block->stack].is_clone
+                                    : cues->shows_optimizer);
 }
 
 /* The line must have made next to nothing but one block for each of several weights. */
