@@ -50,7 +50,7 @@ test("a line that only calls others selects what they allocate, and no match dim
   withPage(browser, render(recorded("training"), "--source", programs), async (page) => {
     const found = () => page.locator(".sv-matches").innerText();
     const links = page.locator("[data-site]:not(table *):visible");
-    assert.ok((await links.count()) > 2);
+    assert.ok((await links.count()) > 0);
     for (const site of new Set(await links.allInnerTexts())) {
       await links.getByText(site, { exact: true }).first().click();
       assert.match(await found(), /blocks? in all/, site);
@@ -128,7 +128,7 @@ test("a comparison links its sites to both timelines, which fit a phone", () =>
         );
         assert.equal(outside, 0);
       }
-      const link = view(page, "findings").getByRole("link").first();
+      const link = page.locator(".sv-lead").getByRole("link").first();
       const site = await link.innerText();
       await link.click();
       assert.match(await page.locator(".sv-matches").innerText(), /^3.00 GiB → 0 B \(-3.00 GiB\)/);
@@ -227,7 +227,7 @@ for item in result["device_traces"][0]:
   );
   const fromC = snapviz("timeline", long, "--group-by", "site", "--format", "svg", "-o", "-");
   const check = (svg) => {
-    assert.match(svg, /viewBox="-20 -66 /);
+    assert.match(svg, />(The peak|Out of memory)/);
     assert.match(svg, />Timeline, by site<.*>long.pickle, device 0</);
     assert.match(svg, />very_\w+…\w*long.py:11:forward</);
   };

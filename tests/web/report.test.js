@@ -104,7 +104,7 @@ test("a click pins an allocation, with its stacks, and lights it in the segment 
         .locator(".sv-figure")
         .click({ position: { x: 500, y: 308 } });
       await card.waitFor();
-      assert.match(await card.innerText(), /build_model[^]*not freed/);
+      assert.match(await card.innerText(), /not freed\nSite\n.*build_model/);
     },
     { permissions: ["clipboard-read", "clipboard-write"] },
   ));
