@@ -61,7 +61,6 @@ LearnerVec find_learners(Arena *scratch, Draft *draft) {
 /* Earlier calls whose activations are still alive feed the same loss, as two views of a batch do.
  */
 static void join_earlier_calls(Draft *draft) {
-    enum { FEWEST_SAVED_BLOCKS = 4 };
     Program *program = &draft->program;
     while (program->passes.count > 1) {
         Pass *earlier = &VEC_LAST(&program->passes) - 1;
@@ -71,7 +70,7 @@ static void join_earlier_calls(Draft *draft) {
             saved += category_in(draft, i) == CATEGORY_ACTIVATION && is_alive(draft, i);
         }
         if (earlier->backward != NO_INDEX || earlier->stage == STAGE_EVALUATION ||
-            last_visit_of(program, earlier)->is_cut || saved < FEWEST_SAVED_BLOCKS) {
+            last_visit_of(program, earlier)->is_cut || saved < FEWEST_BLOCKS_OF_A_GRAPH) {
             return;
         }
         earlier[1].first_visit = earlier->first_visit;

@@ -6,13 +6,22 @@
 enum { MOST_REQUESTS_SKIPPED = 16 };
 
 Copying copying_new(Arena *scratch, Draft *draft) {
-    return (Copying){draft, {.arena = scratch}, .batch_factor = 1, .weight_factor = 1};
+    return (Copying){draft,
+                     {.arena = scratch},
+                     .batch_factor = 1,
+                     .weight_factor = 1,
+                     .stacks = {.arena = scratch}};
 }
 
 static void note_copy(Copying *copying, uint32_t source, uint32_t copy) {
     if (key_id(&copying->sources, source) == copying->copies.count) {
         VEC_PUSH(copying->sources.arena, &copying->copies, copy);
     }
+    uint32_t id = key_id(&copying->stacks, request_at(copying->draft->run, source)->stack);
+    if (id == copying->latest_source.count) {
+        VEC_PUSH(copying->stacks.arena, &copying->latest_source, source);
+    }
+    copying->latest_source.items[id] = source;
 }
 
 uint32_t copy_of_request(const Copying *copying, uint32_t source) {
@@ -93,6 +102,21 @@ uint32_t copy_request(Copying *copying, uint32_t source) {
     return copy;
 }
 
+static bool is_rebound(const Draft *draft, uint32_t request) {
+    Category category = category_in(draft, request);
+    return category == CATEGORY_ACTIVATION || category == CATEGORY_INPUT ||
+           category == CATEGORY_TEMPORARY || category == CATEGORY_KV_CACHE;
+}
+
+/* Where the example freed a block of the round before it, the copy frees the example's own. */
+static void free_successor_of(Copying *copying, uint32_t earlier) {
+    StackId stack = request_at(copying->draft->run, earlier)->stack;
+    uint32_t id = stack != 0 ? key_lookup(&copying->stacks, stack) : NO_INDEX;
+    if (id != NO_INDEX && is_rebound(copying->draft, copying->latest_source.items[id])) {
+        draft_unbind(copying->draft, copying->latest_source.items[id]);
+    }
+}
+
 void copy_moments(Copying *copying, Window moments) {
     Draft *draft = copying->draft;
     for (Moment moment = moments.first; moment <= moments.last; moment++) {
@@ -105,6 +129,8 @@ void copy_moments(Copying *copying, Window moments) {
             copy_request(copying, source);
         } else if (request_at(draft->run, source)->freed == moment && copy != NO_INDEX) {
             draft_free(draft, copy);
+        } else if (request_at(draft->run, source)->freed == moment && copying->is_next_round) {
+            free_successor_of(copying, source);
         }
     }
 }
@@ -112,10 +138,8 @@ void copy_moments(Copying *copying, Window moments) {
 static void free_predecessors(Copying *copying, const KeyIds *kept, Visit visit) {
     Draft *draft = copying->draft;
     for (uint32_t i = visit.first_request; i < visit.end_request; i++) {
-        Category category = category_in(draft, i);
-        bool is_rebound = category == CATEGORY_ACTIVATION || category == CATEGORY_INPUT ||
-                          category == CATEGORY_TEMPORARY || category == CATEGORY_KV_CACHE;
-        if (is_rebound && !key_is_known(kept, i) && copy_of_request(copying, i) != NO_INDEX) {
+        if (is_rebound(draft, i) && !key_is_known(kept, i) &&
+            copy_of_request(copying, i) != NO_INDEX) {
             draft_unbind(draft, i);
         }
     }
@@ -133,6 +157,7 @@ static void open_like(Draft *draft, uint32_t index) {
 
 void copy_round(Copying *copying, uint32_t first_visit, Window moments, bool begins_step) {
     Draft *draft = copying->draft;
+    copying->is_next_round = true;
     KeyIds kept = {.arena = copying->sources.arena};
     for (size_t i = 0; i < draft->growths.kept.count; i++) {
         key_id(&kept, draft->growths.kept.items[i].request);

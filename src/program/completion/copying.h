@@ -13,6 +13,9 @@ typedef struct {
     ModuleId module;      /* if not 0, the module of the copies is counted from this one, */
     ModuleId twin;        /* as that of their sources is from this one */
     ModuleId module_count;
+    bool is_next_round;
+    KeyIds stacks;          /* of the sources, in a next round */
+    IndexVec latest_source; /* by the id of its stack */
 } Copying;
 
 Copying copying_new(Arena *scratch, Draft *draft);

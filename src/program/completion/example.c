@@ -153,6 +153,26 @@ bool fills_cache(const Draft *draft) {
     return false;
 }
 
+/* Calls that have had no backward pass, and still hold their graphs, may be parts of one pass whose
+ * length nothing shows. */
+static bool earlier_calls_hold_graphs(const Draft *draft) {
+    const Program *program = &draft->program;
+    int held = 0;
+    for (size_t pass = program->passes.count; pass > 1 && held < FEWEST_BLOCKS_OF_A_GRAPH; pass--) {
+        const Pass *earlier = &program->passes.items[pass - 2];
+        if (earlier->backward != NO_INDEX || earlier->stage == STAGE_EVALUATION) {
+            break;
+        }
+        RequestRange range = pass_requests(program, earlier);
+        for (uint32_t i = range.first; i < range.end; i++) {
+            Category category = category_in(draft, i);
+            held += (category == CATEGORY_ACTIVATION || category == CATEGORY_LEAK) &&
+                    is_alive(draft, i);
+        }
+    }
+    return held >= FEWEST_BLOCKS_OF_A_GRAPH;
+}
+
 bool follow_example(Draft *draft) {
     uint32_t first = first_cut_visit(&draft->program);
     /* One reply says nothing of the length of the next. */
@@ -162,7 +182,11 @@ bool follow_example(Draft *draft) {
         example = example_in_earlier_pass(&draft->program, first);
     }
     Arena *scratch = arena_new(draft->arena);
+    bool is_open_ended = earlier_calls_hold_graphs(draft);
     bool has_followed = example.visit != NO_INDEX && follow(scratch, draft, first, example);
+    if (has_followed && is_open_ended && VEC_LAST(&draft->program.passes).backward == NO_INDEX) {
+        draft_doubt(draft, COMPLETED_IN_PART);
+    }
     arena_free(scratch);
     return has_followed;
 }

@@ -8,6 +8,9 @@
 /* About this share of what a transformer's or a convolutional block makes is saved. */
 #define SAVED_SHARE 0.6
 
+/* A call that keeps fewer blocks than this may only have returned them. */
+enum { FEWEST_BLOCKS_OF_A_GRAPH = 4 };
+
 /* Finishes the step, or failing that the pass, as an earlier one went. False if there is none. */
 bool follow_example(Draft *draft);
 /* Whether there is a cache of keys and values, which grows for as long as the reply does. */
