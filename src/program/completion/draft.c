@@ -128,12 +128,13 @@ Draft *draft_new(Arena *arena, const Account *account, size_t failure) {
                      .program = *program,
                      .recording = *program->recording,
                      .device = *program->recording->device,
+                     .source = *account,
                      .growths = *account->growths};
     draft->recording.device = &draft->device;
     draft->program.recording = &draft->recording;
     draft->program.run = draft->run = &draft->recording.run;
-    *draft->completion = (Completion){
-        {&draft->program, account->attribution, &draft->growths, .recorded = account, .cut = cut}};
+    *draft->completion = (Completion){{&draft->program, account->attribution, &draft->growths,
+                                       .recorded = &draft->source, .cut = cut}};
     draft->account = &draft->completion->account;
     copy_requests(draft, account, cut);
     copy_visits(draft, program->failure_visits[failure]);

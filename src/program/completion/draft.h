@@ -30,6 +30,7 @@ typedef struct {
     uint32_t failed; /* the request that did not fit, which is the first to be added */
     Recording recording;
     Device device;
+    Account source;
     Growths growths;
     VEC(uint8_t) categories;
     VEC(Tensor) tensors;
