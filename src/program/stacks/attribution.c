@@ -5,10 +5,9 @@
 #include "base/ranking.h"
 #include "base/text.h"
 #include "program/stacks/stack_modules.h"
+#include "program/stacks/thresholds.h"
 
 #include <string.h>
-
-enum { LONGEST_NAME = 160, LONGEST_PATH_TAIL = 6 };
 
 typedef struct {
     const char *normalised; /* NULL for a string that is no frame's file */
@@ -21,9 +20,9 @@ typedef struct {
 typedef struct {
     Interner tails;
     IndexVec counts;
-} Tails;
+} TailCounts;
 
-static uint32_t *tail_count(Tails *tails, const char *tail) {
+static uint32_t *tail_count(TailCounts *tails, const char *tail) {
     uint32_t id = intern_text(&tails->tails, tail);
     if (id == tails->counts.count) {
         VEC_PUSH(tails->tails.arena, &tails->counts, 0);
@@ -32,7 +31,7 @@ static uint32_t *tail_count(Tails *tails, const char *tail) {
 }
 
 /* The base name, with as many folders as it takes to tell the file from the others. */
-static const char *shortest_unique_tail(Tails *tails, const char *path) {
+static const char *shortest_unique_tail(TailCounts *tails, const char *path) {
     size_t parts = ends_with(path, "__init__.py") ? 2 : 1;
     while (parts <= LONGEST_PATH_TAIL && *tail_count(tails, path_tail(path, parts)) > 1) {
         parts++;
@@ -40,7 +39,7 @@ static const char *shortest_unique_tail(Tails *tails, const char *path) {
     return parts > LONGEST_PATH_TAIL ? path : path_tail(path, parts);
 }
 
-static void count_tails(Tails *tails, const char *path) {
+static void count_tails(TailCounts *tails, const char *path) {
     const char *tail = NULL;
     for (size_t parts = 1; parts <= LONGEST_PATH_TAIL && tail != path; parts++) {
         tail = path_tail(path, parts);
@@ -48,10 +47,10 @@ static void count_tails(Tails *tails, const char *path) {
     }
 }
 
-/* By StringId. */
+/* The result is indexed by each file's StringId. */
 static FileInfo *describe_files(Arena *arena, Arena *scratch, const Symbols *symbols) {
     FileInfo *files = NEW_ARRAY(scratch, FileInfo, interner_count(&symbols->strings));
-    Tails tails = {.tails = {.arena = scratch}};
+    TailCounts tails = {.tails = {.arena = scratch}};
     IndexVec seen = {0};
     for (FrameId id = 0; id < interner_count(&symbols->frames); id++) {
         StringId file = frame_of(symbols, id)->file;
@@ -68,13 +67,13 @@ static FileInfo *describe_files(Arena *arena, Arena *scratch, const Symbols *sym
         const char *path = without_homes(scratch, string_of(symbols, seen.items[i]));
         const char *cell = cell_name(scratch, path);
         files[seen.items[i]].short_name =
-            cell ? cell : shorten(scratch, shortest_unique_tail(&tails, path), LONGEST_NAME);
+            cell ? cell : shorten(scratch, shortest_unique_tail(&tails, path), LONGEST_LABEL);
     }
     return files;
 }
 
 static LabelId add_label(Attribution *attribution, Arena *scratch, const char *text) {
-    return intern_text(&attribution->labels, *text ? shorten(scratch, text, LONGEST_NAME) : "??");
+    return intern_text(&attribution->labels, *text ? shorten(scratch, text, LONGEST_LABEL) : "??");
 }
 
 static FrameInfo describe_frame(Attribution *attribution, Arena *scratch, const Frame *frame,
@@ -101,7 +100,7 @@ static FrameInfo describe_frame(Attribution *attribution, Arena *scratch, const 
     info.is_autotuning = is_autotuning(info.package_path, function);
     info.label =
         intern_text(&attribution->labels, arena_printf(scratch, "%s:%s:%s", file->short_name, line,
-                                                       shorten(scratch, function, LONGEST_NAME)));
+                                                       shorten(scratch, function, LONGEST_LABEL)));
     info.brief = info.label;
     return info;
 }
@@ -126,59 +125,52 @@ typedef struct {
     uint32_t outer_operator;            /* the one that Python or autograd called */
     uint32_t working_operator;          /* the innermost that does more than allocate */
     uint32_t autotuner;
-} Landmarks;
+} KeyFrames;
 
-static Landmarks find_landmarks(const Attribution *attribution, Stack stack) {
-    Landmarks marks;
-    memset(&marks, 0xff, sizeof marks); /* all NO_INDEX */
+static KeyFrames find_key_frames(const Attribution *attribution, Stack stack) {
+    KeyFrames keys;
+    memset(&keys, 0xff, sizeof keys); /* all NO_INDEX */
     bool has_caller = false;
-    for (uint32_t i = 0; i < stack.depth && marks.innermost[ROLE_USER] == NO_INDEX; i++) {
+    for (uint32_t i = 0; i < stack.depth && keys.innermost[ROLE_USER] == NO_INDEX; i++) {
         const FrameInfo *frame = &attribution->frames[stack.frames[i]];
-        if (marks.innermost[frame->role] == NO_INDEX) {
-            marks.innermost[frame->role] = i;
+        if (keys.innermost[frame->role] == NO_INDEX) {
+            keys.innermost[frame->role] = i;
         }
-        marks.autotuner = frame->is_autotuning ? i : marks.autotuner;
+        keys.autotuner = frame->is_autotuning ? i : keys.autotuner;
         has_caller |= is_python_role(frame->role) || frame->role == ROLE_AUTOGRAD_NODE;
         if (frame->role == ROLE_OPERATOR && !has_caller) {
-            marks.outer_operator = i;
-            if (marks.working_operator == NO_INDEX &&
+            keys.outer_operator = i;
+            if (keys.working_operator == NO_INDEX &&
                 !is_allocating_operator(label_text(attribution, frame->brief))) {
-                marks.working_operator = i;
+                keys.working_operator = i;
             }
         }
     }
-    return marks;
+    return keys;
 }
 
-static uint32_t first_found(const uint32_t *positions, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (positions[i] != NO_INDEX) {
-            return positions[i];
-        }
-    }
-    return NO_INDEX;
-}
-
-static uint32_t site_position(const Attribution *attribution, const Landmarks *marks) {
-    /* A Chrome trace gives the line of each Python function's `def` and not of the call, so there
-     * the operator says more. */
+static uint32_t site_position(const Attribution *attribution, const KeyFrames *keys) {
+    /* A Chrome trace gives only the line of each function's `def`, so its operators say more. */
     bool prefers_operator = !attribution->snapshot->tells.calling_lines;
     uint32_t choices[] = {
-        prefers_operator ? marks->working_operator : NO_INDEX,
-        prefers_operator ? marks->outer_operator : NO_INDEX,
-        marks->innermost[ROLE_USER],
-        marks->innermost[ROLE_PLUMBING],
-        marks->innermost[ROLE_AUTOGRAD_NODE],
-        marks->outer_operator,
-        marks->innermost[ROLE_NATIVE],
+        prefers_operator ? keys->working_operator : NO_INDEX,
+        prefers_operator ? keys->outer_operator : NO_INDEX,
+        keys->innermost[ROLE_USER],
+        keys->innermost[ROLE_PLUMBING],
+        keys->innermost[ROLE_AUTOGRAD_NODE],
+        keys->outer_operator,
+        keys->innermost[ROLE_NATIVE],
     };
-    return first_found(choices, COUNT_OF(choices));
+    size_t best = 0;
+    while (best + 1 < COUNT_OF(choices) && choices[best] == NO_INDEX) {
+        best++;
+    }
+    return choices[best];
 }
 
 /* What the site's line called: an operator, or failing that a function of PyTorch's. */
-static uint32_t callee_position(const Landmarks *marks) {
-    return marks->outer_operator != NO_INDEX ? marks->outer_operator
-                                             : marks->innermost[ROLE_PLUMBING];
+static uint32_t callee_position(const KeyFrames *keys) {
+    return keys->outer_operator != NO_INDEX ? keys->outer_operator : keys->innermost[ROLE_PLUMBING];
 }
 
 FrameId innermost_line(const Attribution *attribution, StackId id) {
@@ -194,8 +186,8 @@ FrameId innermost_line(const Attribution *attribution, StackId id) {
 const char *stack_callee(const Attribution *attribution, StackId id) {
     const Symbols *symbols = &attribution->snapshot->symbols;
     Stack stack = stack_of(symbols, id);
-    Landmarks marks = find_landmarks(attribution, stack);
-    uint32_t callee = callee_position(&marks);
+    KeyFrames keys = find_key_frames(attribution, stack);
+    uint32_t callee = callee_position(&keys);
     return callee == NO_INDEX
                ? ""
                : string_of(symbols, frame_of(symbols, stack.frames[callee])->function);
@@ -252,9 +244,9 @@ static void find_sites(Arena *arena, Attribution *attribution) {
     attribution->site_of_stack = NEW_ARRAY(arena, SiteId, interner_count(&symbols->stacks));
     for (StackId id = 0; id < interner_count(&symbols->stacks); id++) {
         Stack stack = stack_of(symbols, id);
-        Landmarks marks = find_landmarks(attribution, stack);
-        uint32_t position = site_position(attribution, &marks);
-        if (position == NO_INDEX || marks.autotuner != NO_INDEX) {
+        KeyFrames keys = find_key_frames(attribution, stack);
+        uint32_t position = site_position(attribution, &keys);
+        if (position == NO_INDEX || keys.autotuner != NO_INDEX) {
             attribution->site_of_stack[id] = position == NO_INDEX ? SITE_NO_STACK : SITE_AUTOTUNING;
             continue;
         }
@@ -287,9 +279,9 @@ static bool is_shown(const FrameInfo *frame, FramesMode mode) {
 
 static void folded_path(Arena *arena, const Attribution *attribution, Stack stack, FramesMode mode,
                         IndexVec *path) {
-    Landmarks marks = find_landmarks(attribution, stack);
-    uint32_t site = site_position(attribution, &marks);
-    uint32_t callee = callee_position(&marks);
+    KeyFrames keys = find_key_frames(attribution, stack);
+    uint32_t site = site_position(attribution, &keys);
+    uint32_t callee = callee_position(&keys);
     for (uint32_t i = (uint32_t)stack.depth; i-- > 0;) {
         const FrameInfo *frame = &attribution->frames[stack.frames[i]];
         if (!is_shown(frame, mode) && i != site && i != callee) {
@@ -298,7 +290,7 @@ static void folded_path(Arena *arena, const Attribution *attribution, Stack stac
         if (frame->role == ROLE_AUTOGRAD_NODE && path->count == 0) {
             VEC_PUSH(arena, path, attribution->backward_label);
         }
-        /* A node takes up several C++ frames, but recursion in Python is real. */
+        /* An autograd node's several C++ frames show once. A Python frame that repeats recursed. */
         if (is_python_role(frame->role) || path->count == 0 || VEC_LAST(path) != frame->brief) {
             VEC_PUSH(arena, path, frame->brief);
         }
@@ -323,13 +315,13 @@ void stack_path(Arena *arena, const Attribution *attribution, StackId stack, Sit
 
 StackDetails stack_details(const Attribution *attribution, StackId id) {
     Stack stack = stack_of(&attribution->snapshot->symbols, id);
-    Landmarks marks = find_landmarks(attribution, stack);
-    uint32_t site = site_position(attribution, &marks);
+    KeyFrames keys = find_key_frames(attribution, stack);
+    uint32_t site = site_position(attribution, &keys);
     StackDetails details = {NO_INDEX, NO_INDEX};
     if (site == NO_INDEX) {
         return details;
     }
-    uint32_t callee = callee_position(&marks);
+    uint32_t callee = callee_position(&keys);
     if (callee != NO_INDEX && callee != site) {
         const FrameInfo *frame = &attribution->frames[stack.frames[callee]];
         bool is_maker = frame->role == ROLE_OPERATOR || frame->is_generated;

@@ -88,9 +88,8 @@ const char *stack_callee(const Attribution *attribution, StackId stack);
 bool stack_runs_through(const Attribution *attribution, StackId id, const char *path,
                         const char *function);
 
-/* Either may be NO_INDEX. */
 typedef struct {
-    LabelId operator_name; /* or "compiled code" */
+    LabelId operator_name; /* or "compiled code"; NO_INDEX for none, like the next */
     LabelId caller;        /* of a site in a package: the innermost line outside any */
 } StackDetails;
 

@@ -8,7 +8,7 @@ typedef struct {
     Phase phase;
     uint32_t cues;
     bool is_closure;    /* the user's code, called back by an optimizer */
-    bool is_wrapper;    /* the same line for every call */
+    bool is_wrapper;    /* Module's own way to forward(), which is the same line for every call */
     bool is_sequential; /* nn.Sequential, which calls each of its modules once */
     bool is_clone;
     Frameworks frameworks;
@@ -16,7 +16,7 @@ typedef struct {
 
 FrameCues frame_cues(const FrameInfo *frame, const char *function, const char *brief);
 
-/* For tests, which see that each rule is needed. */
+/* These let a test check that some real frame matches each rule. */
 size_t cue_rule_count(void);
 size_t cue_rule_matching(const FrameInfo *frame, const char *function, const char *brief);
 

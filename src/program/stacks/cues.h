@@ -77,8 +77,7 @@ typedef struct {
     Frameworks frameworks; /* of any stack */
 } Cues;
 
-/* With Python-only stacks the backward pass has no frames, so the empty stack then has that phase.
- */
+/* With Python-only stacks the backward pass has no frames, so the empty stack has its phase. */
 Cues cues_find(Arena *arena, const Attribution *attribution);
 
 static inline bool stack_has(const Cues *cues, StackId stack, uint32_t wanted) {

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "program/stacks/thresholds.h"
 
 #include <string.h>
 
@@ -184,7 +185,6 @@ static bool is_interpreter(const char *path) {
 
 /* Inductor names each file by a hash, after the letter c. */
 static bool is_generated(const char *normalised) {
-    enum { SHORTEST_HASH = 40 };
     const char *name = path_tail(normalised, 1);
     size_t hash = strspn(name, "abcdefghijklmnopqrstuvwxyz234567");
     return (name[0] == 'c' && hash > SHORTEST_HASH && text_equal(name + hash, ".py")) ||
@@ -259,9 +259,10 @@ const char *cell_name(Arena *arena, const char *path) {
     bool is_hashed =
         starts_with(path_tail(path, 2), "ipykernel_") || starts_with(name, "ipython-input-");
     const char *digits = name + strcspn(name, "0123456789");
-    return is_hashed ? arena_printf(arena, "<cell #%.*s>",
-                                    (int)min_size(strspn(digits, "0123456789"), 6), digits)
-                     : NULL;
+    return is_hashed
+               ? arena_printf(arena, "<cell #%.*s>",
+                              (int)min_size(strspn(digits, "0123456789"), CELL_DIGITS), digits)
+               : NULL;
 }
 
 /* "at::Tensor ns::f<long>(int) const" gives "ns::f". */
@@ -294,7 +295,7 @@ static const char *after_prefix(const char *text, const char *prefix) {
     return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
-/* NULL unless this frame is a step of the backward pass. */
+/* Returns NULL unless this frame is a step of the backward pass. */
 static const char *autograd_node(Arena *arena, const char *plain) {
     const char *name = after_prefix(plain, "autograd::engine::evaluate_function: ");
     if (name) {
@@ -310,7 +311,7 @@ static const char *autograd_node(Arena *arena, const char *plain) {
     return is_node ? arena_printf(arena, "%.*s", length, name) : NULL;
 }
 
-/* Most overloads are named in capitals, but not these. */
+/* An overload's suffix is cut at its capital letter, and these are those that have none. */
 static const char *without_overload(Arena *arena, const char *name) {
     static const char *const overloads[] = {"_out", "_dtype_layout", "_dtype", "_device",
                                             "_dim", "_int",          "_start", "_memory_format"};

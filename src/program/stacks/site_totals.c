@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "program/stacks/thresholds.h"
 
-/* By name among equals, since site ids follow the order of the file's keys. */
+/* Equal totals go by name, since site ids depend on the order of the file's keys. */
 static int site_total_order(const void *left, const void *right) {
     const SiteTotal *a = left;
     const SiteTotal *b = right;
