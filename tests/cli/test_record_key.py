@@ -1,9 +1,10 @@
 """What `snapviz record` adds to a snapshot is stored data, which every later release reads.
 
-fixtures/recorded-version-1.pickle is from PyTorch 2.10 on a stand-in driver. Never remake it.
+fixtures/recorded-version-N.pickle are from PyTorch 2.10 on a stand-in driver. Never remake them.
 """
 
 import pickle
+import random
 
 from harness import FIXTURES, ProgramTest
 
@@ -78,3 +79,85 @@ class RecorderKey(ProgramTest):
             block[1] = -1
         self.assertEqual(categories(wrapped, "--to", "0"), [16384] * 3)
         self.assertEqual(self.device(wrapped)["history"], "wrapped")
+
+
+NAMED = FIXTURES / "recorded-version-2.pickle"
+ODD_VALUES = [None, True, -1, 0, 1, 3, 1 << 31, 1 << 53, 1 << 64, 0.5, "", "x" * 5000, [], [[]], {}]
+
+
+def places_in(value):
+    """Every container in a key, with each of its keys or positions."""
+    if isinstance(value, (dict, list)):
+        for key in list(value) if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from places_in(value[key])
+
+
+class Names(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.snapshot = pickle.loads(NAMED.read_bytes())
+        self.key = self.snapshot["snapviz"]
+
+    def test_version_2_as_a_pickle_as_json_and_through_a_saved_summary(self):
+        self.call("summary", NAMED, "-o", "saved.json")
+        for path in (NAMED, self.save(self.snapshot, "input.json"), self.folder / "saved.json"):
+            device = self.device(path)
+            (layers,) = [each for each in device["modules"] if each["name"] == "Net.layers.*"]
+            for category in ("parameter", "gradient", "optimizer_state"):
+                self.assertEqual(layers["categories"][category], 2 * MIB)
+            (leak,) = device["leaks"]
+            self.assertEqual((leak["held_by"], leak["line"]), ("main(): outputs", 9))
+            self.assertTrue(leak["keeps_graph"] and leak["small_view"])
+
+    def test_markers_change_nothing_that_frames_tell(self):
+        del self.snapshot["snapviz"]
+        marked = self.device(self.snapshot)
+        for event in self.snapshot["device_traces"][0]:
+            event["frames"] = [
+                frame | {"name": frame["name"].partition(" (")[0]}
+                for frame in event.get("frames", [])
+                if "hooks.py" not in frame["filename"]
+            ]
+        self.assertEqual(self.device(self.snapshot), marked)
+
+    def test_a_damaged_key_costs_names_and_never_figures(self):
+        peak = self.device(NAMED)["peak"]
+        chance = random.Random(1)
+        for _ in range(40):
+            snapshot = pickle.loads(NAMED.read_bytes())
+            for container, key in chance.sample(list(places_in(snapshot["snapviz"])), 25):
+                container[key] = chance.choice(ODD_VALUES)
+            device = self.device(snapshot)
+            self.assertEqual(device["peak"], peak)
+            named = sum(each["bytes"] for each in device["modules"] or [])
+            self.assertIn(named, (0, peak["allocated"]))
+
+    def test_modules_nested_without_end_have_names_of_bounded_length(self):
+        self.key["modules"] += [{"name": "n" * 300, "parent": n} for n in range(4, 20_000)]
+        for label in self.key["devices"][0]["labels"]:
+            label["module"] = 190
+        names = [each["name"] or "" for each in self.device(self.snapshot)["modules"]]
+        self.assertEqual(max(map(len, names)), 400)
+
+    def test_a_key_that_the_memo_multiplies_is_refused(self):
+        look = {"allocations": 1, "blocks": [0, 0] * 5000}
+        for owner, key, repeated in (
+            (self.key["devices"][0], "looks", [look] * 5000),
+            (self.key, "weights", self.key["weights"] * 100_000),
+        ):
+            before, owner[key] = owner[key], repeated
+            line = self.error("summary", self.save(self.snapshot), status=3)
+            self.assertIn("the recorder's key passes the limit on repeats", line)
+            owner[key] = before
+
+    def test_names_stay_text(self):
+        markup = "<img src=x>\x1b[2J"
+        for container, key in places_in(self.key):
+            if key in ("name", "class", "held_by", "dtype"):
+                container[key] = markup
+        path = self.save(self.snapshot)
+        self.assertNotIn("\x1b", self.text("summary", path, "--group-by", "allocation"))
+        page = self.text("report", path, "-o", "-")
+        self.assertIn("&lt;img src=x&gt;", page)
+        self.assertNotIn("<img src=x>", page)

@@ -1,6 +1,7 @@
 """Writes simulated runs into a folder, so that a fuzzer starts from loops and savings."""
 
 import pickle
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -18,3 +19,7 @@ RUNS = {
 
 for name, run in RUNS.items():
     Path(sys.argv[1], name).write_bytes(pickle.dumps(run, 4))
+
+# The recorder's key is input like any other.
+for path in Path(__file__).parents[1].glob("fixtures/recorded-version-*.pickle"):
+    shutil.copy(path, sys.argv[1])

@@ -18,6 +18,7 @@ import snapviz
 PYTHON = os.environ["RIG_PYTHON"]
 FIT = str(Path(__file__).resolve().with_name("programs") / "fit.py")
 VARIABLES = {"FAKE_CUDA_DEVICES": "2", "GLOO_SOCKET_IFNAME": "lo", "PYTHONDONTWRITEBYTECODE": "1"}
+VARIABLES["FAKE_CUDA_ECHO"] = "1"  # DDP reads back the order of its buckets
 
 
 def free_port():
@@ -104,6 +105,36 @@ class RealPyTorch(unittest.TestCase):
         self.assertEqual(device["categories"]["parameter"], self.truth()["parameter"])
         self.assertEqual(device["categories"]["optimizer_state"], 2 * self.truth()["parameter"])
         self.assertEqual(self.named(), {"parameter": 4, "gradient": 4, "optimizer_state": 8})
+
+    def test_results_allocations_and_graphs_are_as_without_the_recorder(self):
+        program = FIT.replace("fit.py", "unchanged.py")
+        printed = [
+            subprocess.check_output([*prefix, PYTHON, program], cwd=self.folder, text=True)
+            for prefix in ([], [os.environ["SNAPVIZ"], "record", "-q", "-o", "out", "--"])
+        ]
+        self.assertEqual(*printed)
+
+    def assert_names(self, kind, prefix, shards=1):
+        self.record(FIT.replace("fit.py", "blocks.py"), kind)
+        command = [os.environ["SNAPVIZ"], "summary", "--format", "json", self.path()]
+        (device,) = json.loads(subprocess.check_output(command))["inputs"][0]["devices"]
+        held = {each["name"]: each["categories"] for each in device["modules"]}
+        weights = 3 * 4 * (256 + 1) * 1024 // shards
+        self.assertEqual(held[f"{prefix}.blocks.*.up"]["parameter"], weights)
+        self.assertEqual(held[f"{prefix}.blocks.*.up"]["optimizer_state"], 2 * weights)
+        return held[f"{prefix}.blocks.*.up"].get("activation", 0) / (2048 * 1024 * 4)
+
+    def test_names_under_checkpointing_and_compilation(self):
+        self.assertEqual(self.assert_names("plain", "Net"), 3)
+        for kind in ("reentrant", "checkpoint"):
+            self.assertLessEqual(self.assert_names(kind, "Net"), 1)
+            self.assertIs(self.added()["setup"]["checkpointing_ran"], True)
+        self.assert_names("compile", "OptimizedModule._orig_mod")
+
+    @needs("torch.distributed.fsdp._fully_shard")
+    def test_names_under_ddp_and_fsdp2(self):
+        self.assertEqual(self.assert_names("ddp", "DistributedDataParallel.module"), 3)
+        self.assertEqual(self.assert_names("fsdp2", "FSDPNet", shards=4), 3)
 
     def test_torchrun(self):
         self.record(*torchrun(), FIT)

@@ -1,7 +1,7 @@
 """Finds the way from one of the program's variables to each tensor.
 
 The shortest way from the program's own code wins; then that from a library's running functions,
-from an exception that is being handled, and last through an autograd graph.
+from an exception that is being handled, from inside a module's call, and last through a graph.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .calls import MARK
 from .graphs import GraphWalk
 from .modules import Modules
 from .peek import attributes, frames_from, is_a, variables
@@ -26,8 +27,20 @@ MOST_OBJECTS = 50_000
 MOST_STEPS = 12
 
 
-def running_frames() -> list[types.FrameType]:
-    return [each for top in sys._current_frames().values() for each in frames_from(top)]
+def _running_frames() -> tuple[list[types.FrameType], list[types.FrameType]]:
+    """Those of all threads: outside any module's call, and inside one."""
+    outside, inside = [], []
+    # No variable may hold this function's own frame. That cycle would keep all that a walk has met.
+    for frames in list(map(frames_from, sys._current_frames().values())):
+        marked = (n for n, frame in enumerate(frames) if MARK in frame.f_code.co_name)
+        first_call = next(marked, len(frames))
+        outside += frames[:first_call]
+        inside += frames[first_call:]
+    return outside, inside
+
+
+def _is_own(frame: types.FrameType) -> bool:
+    return not is_library_file(frame.f_code.co_filename)
 
 
 def _locals_of(frames: list[types.FrameType]) -> Iterator[tuple[str, Any]]:
@@ -77,15 +90,18 @@ class HolderWalk:
         self._running: set[int] = set()
 
     def walk(self, seen: Seen, can_read_graphs: bool) -> None:
-        frames = running_frames()
-        self._running = {id(frame) for frame in frames}
-        own = [frame for frame in frames if not is_library_file(frame.f_code.co_filename)]
+        outside, inside = _running_frames()
+        self._running = {id(frame) for frame in outside + inside}
+        own = [frame for frame in outside if _is_own(frame)]
         self._spread([*_globals_of(own), *_locals_of(own)])
         self._is_in_own_code = False
-        self._spread(list(_locals_of([frame for frame in frames if frame not in own])))
+        self._spread(list(_locals_of([frame for frame in outside if not _is_own(frame)])))
         self._spread(list(_handled_exceptions()))
+        # Any variable of a pass that is under way leads to its graph, and none is to blame for it.
+        lasting = self._graphs.copy()
+        self._spread(list(_locals_of(sorted(inside, key=_is_own, reverse=True))))
         graphs = GraphWalk()
-        for node, holder in self._graphs if can_read_graphs else ():
+        for node, holder in lasting if can_read_graphs else ():
             for saved in graphs.saved_by(node):
                 self._note(saved, holder)
         for block, (place, holder) in self._blocks.items():

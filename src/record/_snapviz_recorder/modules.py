@@ -180,7 +180,11 @@ class Modules:
 
     def weight_of(self, tensor: Any) -> Weight | None:
         weight = self._by_identity.get(id(tensor))
-        return weight if weight and weight.shape.sizes == tuple(tensor.shape) else None
+        return (
+            weight
+            if weight and weight.shape.sizes == tuple(self._tensors.as_base(tensor).shape)
+            else None
+        )
 
     def in_order(self) -> list[Node]:
         """The trees that bear on a GPU's memory, each parent before its children."""
@@ -238,10 +242,10 @@ class Modules:
         places = self._tensors.places(tensor)
         if not places:
             return None
-        gradient = self._tensors.gradient_places(tensor)
+        base, gradient = self._tensors.as_base(tensor), self._tensors.gradient_places(tensor)
         # Views of one flat storage are not tied, so the tensor's own address counts.
         is_wrapped = self._tensors.is_wrapper(type(tensor))
-        storage = tensor.data_ptr() if places[0].address and not is_wrapped else id(tensor)
+        storage = base.data_ptr() if places[0].address and not is_wrapped else id(tensor)
         is_tied = storage in storages
         storages.add(storage)
         if not is_tied:
@@ -250,14 +254,14 @@ class Modules:
         return Weight(
             module=node,
             name=str(name),
-            shape=shape_of(tensor),
+            shape=shape_of(base),
             size=sum(each.shape.size() for each in places),
             device=places[0].device,
             is_buffer=is_buffer,
-            is_trained=tensor.requires_grad or bool(gradient),
+            is_trained=base.requires_grad or bool(gradient),
             is_tied=is_tied,
             is_wrapped=is_wrapped,
-            gradient=(shape_of(tensor), Label("gradient", node, name)),
+            gradient=(shape_of(base), Label("gradient", node, name)),
             identity=id(tensor),
         )
 

@@ -100,7 +100,9 @@ class Observer:
 
     def _awaits_backward(self) -> bool:
         self._calls_since_backward += 1
-        return self.optimizers.has_run_backward and self._calls_since_backward < MOST_CALLS_A_PASS
+        return (
+            self.optimizers.backward_passes > 0 and self._calls_since_backward < MOST_CALLS_A_PASS
+        )
 
     def _mark(self, node: Node, seen: Seen) -> None:
         self.calls.mark(node, seen)
@@ -115,7 +117,7 @@ class Observer:
             self._alone(lambda seen: self._look_at_work(seen, losses=args[0] if args else ()))
 
     def _after_backward(self) -> None:
-        self.optimizers.has_run_backward = True
+        self.optimizers.backward_passes += 1
         self._calls_since_backward = 0
         count = self.modules.trained_count() if self.is_recording else 0
         if count and not self._is_in_backward() and self._schedule.are_gradients_due(count):
@@ -134,7 +136,7 @@ class Observer:
 
     def _on_oom(self) -> None:
         self.at_oom = {"had_grad_at_oom": self._has_grad()}
-        if self._schedule.is_due_at_oom():
+        if self._schedule.can_afford(is_urgent=True):
             self._alone(self._look_at_failure)
 
     def _has_grad(self) -> bool | None:

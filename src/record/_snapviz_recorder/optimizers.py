@@ -19,8 +19,9 @@ DEEPEST_STATE = 3
 class OptimizerRecord:
     """It outlives its optimizer, which is often local to main()."""
 
-    def __init__(self, optimizer: object, on_death: Callable[..., object]) -> None:
+    def __init__(self, optimizer: object, on_death: Callable[..., object], passes: int) -> None:
         self.optimizer: Callable[[], Any] = weakref.ref(optimizer, on_death)
+        self.passes_before = passes  # the backward passes that had run when it was made
         self.options: dict[str, object] = {}
         self.owned: set[tuple[int, str]] = set()  # each weight's module's serial, and its name
         self.loose_weights: list[dict[str, object]] = []  # those that are in no module
@@ -61,12 +62,12 @@ class Optimizers:
         self._modules = modules
         self._living: dict[int, OptimizerRecord] = {}
         self._dead: list[OptimizerRecord] = []  # since the last one was made
-        self.has_run_backward = False
+        self.backward_passes = 0
 
     def add(self, optimizer: object) -> None:
         self._dead = []
         forget = functools.partial(self._living.pop, id(optimizer))
-        self._living[id(optimizer)] = OptimizerRecord(optimizer, forget)
+        self._living[id(optimizer)] = OptimizerRecord(optimizer, forget, self.backward_passes)
 
     def look_at_all(self, seen: Seen) -> None:
         for record in self._living.copy().values():
@@ -74,9 +75,11 @@ class Optimizers:
 
     def look_at_dying(self, optimizer: object, seen: Seen) -> None:
         if _groups(optimizer):
-            record = OptimizerRecord(optimizer, lambda _: None)
+            # In a cycle of garbage, it has lost its weak references by now.
+            record = self._living.pop(id(optimizer), None) or OptimizerRecord(optimizer, id, 0)
             self._look_at(record, optimizer, seen)
-            self._dead.append(record)
+            if not self._is_replaced(record):
+                self._dead.append(record)
 
     def forget_replaced(self) -> None:
         """For when the program is seen at work."""
@@ -85,6 +88,12 @@ class Optimizers:
 
     def records(self) -> list[OptimizerRecord]:
         return [each for each in [*self._dead, *self._living.copy().values()] if each.options]
+
+    def _is_replaced(self, record: OptimizerRecord) -> bool:
+        """It has been used, and dies just when a new one has been made."""
+        newest = next(reversed(self._living.values()), None)
+        is_new = newest is not None and newest.passes_before == self.backward_passes
+        return is_new and record.passes_before < self.backward_passes
 
     def _look_at(self, record: OptimizerRecord, optimizer: object, seen: Seen) -> None:
         parameters = [each for each in _parameters(optimizer) if is_a(each, self._tensors.kind)]
@@ -100,7 +109,7 @@ class Optimizers:
             self._note_state(states.get(id(parameter)), label, seen)
         if parameters:
             record.options = _options(optimizer)
-            record.options["has_stepped"] = self._has_stepped(parameters, states)
+            record.options["has_stepped"] = self._has_stepped(record, parameters, states)
 
     def _label_of(self, record: OptimizerRecord, parameter: Any) -> Label:
         weight = self._modules.weight_of(parameter)
@@ -108,9 +117,9 @@ class Optimizers:
             record.owned.add((weight.module.serial, weight.name))
             return Label("parameter", weight.module, weight.name)
         for place in self._tensors.places(parameter)[:1]:
-            size = place.shape.size()
-            facts = {"bytes": size, "device": place.device, "is_trained": parameter.requires_grad}
-            record.loose_weights.append({**shape_of(parameter).as_plain(), **facts})
+            base, size = self._tensors.as_base(parameter), place.shape.size()
+            facts = {"bytes": size, "device": place.device, "is_trained": base.requires_grad}
+            record.loose_weights.append({**shape_of(base).as_plain(), **facts})
         return Label("parameter")
 
     def _note_state(self, value: Any, label: Label, seen: Seen, depth: int = 0) -> None:
@@ -125,9 +134,11 @@ class Optimizers:
             for part in value:
                 self._note_state(part, label, seen, depth + 1)
 
-    def _has_stepped(self, parameters: list[Any], states: dict[int, Any]) -> bool | None:
+    def _has_stepped(
+        self, record: OptimizerRecord, parameters: list[Any], states: dict[int, Any]
+    ) -> bool | None:
         """Yes once its state is whole. A step of plain SGD leaves nothing to tell it by."""
         if not any(states.values()):
-            return None if self.has_run_backward else False
+            return None if self.backward_passes > record.passes_before else False
         with_gradient = (each for each in parameters if self._tensors.gradient_places(each))
         return all(states.get(id(each)) for each in with_gradient)

@@ -196,5 +196,6 @@ class Recorder:
             if self._history.is_on and not self._history.is_programs:
                 self._dump("steps", then=self._stop)
                 self._history.discard()
+                self._facts.observer.is_recording = False
             if settings.THEN_EXIT:
                 raise SystemExit(0)

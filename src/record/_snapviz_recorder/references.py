@@ -9,13 +9,12 @@ import gc
 import itertools
 import re
 import types
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, Iterable, Tuple
 
 from .peek import attributes, is_a
 from .sources import is_library_class, is_library_file
 
-Steps = Iterable["tuple[str, Any]"]
+Steps = Iterable[Tuple[str, Any]]
 
 ANY_ITEM = "[*]"
 # Nothing below these is a tensor of the program's.

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import time
 
 from .sightings import Sightings
 
 # Early occasions are all taken, and later ones ever more rarely: 1, 2, 3, 5, 8, 12, 18...
-SPACING = 0.5
+SPACING = 1.5
 # However far the history has wrapped, it holds about this many looks.
 LOOKS_IN_A_HISTORY = 2
-# The most of the program's CPU time that looks may take. Each OOM may be the last, so it gets more.
+# The most of the program's CPU time that looks may take.
 SHARE = 0.01
-SHARE_AT_OOM = 0.1
-# The first steps tell the most. So this many of each occasion, and OOMs, have an allowance.
+# Some looks cannot wait: the first of each occasion, one that the history would otherwise lack, and
+# one at an OOM, which may be the last. They may take more, and some seconds besides.
 EARLY_OCCASIONS = 5
+URGENT_SHARE = 0.05
 ALLOWANCE_S = 4.0
 # Even the smallest look at the gradients costs as much as several allocations. So after the first
 # passes it is left out until they have made this many, and one for each trained module.
@@ -24,7 +26,7 @@ ALLOCATIONS_PER_GRADIENT_LOOK = 200
 
 class _Occasion:
     def __init__(self) -> None:
-        self.count = self.due_at = 0
+        self.count = self.due_at = self.urgent_at = 0
         self._count_then = self._allocations_then = 0
 
     def is_reached(self) -> bool:
@@ -50,7 +52,8 @@ class Schedule:
         occasion = self._occasions.get(name) or self._occasions.setdefault(name, _Occasion())
         if not occasion.is_reached():
             return False
-        is_due = self._can_afford(SHARE, ALLOWANCE_S if occasion.count <= EARLY_OCCASIONS else 0)
+        is_urgent = occasion.count <= EARLY_OCCASIONS or occasion.count >= occasion.urgent_at
+        is_due = self.can_afford(is_urgent)
         if is_due:
             self._plan_next(occasion)
         return is_due
@@ -65,13 +68,15 @@ class Schedule:
             passes.due_at = passes.count + int(gap)
         return True
 
-    def is_due_at_oom(self) -> bool:
-        return self._can_afford(SHARE_AT_OOM, ALLOWANCE_S)
+    def can_afford(self, is_urgent: bool) -> bool:
+        elapsed = time.process_time() - self._started
+        return self.spent_s < (
+            ALLOWANCE_S + URGENT_SHARE * elapsed if is_urgent else SHARE * elapsed
+        )
 
     def _plan_next(self, occasion: _Occasion) -> None:
-        rate = occasion.rate(self._sightings.allocations_on_all())
-        gap = min(occasion.count * SPACING, self._sightings.history() / rate / LOOKS_IN_A_HISTORY)
-        occasion.due_at = occasion.count + int(gap + 0.5)
-
-    def _can_afford(self, share: float, allowance_s: float) -> bool:
-        return self.spent_s < allowance_s + share * (time.process_time() - self._started)
+        in_a_history = self._sightings.history() / occasion.rate(
+            self._sightings.allocations_on_all()
+        )
+        occasion.urgent_at = occasion.count + int(in_a_history / LOOKS_IN_A_HISTORY)
+        occasion.due_at = min(math.ceil(occasion.count * SPACING), occasion.urgent_at)

@@ -41,6 +41,7 @@ class Tensors:
         self._gradient_of = torch.Tensor.grad.__get__
         self.graph_of = torch.Tensor.grad_fn.__get__
         self._strided = torch.strided
+        self._subclasses = by_class(lambda kind: kind.__mro__[: kind.__mro__.index(self.kind)])
         self.is_wrapper = by_class(self._is_wrapper)
 
     def places(self, value: object, depth: int = 0) -> list[Place]:
@@ -51,6 +52,7 @@ class Tensors:
         if self.is_wrapper(type(tensor)):
             parts = list(attributes(tensor).values())
             return [place for part in parts for place in self.places(part, depth + 1)]
+        tensor = self.as_base(tensor)
         try:
             if tensor.layout is not self._strided:
                 return []
@@ -62,18 +64,22 @@ class Tensors:
         except RuntimeError:  # nested tensors have no shape, and those inside vmap no storage
             return []
 
+    def as_base(self, tensor: Any) -> Any:
+        """The tensor without what its class overrides."""
+        kind: type = type(tensor)
+        return tensor if kind is self.kind else super(self._subclasses(kind)[-1], tensor)
+
     def gradient_places(self, tensor: Any) -> list[Place]:
-        is_leaf = is_a(tensor, self.kind) and tensor.is_leaf
+        is_leaf = is_a(tensor, self.kind) and self.graph_of(tensor) is None
         return self.places(self._gradient_of(tensor)) if is_leaf else []
 
     def plain_gradient_address(self, tensor: Any) -> int | None:
         """0 if there is no gradient, and None if it takes gradient_places() to find it."""
-        gradient = self._gradient_of(tensor) if tensor.is_leaf else None
+        gradient = self._gradient_of(tensor) if self.graph_of(tensor) is None else None
         if gradient is None:
             return 0
         is_plain = type(gradient) is self.kind and gradient.layout is self._strided
         return gradient.data_ptr() if is_plain and not gradient.storage_offset() else None
 
     def _is_wrapper(self, kind: type) -> bool:
-        subclasses = kind.__mro__[: kind.__mro__.index(self.kind)]
-        return any("__torch_dispatch__" in vars(each) for each in subclasses)
+        return any("__torch_dispatch__" in vars(each) for each in self._subclasses(kind))

@@ -127,7 +127,6 @@ class Tensor:
     __slots__ = ("grad", "grad_fn", "requires_grad", "shape", "size", "address", "base")
     layout = strided
     dtype = "torch.float32"
-    is_leaf = True
     is_nested = False
 
     def __init__(self, mebibytes, requires_grad=False, base=None, is_cuda=True):
@@ -150,7 +149,7 @@ class Tensor:
 
     @property
     def is_cuda(self):
-        return bool(self.data_ptr())
+        return bool(Tensor.data_ptr(self))
 
     def data_ptr(self):
         return (self.base or self).address
