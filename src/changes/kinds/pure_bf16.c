@@ -3,18 +3,24 @@
 
 enum { FLOAT32_SIZE = 4 };
 
-/* transformers computes its losses and attention's softmax in float32, whatever the weights are.
- * Returns the roles of the tensors that stay as wide as they are. */
-static unsigned roles_that_stay(const Editor *editor) {
-    if (uses_framework(editor->clues.frameworks, FRAMEWORK_TRANSFORMERS)) {
-        return TENSOR_LOGITS | TENSOR_SCORE;
-    }
+/* The causal models of transformers compute their loss in float32, whatever the weights are. So
+ * any of its models is taken to, if the recording ends before the loss. */
+static bool widens_logits(const Editor *editor) {
     for (uint32_t i = 0; i < editor->account->tensors.count; i++) {
         if (has_role(editor->account, i, TENSOR_WIDENED)) {
-            return TENSOR_LOGITS;
+            return true;
         }
     }
-    return 0;
+    return uses_framework(editor->clues.frameworks, FRAMEWORK_TRANSFORMERS) &&
+           (shows_frame(editor, "transformers/loss/", "ForCausalLMLoss") ||
+            !shows_frame(editor, "torch/nn/functional.py", "cross_entropy"));
+}
+
+/* The roles of the tensors that stay as wide as they are. transformers widens attention's softmax.
+ */
+static unsigned roles_that_stay(const Editor *editor) {
+    bool widens_scores = uses_framework(editor->clues.frameworks, FRAMEWORK_TRANSFORMERS);
+    return (widens_logits(editor) ? TENSOR_LOGITS : 0) | (widens_scores ? TENSOR_SCORE : 0);
 }
 
 /* Under autocast cross-entropy takes the logits' log-softmax in half precision, and then widens

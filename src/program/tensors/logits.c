@@ -89,13 +89,19 @@ static void mark(const Account *account, uint32_t tensor) {
     account->tensors.items[tensor].roles |= TENSOR_LOGITS;
 }
 
-/* Autocast widens them inside the loss function. Anywhere else, the program asked for it. */
+/* Mixed precision widens them inside the loss function, and as accelerate returns them. */
+static bool is_programs_own(const Account *account, uint32_t request) {
+    StackId stack = request_at(account->program->run, request)->stack;
+    return !stack_has(account->program->cues, stack, CUE_FUNCTIONAL) &&
+           !stack_runs_through(account->attribution, stack, "accelerate/", "_convert_to_fp32");
+}
+
 static void mark_in_forward(const Account *account, const Logits *logits, uint32_t end) {
     for (uint32_t i = logits->first; i < end; i++) {
         int64_t size = request_at(account->program->run, i)->size;
         if (is_activation(account, i) && is_as_wide(logits, size)) {
             mark(account, i);
-            if (size == logits->size * 2 && !request_has(account->program, i, CUE_FUNCTIONAL)) {
+            if (size == logits->size * 2 && is_programs_own(account, i)) {
                 account->tensors.items[i].roles |= TENSOR_WIDENED;
             }
         }
