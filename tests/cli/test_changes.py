@@ -100,8 +100,11 @@ class Harm(ChangesTest):
     def test_losses_that_are_summed_keep_their_graphs(self):
         for name in "sums", "sums-oom":
             with self.subTest(name):
-                self.assertFalse(self.savings(recording(name)).keys() & {"no_grad", "fix_leak"})
-                self.assertFalse(self.device(recording(name))["leaks"])
+                device = self.device(recording(name))
+                offered = {saving["change"] for saving in device["savings"]}
+                offered.update(remedy for oom in device["ooms"] for remedy in oom["remedies"])
+                self.assertFalse(offered & {"no_grad", "fix_leak", "release_outputs"})
+                self.assertFalse(device["leaks"])
 
     def test_a_withheld_change_is_still_answered(self):
         peak = self.device(recording("sums-oom"))["peak"]["allocated"]
@@ -120,6 +123,14 @@ class Harm(ChangesTest):
         remedies = self.device(recording("retries"))["ooms"][-1]["remedies"]
         self.assertEqual(remedies[0], "release_outputs")
         self.assertNotIn("eval_batch=0.5", remedies)
+
+    def test_a_split_batch_says_what_it_changes(self):
+        def prose(name):
+            return " ".join(self.text("what-if", recording(name), "--change=micro_batches=2").split())
+
+        self.assertRegex(prose("painter"), "[Bb]atch norm")
+        self.assertRegex(prose("matcher"), "compares")
+        self.assertNotRegex(prose("writer"), "[Bb]atch norm|compares")
 
     def test_the_module_to_freeze_is_named(self):
         self.assertIn("Encoder.blocks", self.text("summary", recording("matcher-adapter-named")))

@@ -2,6 +2,7 @@
  * A trace does not show what a backward pass needs of a block that a variable holds too. So a block
  * goes before that pass only if what consumed it is known not to save it. */
 #include "changes/kinds/editors.h"
+#include "program/timeline/graphs.h"
 
 enum {
     /* A model returns no more tensors than this, so more that stay alive are its graph. */
@@ -230,8 +231,16 @@ static bool may_be_one_call(const Editor *editor, const Pass *pass, const Pass *
         return false;
     }
     const Request *request = request_at(editor->run, result);
-    return cues_of_stack(editor, request->stack)->is_sequential &&
-           pass_is_cut(editor->program, next);
+    return cues_of_stack(editor, request->stack)->is_sequential;
+}
+
+/* Where an OOM ends the next call, no free shows that a variable held this one's blocks. A graph
+ * may hold them instead, of the same call or of a sum of losses. */
+static bool may_be_held_by_graph(const Editor *editor, const Pass *pass, const Pass *next) {
+    const Program *program = editor->program;
+    return pass_is_cut(program, next) &&
+           (may_be_one_call(editor, pass, next) ||
+            backward_was_to_come(program, visit_at(program, pass->first_visit)));
 }
 
 void release_outputs(Editor *editor) {
@@ -253,7 +262,8 @@ void release_outputs(Editor *editor) {
             release_failed_pass(releasing, pass_moments(program, pass + 1).first);
         } else if (pass->backward != NO_INDEX) {
             release_around_backward(releasing);
-        } else if (next && pass->trains != ANSWER_YES && !may_be_one_call(editor, pass, next)) {
+        } else if (next && pass->trains != ANSWER_YES &&
+                   !may_be_held_by_graph(editor, pass, next)) {
             release_before_next(releasing);
         }
     }

@@ -6,9 +6,6 @@
 
 enum { BYTE = 1, HALF = 2, FLOAT = 4 };
 
-/* Between two layers with weights lie a few dozen blocks at most, such as those of attention. */
-enum { MOST_REQUESTS_TO_A_LAYER = 32 };
-
 /* A weight's copy is followed by that of the input, and by their product. */
 enum { REQUESTS_AFTER_A_CAST = 2 };
 
@@ -135,14 +132,21 @@ static bool is_of_layer(const Precision *precision, uint32_t request) {
            !request_has(program, request, CUE_BATCHED_MATMUL);
 }
 
-static int64_t size_of_next_input(const Precision *precision, uint32_t request, uint32_t end) {
-    for (uint32_t i = request + 1; i < min_size(end, (size_t)request + MOST_REQUESTS_TO_A_LAYER);
-         i++) {
-        if (is_of_layer(precision, i) && size_of(precision, i) * 2 >= LARGE_PARAMETER) {
-            return size_of(precision, i);
-        }
+/* The first large block of a layer from this request on, or the end. */
+static uint32_t next_input(const Precision *precision, uint32_t request, uint32_t end) {
+    while (request < end && (size_of(precision, request) * 2 < LARGE_PARAMETER ||
+                             !is_of_layer(precision, request))) {
+        request++;
     }
-    return 0;
+    return request;
+}
+
+/* The first of the logits or of the scores is a product, and so has half precision. */
+static bool begins_run(const Account *account, uint32_t request, int64_t last_narrow) {
+    TensorRole roles = TENSOR_LOGITS | TENSOR_SCORE;
+    return has_role(account, request, roles) && request > 0 &&
+           !has_role(account, request - 1, roles) &&
+           request_at(account->program->run, request)->size > last_narrow * 2;
 }
 
 /* A block is float32 if it is twice as large as what the last layer returned, or as what the next
@@ -150,20 +154,20 @@ static int64_t size_of_next_input(const Precision *precision, uint32_t request, 
 static void infer_under_autocast(Precision *precision, RequestRange range) {
     const Account *account = precision->account;
     int64_t last_narrow = 0;
+    uint32_t next = range.first;
     for (uint32_t i = range.first; i < range.end; i++) {
         int64_t size = size_of(precision, i);
         if (!is_routine(account->program, i) || scales_with(account, i, SCALES_WITH_WEIGHTS)) {
             continue;
         }
-        bool begins_run =
-            has_role(account, i, TENSOR_LOGITS | TENSOR_SCORE) &&
-            (i == range.first || !has_role(account, i - 1, TENSOR_LOGITS | TENSOR_SCORE)) &&
-            size > last_narrow * 2;
-        last_narrow = is_of_layer(precision, i) || begins_run ? size : last_narrow;
+        next = next > i ? next : next_input(precision, i + 1, range.end);
+        if (is_of_layer(precision, i) || begins_run(account, i, last_narrow)) {
+            last_narrow = size;
+        }
         bool is_wide =
-            size != last_narrow &&
-            (size == last_narrow * 2 || size == size_of_next_input(precision, i, range.end) * 2 ||
-             (has_role(account, i, TENSOR_LOGITS) && size > last_narrow));
+            size != last_narrow && (size == last_narrow * 2 ||
+                                    (next < range.end && size == size_of(precision, next) * 2) ||
+                                    (has_role(account, i, TENSOR_LOGITS) && size > last_narrow));
         infer(precision, i, is_wide ? FLOAT : HALF);
         *size_count_of(&precision->wide, size) += is_wide ? 1 : -1;
     }
