@@ -132,6 +132,11 @@ class Harm(ChangesTest):
         self.assertRegex(prose("matcher"), "compares")
         self.assertNotRegex(prose("writer"), "[Bb]atch norm|compares")
 
+    def test_the_blocks_to_checkpoint_are_those_that_save_most(self):
+        line = self.savings(recording("guided"))["checkpoint"]["line"]
+        source = (CHANGES / "programs" / "habits.py").read_text().splitlines()
+        self.assertIn("x = block(x)", source[line - 1])
+
     def test_the_module_to_freeze_is_named(self):
         self.assertIn("Encoder.blocks", self.text("summary", recording("matcher-adapter-named")))
 

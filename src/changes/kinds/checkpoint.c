@@ -3,6 +3,12 @@
 #include "changes/kinds/editors.h"
 #include "program/timeline/layers.h"
 
+enum {
+    /* A second stack of layers is named if it saves this part of what the first does. */
+    SECOND_STACK_FRACTION = 4,
+    LIBRARIES_WITH_A_SWITCH = 1 << FRAMEWORK_TRANSFORMERS | 1 << FRAMEWORK_DIFFUSERS,
+};
+
 typedef struct {
     Editor *editor;
     const Pass *pass;
@@ -123,26 +129,42 @@ static FrameId line_that_calls(const Editor *editor, RequestRange layer) {
     return 0;
 }
 
-/* The first layers of the two stacks of layers with the most requests. A range may be empty. */
-static void find_main_layers(const LayerVec *layers, RequestRange main[2]) {
-    uint32_t most[2] = {0};
+static double saved_bytes(const Editor *editor, RequestRange range) {
+    double bytes = 0;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        bytes += has_role(editor->account, i, TENSOR_SAVED)
+                     ? (double)request_at(editor->run, i)->size
+                     : 0;
+    }
+    return bytes;
+}
+
+/* The first layers of the two stacks of layers that save most. A range may be empty. */
+static void find_main_layers(const Editor *editor, const LayerVec *layers, RequestRange main[2]) {
+    double most[2] = {-1, -1};
     for (size_t first = 0, end = 0; first < layers->count; first = end) {
-        while (end < layers->count && layers->items[end].stack == layers->items[first].stack) {
-            end++;
+        double saved = 0;
+        for (; end < layers->count && layers->items[end].stack == layers->items[first].stack;
+             end++) {
+            saved += saved_bytes(editor, layers->items[end].requests);
         }
-        uint32_t requests =
-            layers->items[end - 1].requests.end - layers->items[first].requests.first;
-        if (requests > most[0]) {
+        if (saved > most[0]) {
             most[1] = most[0];
             main[1] = main[0];
         }
-        int place = requests > most[0] ? 0 : 1;
-        if (requests > most[place]) {
-            most[place] = requests;
+        int place = saved > most[0] ? 0 : 1;
+        if (saved > most[place]) {
+            most[place] = saved;
             main[place] = layers->items[first].requests;
         }
     }
-    main[1] = most[1] * 4 >= most[0] ? main[1] : (RequestRange){0};
+    main[1] = most[1] * SECOND_STACK_FRACTION >= most[0] ? main[1] : (RequestRange){0};
+}
+
+/* Those of the libraries with a switch for checkpointing that a layer runs in. */
+static Frameworks libraries_of(const Editor *editor, RequestRange layer) {
+    return cues_of_stack(editor, request_at(editor->run, layer.first)->stack)->frameworks &
+           LIBRARIES_WITH_A_SWITCH;
 }
 
 static const bool *stacks_through(const Editor *editor, FrameId line) {
@@ -158,14 +180,13 @@ static const bool *stacks_through(const Editor *editor, FrameId line) {
  * modules need no such thing, and give NULL. */
 static const bool *describe_layers(Editor *editor, const LayerVec *layers) {
     RequestRange main[2] = {{0}};
-    find_main_layers(layers, main);
+    find_main_layers(editor, layers, main);
     FrameId line = line_that_calls(editor, main[0]);
     FrameId second = main[1].end > 0 ? line_that_calls(editor, main[1]) : 0;
     StackId stack = request_at(editor->run, main[0].first)->stack;
     editor->clues.line = line;
     editor->clues.frameworks = cues_of_stack(editor, stack)->frameworks;
-    if (uses_framework(editor->clues.frameworks, FRAMEWORK_TRANSFORMERS) ||
-        uses_framework(editor->clues.frameworks, FRAMEWORK_DIFFUSERS)) {
+    if (libraries_of(editor, main[0]) != 0) {
         const Setup *setup = setup_of(editor);
         bool is_idle =
             setup->checkpointing_is_on == ANSWER_YES && setup->is_in_training_mode == ANSWER_NO;
@@ -192,7 +213,7 @@ static const bool *checkpointed_stacks(const Editor *editor) {
 }
 
 /* What a loop does beside the line that is wrapped, such as pooling or joining, is left as it is.
- */
+ * So are the layers of another library, which the advice does not reach. */
 static void checkpoint_pass(Recomputing *recomputing, const LayerVec *layers,
                             const bool *within_line) {
     Window later = {NEVER, START};
@@ -203,7 +224,9 @@ static void checkpoint_pass(Recomputing *recomputing, const LayerVec *layers,
         recomputing->is_wrapped =
             within_line && is_mostly_within(recomputing->editor, layer, within_line) ? within_line
                                                                                      : NULL;
-        if (layer_saves_anything(recomputing, layer)) {
+        bool is_reached = libraries_of(recomputing->editor, layer) ==
+                          (recomputing->editor->clues.frameworks & LIBRARIES_WITH_A_SWITCH);
+        if (is_reached && layer_saves_anything(recomputing, layer)) {
             later = checkpoint_layer(recomputing, layer, is_last ? (Window){NEVER, START} : later,
                                      is_last);
         }

@@ -148,7 +148,9 @@ static int cost_of(Planner *planner, Choice choice) {
                 return INT32_MAX;
             }
             kinds |= kind;
-            cost += options[i].cost + cost_of_price(&planner->options[i]);
+            /* Checkpointing that is on but idle is a price that the user has chosen already. */
+            bool is_chosen = planner->options[i].advice.clues.way == WAY_TRAINING_MODE;
+            cost += (is_chosen ? 1 : options[i].cost) + cost_of_price(&planner->options[i]);
         }
     }
     if (choice.training_rung > 0) {
