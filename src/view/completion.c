@@ -20,6 +20,18 @@ static void fill_curve(const Edit *edit, Window window, int64_t *curve) {
     }
 }
 
+static Window window_past_cut(const Account *account) {
+    return (Window){account->cut, account->program->run->workload.end};
+}
+
+void completion_curve(Arena *arena, const DeviceStudy *device, const Plan *plan,
+                      int64_t curve[COMPLETION_COLUMNS]) {
+    const Account *account = &device->completion->account;
+    Arena *scratch = arena_new(arena);
+    fill_curve(plan_edit(scratch, plan, account), window_past_cut(account), curve);
+    arena_free(scratch);
+}
+
 const CompletionView *completion_view(Arena *arena, const DeviceStudy *device) {
     const Completion *completion = device->completion;
     if (!completion) {
@@ -27,7 +39,7 @@ const CompletionView *completion_view(Arena *arena, const DeviceStudy *device) {
     }
     const Incident *crash = fatal_incident(device);
     const Account *account = &completion->account;
-    Window window = {account->cut, account->program->run->workload.end};
+    Window window = window_past_cut(account);
     CompletionView *view = NEW(arena, CompletionView);
     *view = (CompletionView){window.first, window.last - window.first, completion->peak.bytes,
                              completion->basis == COMPLETED_IN_PART, crash->capacity};
@@ -35,7 +47,7 @@ const CompletionView *completion_view(Arena *arena, const DeviceStudy *device) {
     fill_curve(edit_new(scratch, account), window, view->allocated);
     if (leads_with_plan(crash) && crash->plan->changes.count > 0) {
         view->plan = crash->plan;
-        fill_curve(plan_edit(scratch, crash->plan, account), window, view->planned);
+        completion_curve(arena, device, crash->plan, view->planned);
     }
     arena_free(scratch);
     return view;

@@ -19,5 +19,8 @@ typedef struct {
 
 /* NULL unless the run died and could be completed. */
 const CompletionView *completion_view(Arena *arena, const DeviceStudy *device);
+/* The curve with any other plan, such as a saving. The device must have a completion. */
+void completion_curve(Arena *arena, const DeviceStudy *device, const Plan *plan,
+                      int64_t curve[COMPLETION_COLUMNS]);
 
 #endif

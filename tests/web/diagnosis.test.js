@@ -7,7 +7,7 @@ import { buildModel } from "../../src/web/model/model.js";
 import { readPayload } from "../../src/web/model/payload.js";
 import { sizeText } from "../../src/web/widgets/format.js";
 import { dragTimeline, launch, measures, press, recorded, render, simulate } from "./harness.js";
-import { siteBytes, snapviz, view, withPage } from "./harness.js";
+import { fixture, siteBytes, snapviz, view, withPage } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -65,7 +65,7 @@ test("the first screen has the cause, the best change with its figure, and the t
   const cases = [
     [training, /led by activations/, `to ${sizeText(free(training).peak_after)}`],
     [recorded("leak"), /grows by/, `to ${sizeText(free(recorded("leak")).peak_after)}`],
-    [recorded("fragmentation"), /^Out of memory/, "to spare"],
+    [recorded("fragmentation"), /^Out of memory/, "expandable_segments:True"],
   ];
   for (const [input, cause, figure] of cases) {
     const check = async (page) => {
@@ -119,6 +119,45 @@ test("saved pictures carry the headline, a comparison's too", async () => {
       assert.match(text, wanted);
     });
   }
+});
+
+test("a dead run's plan leads, and is drawn over an estimate of what was to come", async () => {
+  const died = fixture("named/oom.pickle.gz");
+  const { plan, ooms, savings, findings } = summaryOf(died);
+  const path = render(died);
+  const model = await modelOf(path);
+  for (const { change, peak_after } of savings) {
+    assert.equal(forecastNamed(model, change).peak, peak_after, change);
+  }
+  const check = async (page) => {
+    assert.equal(await page.locator(".sv-paste").first().innerText(), findings[0].paste.join("\n"));
+    const text = await timeline(page).textContent();
+    const labels = [
+      "estimate of what was to come",
+      `needs about ${sizeText(ooms[0].needed)}`,
+      `PyTorch can reach ${sizeText(plan.capacity)}`,
+      `with the plan: about ${sizeText(plan.peak_after)}`,
+    ];
+    for (const label of labels) assert.ok(text.includes(label), `${label}: ${text}`);
+    const heightOf = (selector) => highestShare(page, selector);
+    const capacity = await heightOf(".sv-capacity");
+    const needed = (await heightOf(".sv-completion")) / capacity;
+    assert.ok(Math.abs(needed / (ooms[0].needed / plan.capacity) - 1) < 0.02);
+    assert.ok((await heightOf(".sv-forecast")) < capacity);
+    await page.locator(".sv-completion").hover({ force: true });
+    assert.match(
+      await view(page, "timeline").locator(".sv-tip").innerText(),
+      /^about .* allocated/,
+    );
+    await press(page.locator(".sv-advice").first(), "Show on the timeline");
+    assert.match(
+      await page.locator(".sv-matches").innerText(),
+      /^The run needs about .* instead of/,
+    );
+    await dragTimeline(page, 0.1, 0.4);
+    assert.equal(await page.locator(".sv-completion").count(), 0);
+  };
+  await withPage(browser, path, check, laptop);
 });
 
 test("a saving's curve peaks at its figure", async () => {

@@ -226,7 +226,7 @@ result = {"segments": [], "traces": trace}`,
     assert.match(await view(page, "segments").innerText(), /was free: .* and 0 B on the device/);
     await press(page.locator(".sv-bar"), "End");
     assert.ok((await oomShare(page)) < 0.1);
-    await press(page, "After the OOM");
+    await press(page, "Teardown");
     assert.ok((await oomShare(page)) > 0.7);
     assert.deepEqual(await measures(page), expectedAt(died, "oom").measures);
   });

@@ -45,6 +45,8 @@ void device_blocks_write(Encoder *encoder);
 /* The steps and then the phases. */
 void device_periods_write(Encoder *encoder);
 void device_forecasts_write(Encoder *encoder);
+/* What a run that died would have gone on to do, if that is known. */
+void device_completion_write(Encoder *encoder);
 /* The names, shapes and holders of the kept blocks that the recorder saw. */
 void device_tensors_write(Encoder *encoder);
 /* The modules, and the columns of the model's table. */

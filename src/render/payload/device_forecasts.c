@@ -3,6 +3,7 @@
 #include "render/text/advice_words.h"
 #include "render/text/change_words.h"
 #include "render/text/savings_table.h"
+#include "view/completion.h"
 
 /* Returns at how many stops the difference from the recorded total changes. */
 static int64_t write_curve(Encoder *encoder, const Forecast *forecast) {
@@ -21,6 +22,14 @@ static int64_t write_curve(Encoder *encoder, const Forecast *forecast) {
         }
     }
     return shifts;
+}
+
+static void put_curve(JsonWriter *json, const char *key, const int64_t *curve) {
+    json_open(json, key, '[');
+    for (size_t i = 0; i < COMPLETION_COLUMNS; i++) {
+        json_put_number(json, NULL, curve[i]);
+    }
+    json_close(json, ']');
 }
 
 const char *forecast_name(Arena *arena, const DeviceStudy *device, const Plan *plan) {
@@ -42,7 +51,12 @@ static void describe_forecast(JsonWriter *json, const DeviceStudy *device,
     json_put_text(json, "label", label_of_name(name));
     json_put_texts(json, "lines", &lines);
     json_put_text(json, "assumption", assumption ? assumption : "");
-    json_put_bool(json, "isEstimate", plan_basis(plan) != BASIS_REPLAY);
+    json_put_bool(json, "isEstimate", device->completion || plan_basis(plan) != BASIS_REPLAY);
+    if (device->completion) {
+        int64_t curve[COMPLETION_COLUMNS] = {0};
+        completion_curve(arena, device, plan, curve);
+        put_curve(json, "pastOom", curve);
+    }
 }
 
 void device_forecasts_write(Encoder *encoder) {
@@ -56,4 +70,20 @@ void device_forecasts_write(Encoder *encoder) {
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+void device_completion_write(Encoder *encoder) {
+    const CompletionView *view = completion_view(encoder->arena, encoder->device);
+    if (!view) {
+        return;
+    }
+    JsonWriter *json = &encoder->payload->json;
+    json_open(json, "completion", '{');
+    json_put_number(json, "needed", view->needed);
+    json_put_bool(json, "isLowerBound", view->is_lower_bound);
+    json_put_number(json, "capacity", max_i64(view->capacity, 0));
+    put_curve(json, "allocated", view->allocated);
+    json_put_text(json, "plan",
+                  view->plan ? forecast_name(encoder->arena, encoder->device, view->plan) : "");
+    json_close(json, '}');
 }

@@ -196,6 +196,7 @@ static bool try_to_write(Out *out, const Scene *scene, size_t limit, size_t budg
     write_spans(&encoder);
     device_periods_write(&encoder);
     device_forecasts_write(&encoder);
+    device_completion_write(&encoder);
     device_modules_write(&encoder);
     device_tensors_write(&encoder);
     payload_stacks_finish(&encoder.stacks, out->sources);

@@ -1,5 +1,7 @@
 /* The predicted runs of src/view/forecasts.h. Each is added up only when it is chosen. */
 
+import { sizeText } from "../widgets/format.js";
+
 /** @typedef {import("./model.js").Model} Model */
 
 /**
@@ -9,14 +11,24 @@
  * @property {string[]} lines what to type
  * @property {string} assumption a clause, or empty
  * @property {boolean} isEstimate
+ * @property {number[]} [pastOom] its curve over the completion
  * @property {number} shiftCount how many of the model's shifts are its own
  */
 
 /**
+ * What a run that died would have gone on to do; see src/view/completion.h.
+ * @typedef {object} Completion
+ * @property {number} needed
+ * @property {boolean} isLowerBound
+ * @property {number} capacity 0 where it is unknown
+ * @property {number[]} allocated
+ * @property {string} plan the name of its forecast, or empty
+ */
+
+/**
  * @typedef {ForecastEntry & { index: number, allocated: Float64Array, inGaps: Float64Array,
- *   peak: number, peakStop: number }} Forecast
- *   `allocated` is by stop, and `inGaps` has the most within each gap. A peak within a gap has the
- *   stop before it.
+ *   pastOom: number[], peak: number }} Forecast
+ *   `allocated` is by stop, and `inGaps` has the most within each gap.
  */
 
 /**
@@ -51,12 +63,23 @@ export function forecastNamed(model, name) {
   const inGaps = gaps.stop.map((stop, gap) =>
     Math.max(allocated[stop], model.forecastGapHighest[index * gaps.stop.length + gap]),
   );
-  let [peak, peakStop] = [allocated[0], 0];
-  for (let stop = 0, gap = 0; stop < allocated.length; stop++) {
-    const bytes = gaps.stop[gap] === stop ? inGaps[gap++] : allocated[stop];
-    if (bytes > peak) [peak, peakStop] = [bytes, stop];
-  }
-  return { ...header.forecasts[index], index, allocated, inGaps, peak, peakStop };
+  const pastOom = header.forecasts[index].pastOom ?? [];
+  const highest = (/** @type {Iterable<number>} */ curve) => {
+    let most = 0;
+    for (const bytes of curve) most = Math.max(most, bytes);
+    return most;
+  };
+  const peak = Math.max(...[allocated, inGaps, pastOom].map(highest));
+  return { ...header.forecasts[index], index, allocated, inGaps, pastOom, peak };
+}
+
+/**
+ * "about 49 GiB"
+ * @param {Completion} completion
+ * @param {number} bytes one of its figures
+ */
+export function completionText({ isLowerBound }, bytes) {
+  return `${isLowerBound ? "at least" : "about"} ${sizeText(bytes)}`;
 }
 
 /**

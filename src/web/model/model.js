@@ -64,6 +64,7 @@ import { slicePeriods } from "./periods.js";
  * @property {import("./periods.js").PeriodKind[]} periodKinds
  * @property {number} stepCount how many of the periods are steps; the phases follow
  * @property {import("./forecasts.js").ForecastEntry[]} forecasts
+ * @property {import("./forecasts.js").Completion} [completion]
  * @property {Colors} colors
  */
 

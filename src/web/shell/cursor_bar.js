@@ -9,7 +9,7 @@ import {
   percentText,
   sizeText,
 } from "../widgets/format.js";
-import { hedgeOf } from "../model/forecasts.js";
+import { completionText, hedgeOf } from "../model/forecasts.js";
 import { groupOfKey } from "../model/modules.js";
 import { stopName, stopOfEvent, totalAt } from "../model/queries.js";
 import { searchBox, selectionLine } from "./selection.js";
@@ -100,16 +100,27 @@ function readout(session) {
 }
 
 /**
+ * @param {import("../model/model.js").Model} model
+ * @param {import("../model/forecasts.js").Forecast} forecast
+ */
+function peakSentence({ header: { completion, peakStop }, totals }, forecast) {
+  const after = hedgeOf(forecast) + sizeText(forecast.peak);
+  if (completion) {
+    return `The run needs ${after} instead of ${completionText(completion, completion.needed)}`;
+  }
+  const recorded = totals.allocated[peakStop];
+  return forecast.peak < recorded
+    ? `The peak falls from ${sizeText(recorded)} to ${after}`
+    : "The peak does not fall";
+}
+
+/**
  * @param {Session} session
  * @param {import("../model/forecasts.js").Forecast} forecast
  */
 function forecastSummary({ model, selected: matches, stop }, forecast) {
-  const recorded = model.totals.allocated[model.header.peakStop];
   const hedge = hedgeOf(forecast);
-  const peak =
-    forecast.peak < recorded
-      ? `The peak falls from ${sizeText(recorded)} to ${hedge}${sizeText(forecast.peak)}`
-      : `The peak does not fall`;
+  const peak = peakSentence(model, forecast);
   const difference = forecast.allocated[stop] - model.totals.allocated[stop];
   const here = difference === 0 ? "no change" : `${hedge}${changeText(difference)}`;
   const blocks = `${matches?.isPartial ? "at least " : ""}${counted(matches?.count ?? 0, "block")}`;

@@ -68,6 +68,7 @@ export class Session {
     this.matches = null;
     /** @type {import("../model/forecasts.js").Forecast | null} */
     this.forecast = null;
+    this.plan = forecastNamed(model, header.completion?.plan ?? "");
     this.holdings = holdingsAt(model, 0, null);
     /** @type {(move: () => void) => void} lets the panel act before and after a move */
     this.aroundMoves = (move) => move();

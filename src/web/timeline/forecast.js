@@ -3,6 +3,7 @@
 import { hedgeOf } from "../model/forecasts.js";
 import { sizeText } from "../widgets/format.js";
 import { ALIGN_END, BOLD, HALO, px, svgLine, svgText, textWidth } from "../widgets/svg.js";
+import { completionColumns } from "./completion.js";
 import { PLOT } from "./geometry.js";
 
 /** @typedef {import("./geometry.js").Geometry} Geometry */
@@ -18,12 +19,15 @@ function drawForecastPeak(geometry, forecast, bytes) {
   const column = bytes.indexOf(forecast.peak);
   if (column < 0) return "";
   const [x, y] = [PLOT.left + column + 0.5, geometry.yOf(forecast.peak)];
-  const label = `new peak ${hedgeOf(forecast)}${sizeText(forecast.peak)}`;
-  const fitsRight = x + 12 + textWidth(label) < geometry.right;
+  const figure = hedgeOf(forecast) + sizeText(forecast.peak);
+  const isPlan = forecast.name === geometry.model.header.completion?.plan;
+  const label = `${isPlan ? "with the plan:" : "new peak"} ${figure}`;
+  const fitsRight = x + 12 + textWidth(label) < geometry.edge;
   const look = `${HALO} ${BOLD} ${fitsRight ? "" : ALIGN_END}`;
   // The recorded peak has its label above.
-  const isNearRecorded = (geometry.stack.highest - forecast.peak) / geometry.bytesPerPixel < 28;
-  const level = `M${PLOT.left} ${px(y)}H${geometry.right}`;
+  const isNearRecorded =
+    Math.abs(geometry.stack.highest - forecast.peak) / geometry.bytesPerPixel < 28;
+  const level = `M${PLOT.left} ${px(y)}H${geometry.edge}`;
   return (
     svgLine(level, 'stroke-dasharray="1 3" opacity="0.7"') +
     `<circle cx="${px(x)}" cy="${px(y)}" r="3.5"/>` +
@@ -33,7 +37,7 @@ function drawForecastPeak(geometry, forecast, bytes) {
 
 /** @param {Geometry} geometry */
 export function drawForecast(geometry) {
-  const { forecast } = geometry.session;
+  const { forecast } = geometry;
   const { allocated, predicted, inGap } = geometry.samples;
   if (!forecast || !predicted) return "";
   // The bands are dimmed, so the recorded total needs an edge.
@@ -45,5 +49,12 @@ export function drawForecast(geometry) {
     const bound = inGap[first] ? 'stroke-dasharray="2 3"' : "";
     markup += svgLine(path, `class="sv-forecast" ${FORECAST_LINE} ${bound}`);
   }
-  return markup + drawForecastPeak(geometry, forecast, predicted);
+  const pastOom = completionColumns(geometry, geometry.completion ? forecast.pastOom : []);
+  const whole = Float64Array.of(...predicted, ...pastOom);
+  if (pastOom.length > 0) {
+    const last = geometry.columns - 1;
+    const path = `M${geometry.staircase(whole.subarray(last), last, 1)}`;
+    markup += svgLine(path, `class="sv-forecast" ${FORECAST_LINE}`);
+  }
+  return markup + drawForecastPeak(geometry, forecast, whole);
 }

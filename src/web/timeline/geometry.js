@@ -9,6 +9,8 @@ export const PLOT = { left: 76, top: 22, height: 290, bottom: 312 };
 const LEGEND_WIDTH = 312;
 /** Above the highest figure, for the peak's label. */
 const HEADROOM = 1.08;
+/** Of the plot's width. What is only estimated gets less room than what was recorded. */
+const COMPLETION_SHARE = 0.35;
 
 export class Geometry {
   /**
@@ -20,10 +22,17 @@ export class Geometry {
     this.model = session.model;
     this.width = width;
     this.hasSideLegend = width >= 860;
-    this.columns = Math.max(width - PLOT.left - (this.hasSideLegend ? LEGEND_WIDTH : 4), 40);
-    this.right = PLOT.left + this.columns;
     this.axis = new TimelineAxis(this.model, session.state);
-    this.samples = this.axis.sample(this.columns, session.forecast);
+    const showsAll = !this.axis.isZoomed && !session.state.teardown;
+    /** It is drawn from `right`, where the recording ends, to `edge`. */
+    this.completion = (showsAll && this.model.header.completion) || null;
+    const room = Math.max(width - PLOT.left - (this.hasSideLegend ? LEGEND_WIDTH : 4), 40);
+    this.columns = Math.round(room * (this.completion ? 1 - COMPLETION_SHARE : 1));
+    this.right = PLOT.left + this.columns;
+    this.edge = PLOT.left + room;
+    /** The plan is drawn unasked, beside what it averts. */
+    this.forecast = session.forecast ?? (this.completion && session.plan);
+    this.samples = this.axis.sample(this.columns, this.forecast);
     this.stack = new Layers(session, this.samples, this.axis.isZoomed, PLOT.height);
     const { floor, highest } = this.stack;
     this.showsReserved = this.model.header.peaks.reserved !== null && floor === 0;
@@ -32,6 +41,7 @@ export class Geometry {
       highest,
       ...(this.showsReserved ? reserved : []),
       ...(predicted ?? []),
+      ...(this.completion ? [this.completion.needed, this.completion.capacity] : []),
     );
     this.bytesPerPixel = ((ceiling - floor) * HEADROOM) / PLOT.height;
   }

@@ -16,7 +16,7 @@ import { phaseKey } from "./periods.js";
  */
 export function drawLegend(geometry, lanes) {
   const { model, session, width } = geometry;
-  const left = geometry.hasSideLegend ? geometry.right + 22 : 0;
+  const left = geometry.hasSideLegend ? geometry.edge + 22 : 0;
   const right = geometry.hasSideLegend ? width - 2 : Math.min(width - 2, 460);
   let y = geometry.hasSideLegend ? PLOT.top + 4 : lanes.bottom + LINE_HEIGHT;
   let markup = svgText(left, y, `At ${stopName(model, session.stop)}`, FAINT);
@@ -37,7 +37,7 @@ export function drawLegend(geometry, lanes) {
     markup += svgLine(`M${left} ${y - 4.5}h12`, 'stroke-dasharray="5 2"');
   }
   addRow("allocated", model.totals.allocated[session.stop], BOLD);
-  const { forecast } = session;
+  const { forecast } = geometry;
   if (forecast) {
     addRow(`with ${forecast.name}`, forecast.allocated[session.stop], BOLD, hedgeOf(forecast));
     markup += svgLine(`M${left} ${y - 4.5}h12`, FORECAST_LINE);

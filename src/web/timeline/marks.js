@@ -14,6 +14,7 @@ import { PLOT } from "./geometry.js";
 export const HATCHED =
   'opacity="0.55" style="mask:repeating-linear-gradient(135deg,#000 0 1px,#0002 0 5px)"';
 const NARROWEST_LABELLED_PAUSE = 12;
+const NARROWEST_WITH_BOTH_LABELS = 320;
 /** How near the pointer must come to an OOM's line, in pixels. */
 const OOM_REACH = 4;
 /** More would hide the plot, so then all but the last are ticks at its top. */
@@ -148,7 +149,9 @@ export function drawPeak(geometry) {
   if (x === null) return "";
   const bytes = totals.allocated[header.peakStop];
   const y = geometry.yOf(bytes);
-  const label = `peak ${sizeText(bytes)}`;
+  // In a narrow plot, the capacity's label has this place.
+  const hasRoom = !geometry.completion?.capacity || geometry.columns >= NARROWEST_WITH_BOTH_LABELS;
+  const label = hasRoom ? `peak ${sizeText(bytes)}` : "";
   const reservedY = geometry.yOf(totals.reserved[header.peakStop]);
   const isCrowded = geometry.showsReserved && y - reservedY > 0 && y - reservedY < 18;
   const labelY = isCrowded ? reservedY - 5 : y - 4;

@@ -2,6 +2,7 @@
    piece of markup. */
 
 import { DIMMED, svgPicture, svgRect } from "../widgets/svg.js";
+import { drawCompletion, drawNeed } from "./completion.js";
 import { drawForecast } from "./forecast.js";
 import { PLOT } from "./geometry.js";
 import { drawLanes } from "./lanes.js";
@@ -29,6 +30,7 @@ const PLOT_PARTS = [
   drawYAxis,
   drawLayers,
   drawGaps,
+  drawCompletion,
   drawReserved,
   drawPauses,
   drawXAxis,
@@ -36,6 +38,7 @@ const PLOT_PARTS = [
   drawFloorNote,
   drawForecast,
   drawPeak,
+  drawNeed,
 ];
 const CURSOR_PARTS = [drawCursorLine, drawPinned];
 

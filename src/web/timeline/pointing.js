@@ -74,7 +74,7 @@ export function timelineTip(geometry, hit, { x, y }) {
   }
   const { model } = geometry;
   const lines = hit.inGap ? gapLines(geometry, hit) : stopLines(geometry, hit);
-  const { forecast } = geometry.session;
+  const { forecast } = geometry;
   if (forecast) {
     const bytes = hit.inGap
       ? geometry.samples.predicted?.[hit.column]

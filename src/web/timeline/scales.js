@@ -14,7 +14,7 @@ export function drawYAxis(geometry) {
   let bytes = Math.ceil(geometry.stack.floor / step) * step;
   for (; geometry.yOf(bytes) >= PLOT.top; bytes += step) {
     const y = Math.round(geometry.yOf(bytes));
-    markup += svgLine(`M${PLOT.left} ${y + 0.5}H${geometry.right}`, 'opacity="0.1"');
+    markup += svgLine(`M${PLOT.left} ${y + 0.5}H${geometry.edge}`, 'opacity="0.1"');
     markup += svgText(PLOT.left - 7, y + 4, tickText(bytes, step), `${FAINT} ${ALIGN_END}`);
   }
   return markup;
@@ -52,7 +52,7 @@ function tickValues({ axis, model }, step) {
 export function drawXAxis(geometry) {
   const { from, to, byTime } = geometry.axis;
   const step = roundStep(((to - from) * 100) / geometry.columns);
-  let markup = svgLine(`M${PLOT.left} ${PLOT.bottom + 0.5}H${geometry.right}`, 'opacity="0.5"');
+  let markup = svgLine(`M${PLOT.left} ${PLOT.bottom + 0.5}H${geometry.edge}`, 'opacity="0.5"');
   let labelledTo = PLOT.left - 18;
   for (const value of tickValues(geometry, step)) {
     const label = byTime && value > 0 ? durationText(value, step) : countText(value);

@@ -6,6 +6,7 @@ import { bindKeys, button, chooser, clamp, element, part, toolsOf } from "../wid
 import { Figure } from "../widgets/figure.js";
 import { counted } from "../widgets/format.js";
 import { TimelineAxis } from "./axis.js";
+import { completionTip } from "./completion.js";
 import { Geometry, PLOT } from "./geometry.js";
 import { overviewStrip } from "./overview.js";
 import { TimelinePlot } from "./plot.js";
@@ -124,7 +125,7 @@ export class TimelineView {
       store.set({ from: 0, to: 0 });
       this.figure.node.focus({ preventScroll: true });
     });
-    const teardown = button("After the OOM", () => this.toggleTeardown());
+    const teardown = button("Teardown", () => this.toggleTeardown());
     teardown.title = "Draw the events that were recorded while the program shut down";
     teardown.hidden = model.header.lastOfWork < 0;
     failure.hidden = model.oomStops.length === 0;
@@ -176,8 +177,10 @@ export class TimelineView {
 
   /** @param {Point} point */
   tipAt(point) {
-    const hit = this.drag ? null : timelineHit(this.plot, point);
-    return hit && timelineTip(this.plot.geometry, hit, point);
+    if (this.drag) return null;
+    const { geometry } = this.plot;
+    const hit = timelineHit(this.plot, point);
+    return hit ? timelineTip(geometry, hit, point) : completionTip(geometry, point);
   }
 
   /** @param {Point} point */
