@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(snapviz VERSION 1.0.0 LANGUAGES C
+project(snapviz VERSION 1.1.0 LANGUAGES C
   DESCRIPTION "Shows what holds GPU memory in a PyTorch run, and why")
 
 option(SNAPVIZ_TESTS "Build the tests, which need cmocka and Python" OFF)

@@ -48,7 +48,7 @@ typedef enum {
 
 typedef enum { SNAPVIZ_REPORT_HTML, SNAPVIZ_SUMMARY_TEXT, SNAPVIZ_SUMMARY_JSON } snapviz_output;
 
-/* For example "1.0.0". */
+/* For example "1.1.0". */
 SNAPVIZ_API const char *snapviz_version(void);
 
 /* Reads a snapshot or a profiler export; "-" is standard input. The caller frees the result.

@@ -1,7 +1,25 @@
-# Installation, and the two CPack packages.
+# Installation: by pip, by CMake, and as the two CPack packages.
 include(CMakePackageConfigHelpers)
 set(packaging "${CMAKE_CURRENT_LIST_DIR}")
 set(generated "${PROJECT_BINARY_DIR}/src")
+
+function(install_manual man data)
+  install(FILES "${generated}/snapviz.1" DESTINATION "${man}/man1")
+  install(FILES "${generated}/snapviz.bash" RENAME snapviz
+    DESTINATION "${data}/bash-completion/completions")
+  install(FILES "${generated}/_snapviz" DESTINATION "${data}/zsh/site-functions")
+  install(FILES "${generated}/snapviz.fish" DESTINATION "${data}/fish/vendor_completions.d")
+endfunction()
+
+# src/python/pyproject.toml leads here. The libraries may lie in a conda environment, hence the path.
+if(SKBUILD)
+  set_target_properties(snapviz PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS snapviz DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  install_manual("${SKBUILD_DATA_DIR}/share/man" "${SKBUILD_DATA_DIR}/share")
+  install(FILES LICENSE DESTINATION "${SKBUILD_METADATA_DIR}/licenses")
+  install(DIRECTORY third_party/licenses DESTINATION "${SKBUILD_METADATA_DIR}")
+  return()
+endif()
 
 # The tarball carries the libraries that a machine may lack in lib/snapviz. Where that folder is
 # absent, as after an ordinary install, the system's are found as usual.
@@ -16,14 +34,9 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 install(TARGETS snapviz)
 install(TARGETS snapviz_library EXPORT snapviz-targets)
 install(DIRECTORY include/snapviz TYPE INCLUDE)
-install(FILES "${generated}/snapviz.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
-install(FILES "${generated}/snapviz.bash" RENAME snapviz
-  DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-install(FILES "${generated}/_snapviz" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")
-install(FILES "${generated}/snapviz.fish"
-  DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
+install_manual("${CMAKE_INSTALL_MANDIR}" "${CMAKE_INSTALL_DATADIR}")
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs third_party/licenses TYPE DOC)
 
 set(cmake_folder "${CMAKE_INSTALL_LIBDIR}/cmake/snapviz")
 install(EXPORT snapviz-targets NAMESPACE snapviz:: FILE snapviz-config.cmake

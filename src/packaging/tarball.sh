@@ -6,7 +6,11 @@ set -euo pipefail
 folder=${1:?usage: tarball.sh FOLDER}
 # shellcheck source=src/packaging/portable.sh
 source "$(dirname "$0")/portable.sh"
+build=${BUILD_DIR:-$checkout/build-portable}
 
+echo "Building in $build" >&2
+cmake -S "$checkout" -B "$build" "${options[@]}" >/dev/null
+cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" >/dev/null
 rm -rf "$build/packages"
 (cd "$build" && cpack -G TGZ -B packages >/dev/null)
 mkdir -p "$folder"
