@@ -5,8 +5,8 @@
 #include "program/completion/parts.h"
 #include "program/timeline/repeats.h"
 
-/* Any of these few is as good a twin as a later one would be. */
-enum { MOST_TWINS_OF_A_CLASS = 32 };
+/* A twin that is further back than these few would be no better. */
+enum { MOST_TWINS_TRIED = 32 };
 /* The tree comes from the input, so its depth needs a bound. */
 enum { DEEPEST_MODULE = 200 };
 /* With more than this part of the weights run with no equal twin, the whole is rough. */
@@ -36,7 +36,7 @@ static IndexVec *twins_of(Forward *forward, ModuleId module) {
 
 static void offer_as_twin(Forward *forward, ModuleId module) {
     IndexVec *twins = twins_of(forward, module);
-    if (was_called(&forward->nodes[module]) && twins->count < MOST_TWINS_OF_A_CLASS) {
+    if (was_called(&forward->nodes[module])) {
         VEC_PUSH(forward->scratch, twins, module);
     }
 }
@@ -49,28 +49,34 @@ static bool is_of_kind(const Module *module, const char *torch_class) {
 static int likeness(const Forward *forward, ModuleId module, ModuleId other) {
     const Node *node = &forward->nodes[module];
     const Node *twin = &forward->nodes[other];
+    /* A frozen block may have saved nothing. */
+    if (node->is_trained && !twin->is_trained) {
+        return 0;
+    }
     if (node->count == twin->count && node->weight_bytes == twin->weight_bytes) {
         return 3;
     }
     bool is_own_class = is_of_kind(&forward->modules[module], "Module");
-    if ((node->count != twin->count && !is_own_class) || (node->count > 1 && !is_own_class)) {
+    if (!is_own_class && (node->count > 1 || twin->count > 1)) {
         return 0;
     }
     return node->width == twin->width ? 2 : 1;
 }
 
-/* Of equals the second is best: the first may need no gradient for its input, and what the last
- * handed on is still alive. A module with no weights works on what came just before it. */
+/* Of equals the last but one is best: the first may need no gradient for its input, and what the
+ * last handed on is still alive. A module with no weights works on what came just before it. */
 static ModuleId best_twin(Forward *forward, ModuleId module) {
     const IndexVec *twins = twins_of(forward, module);
+    int passed_over = forward->nodes[module].weight_bytes > 0 && twins->count > 2;
     ModuleId best = 0;
     int most = 1;
     int equals = 0;
-    for (size_t i = 0; i < twins->count; i++) {
-        int own = likeness(forward, module, twins->items[i]);
+    for (size_t back = 1; back <= min_size(twins->count, MOST_TWINS_TRIED); back++) {
+        ModuleId twin = twins->items[twins->count - back];
+        int own = likeness(forward, module, twin);
         equals = own > most ? 1 : equals + (own == most);
-        if (own >= most && (equals <= 2 || forward->nodes[module].weight_bytes == 0)) {
-            best = twins->items[i];
+        if (own >= most && equals <= 1 + passed_over) {
+            best = twin;
             most = own;
         }
     }
