@@ -1,5 +1,6 @@
 """Pictures that stand alone, as SVG and PNG."""
 
+import re
 import struct
 import xml.etree.ElementTree as ElementTree
 import zlib
@@ -111,6 +112,22 @@ class Pictures(ProgramTest):
         self.assertIn("Failed request", self.text("segments", bundled("fragmentation"), "-o", "-"))
         at_peak = self.svg("segments", bundled("fragmentation"), "--at", "peak")
         self.assertEqual(filled(at_peak, FAILURE_RED), [])
+
+    def test_the_timeline_of_a_dead_run_goes_on_with_an_estimate(self):
+        def parts(*words):
+            return {node.get("class"): node for node in self.svg("timeline", *words)}
+
+        oom = self.device(bundled("fragmentation"))["ooms"][-1]
+        drawn = parts(bundled("fragmentation"))
+        bottom = float(drawn["sv-plot"].get("y")) + float(drawn["sv-plot"].get("height"))
+        need, capacity = (
+            bottom - min(map(float, re.findall(r"[ V]([\d.]+)", drawn[part].get("d"))))
+            for part in ("sv-completion", "sv-capacity")
+        )
+        self.assertAlmostEqual(need / capacity, oom["needed"] / oom["reachable"], delta=0.01)
+        self.assertNotIn("sv-completion", parts(bundled("training")))
+        self.assertNotIn("sv-completion", parts(bundled("fragmentation"), "-s"))
+        self.assertNotIn("sv-completion", parts(bundled("fragmentation"), "--to", 1000))
 
     def test_a_crash_does_not_look_like_a_saving(self):
         svg = self.svg("compare", bundled("training"), bundled("fragmentation"))

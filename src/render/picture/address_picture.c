@@ -95,10 +95,11 @@ static double explain(Shapes *shapes, const Bands *bands) {
     return y + LINE_HEIGHT;
 }
 
-static void draw_axes(Shapes *shapes, const Axis *axis, int64_t total) {
+static void draw_axes(const Plot *plot) {
+    Shapes *shapes = plot->shapes;
     Pen pen = {.opacity = FAINT, .align = ALIGN_END};
-    plot_x_axis(shapes, axis, PLOT_TOP + HEIGHT);
-    draw_text(shapes, PLOT_LEFT - 7, PLOT_TOP + 9, size_text(total).text, pen);
+    plot_x_axis(plot);
+    draw_text(shapes, PLOT_LEFT - 7, PLOT_TOP + 9, size_text(plot->top).text, pen);
     draw_text(shapes, PLOT_LEFT - 7, PLOT_TOP + HEIGHT, "0", pen);
 }
 
@@ -130,8 +131,9 @@ void address_picture(const Picture *picture, const DeviceStudy *device, const Ax
     }
     draw_canvas(shapes, drawing.canvas, (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, HEIGHT},
                 (Pen){.is_data = true});
-    draw_axes(shapes, axis, drawing.space.total);
-    plot_ooms(shapes, axis, &device->summary->ooms, PLOT_TOP + HEIGHT);
+    Plot plot = {shapes, axis, HEIGHT, drawing.space.total};
+    draw_axes(&plot);
+    plot_ooms(&plot, &device->summary->ooms);
     double height = fmax(PLOT_TOP + HEIGHT + AXIS_HEIGHT, explain(shapes, bands));
     picture_finish(picture, shapes, height, "Addresses over time");
 }

@@ -17,9 +17,10 @@ typedef struct {
     double right;
 } Extent;
 
-PeriodLanes period_lanes_new(Arena *arena, const Axis *axis) {
-    const DeviceStudy *device = axis->holdings.device;
-    PeriodLanes lanes = {axis, step_periods(arena, device), phase_periods(arena, device)};
+PeriodLanes period_lanes_new(const Plot *plot) {
+    Arena *arena = plot->shapes->arena;
+    const DeviceStudy *device = plot->axis->holdings.device;
+    PeriodLanes lanes = {plot, step_periods(arena, device), phase_periods(arena, device)};
     lanes.phases.count = lanes.phases.count <= MOST_PHASES ? lanes.phases.count : 0;
     return lanes;
 }
@@ -34,9 +35,9 @@ void lane_title(Shapes *shapes, double top, const char *title) {
 }
 
 /* A period lasts until the event after it, as a state does. */
-static Extent extent_of(const Axis *axis, const Period *period) {
-    return (Extent){PLOT_LEFT + axis_column_of_moment(axis, period->moments.first),
-                    PLOT_LEFT + axis_column_of_moment(axis, period->moments.last + 1)};
+static Extent extent_of(const Plot *plot, const Period *period) {
+    return (Extent){plot_x_of_moment(plot, period->moments.first),
+                    plot_x_of_moment(plot, period->moments.last + 1)};
 }
 
 static Box box_of(Extent extent, double top) {
@@ -60,7 +61,7 @@ static void draw_label(Shapes *shapes, double left, double top, const char *labe
 static uint32_t label_stride(const PeriodLanes *lanes) {
     const PeriodVec *steps = &lanes->steps;
     double span =
-        extent_of(lanes->axis, &VEC_LAST(steps)).right - extent_of(lanes->axis, steps->items).left;
+        extent_of(lanes->plot, &VEC_LAST(steps)).right - extent_of(lanes->plot, steps->items).left;
     double room = label_width(count_text((int64_t)steps->count).text) + 3 * LABEL_INSET;
     return (uint32_t)plot_round_step(room * (double)steps->count / fmax(span, 1));
 }
@@ -73,8 +74,9 @@ static void label_steps(Shapes *shapes, const PeriodLanes *lanes, double top) {
         if (step->number % stride != 0) {
             continue;
         }
-        Extent extent = extent_of(lanes->axis, step);
-        double room = fmin((extent.right - extent.left) * stride, PLOT_RIGHT - extent.left);
+        Extent extent = extent_of(lanes->plot, step);
+        double room = fmin((extent.right - extent.left) * stride,
+                           plot_x(lanes->plot, TIMELINE_COLUMNS) - extent.left);
         const char *number = arena_copy_text(shapes->arena, count_text(step->number).text);
         const char *named = arena_printf(shapes->arena, "%s %s", period_name(step->kind), number);
         const char *label = stride == 1 && fits(named, room) ? named : number;
@@ -88,11 +90,11 @@ static void label_steps(Shapes *shapes, const PeriodLanes *lanes, double top) {
 static void draw_steps(Shapes *shapes, const PeriodLanes *lanes, double top) {
     const PeriodVec *steps = &lanes->steps;
     for (size_t i = 0, boxes = 0; i < steps->count; boxes++) {
-        Extent box = extent_of(lanes->axis, &steps->items[i++]);
+        Extent box = extent_of(lanes->plot, &steps->items[i++]);
         for (; i < steps->count && box.right - box.left < NARROWEST_STEP &&
                steps->items[i].number > 1;
              i++) {
-            box.right = extent_of(lanes->axis, &steps->items[i]).right;
+            box.right = extent_of(lanes->plot, &steps->items[i]).right;
         }
         draw_box(shapes, box_of(box, top),
                  (Pen){.opacity = boxes % 2 == 0 ? 0.2 : 0.1, .role = "sv-step"});
@@ -104,7 +106,7 @@ static void draw_steps(Shapes *shapes, const PeriodLanes *lanes, double top) {
 static void draw_phases(Shapes *shapes, const PeriodLanes *lanes, double top) {
     for (size_t i = 0; i < lanes->phases.count; i++) {
         const Period *phase = &lanes->phases.items[i];
-        Extent extent = extent_of(lanes->axis, phase);
+        Extent extent = extent_of(lanes->plot, phase);
         Pen pen = phase_pen(phase->kind);
         pen.role = "sv-phase";
         draw_box(shapes, box_of(extent, top), pen);

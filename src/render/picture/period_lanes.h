@@ -10,12 +10,12 @@
 enum { LANE_HEIGHT = 17 };
 
 typedef struct {
-    const Axis *axis;
+    const Plot *plot;
     PeriodVec steps;
     PeriodVec phases; /* none if they are too many to tell apart */
 } PeriodLanes;
 
-PeriodLanes period_lanes_new(Arena *arena, const Axis *axis);
+PeriodLanes period_lanes_new(const Plot *plot);
 double period_lanes_height(const PeriodLanes *lanes);
 void period_lanes_draw(Shapes *shapes, const PeriodLanes *lanes, double top);
 /* What the phases' colours are. */

@@ -18,16 +18,14 @@ double plot_round_step(double least) {
 }
 
 typedef struct {
-    Shapes *shapes;
-    const Axis *axis;
-    double bottom;
+    const Plot *plot;
     double step;
     double labelled_to; /* where the last label ends */
 } Ticks;
 
 static const char *tick_label(const Ticks *ticks, int64_t value) {
-    Arena *arena = ticks->shapes->arena;
-    if (!ticks->axis->by_time || value == 0) {
+    Arena *arena = ticks->plot->shapes->arena;
+    if (!ticks->plot->axis->by_time || value == 0) {
         return arena_copy_text(arena, count_text(value).text);
     }
     bool needs_microseconds = ticks->step < 1e3 && (double)value >= 1e6;
@@ -42,13 +40,13 @@ static void draw_ticks(Ticks *ticks, double from, double to) {
     for (int i = 0; i <= 2 * TICKS_WANTED && (first + i) * ticks->step < to; i++) {
         int64_t value = (int64_t)((first + i) * ticks->step);
         /* An axis of events has no pauses, so there an event's number passes for its time. */
-        double x = PLOT_LEFT + axis_column_of_time(ticks->axis, value);
+        double x = plot_x_of_time(ticks->plot, value);
         const char *label = tick_label(ticks, value);
         double half = label_width(label) / 2;
         if (x - half > ticks->labelled_to) {
-            draw_rule(ticks->shapes, (Point){x, ticks->bottom}, (Point){x, ticks->bottom + 4},
-                      (Pen){.opacity = 0.5});
-            draw_text(ticks->shapes, x, ticks->bottom + 17, label,
+            draw_rule(ticks->plot->shapes, (Point){x, plot_bottom(ticks->plot)},
+                      (Point){x, plot_bottom(ticks->plot) + 4}, (Pen){.opacity = 0.5});
+            draw_text(ticks->plot->shapes, x, plot_bottom(ticks->plot) + 17, label,
                       (Pen){.opacity = FAINT, .align = ALIGN_MIDDLE, .role = "sv-tick"});
             ticks->labelled_to = x + half;
         }
@@ -63,9 +61,11 @@ static int64_t to_three_digits(int64_t number) {
     return (number + unit / 2) / unit * unit;
 }
 
-static void draw_pause(Shapes *shapes, const Axis *axis, const Pause *pause, double bottom) {
-    double left = PLOT_LEFT + axis_column_of_time(axis, pause->from);
-    double right = PLOT_LEFT + axis_column_of_time(axis, pause->to);
+static void draw_pause(const Plot *plot, const Pause *pause) {
+    Shapes *shapes = plot->shapes;
+    double bottom = plot_bottom(plot);
+    double left = plot_x_of_time(plot, pause->from);
+    double right = plot_x_of_time(plot, pause->to);
     const char *label = arena_printf(shapes->arena, "%s idle",
                                      duration_text(to_three_digits(pause->to - pause->from)).text);
     Point corners[] = {{left, PLOT_TOP}, {left, bottom}, {right, bottom}, {right, PLOT_TOP}};
@@ -83,9 +83,11 @@ static void draw_level(Shapes *shapes, double y, double opacity) {
               (Pen){.opacity = opacity});
 }
 
-void plot_x_axis(Shapes *shapes, const Axis *axis, double bottom) {
-    Ticks ticks = {shapes, axis, bottom, plot_round_step((axis->to - axis->from) / TICKS_WANTED),
-                   PLOT_LEFT - 18};
+void plot_x_axis(const Plot *plot) {
+    Shapes *shapes = plot->shapes;
+    const Axis *axis = plot->axis;
+    double bottom = plot_bottom(plot);
+    Ticks ticks = {plot, plot_round_step((axis->to - axis->from) / TICKS_WANTED), PLOT_LEFT - 18};
     draw_level(shapes, bottom, 0.5);
     draw_region(shapes, (Box){PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, bottom - PLOT_TOP},
                 (Pen){.role = "sv-plot"});
@@ -94,7 +96,7 @@ void plot_x_axis(Shapes *shapes, const Axis *axis, double bottom) {
     for (size_t i = 0; i < axis->clock.pauses.count; i++) {
         const Pause *pause = &axis->clock.pauses.items[i];
         draw_ticks(&ticks, from, (double)pause->from + 1);
-        draw_pause(shapes, axis, pause, bottom);
+        draw_pause(plot, pause);
         from = (double)pause->to;
         skipped += (double)(pause->to - pause->from - axis->clock.pause_width);
     }
@@ -103,55 +105,57 @@ void plot_x_axis(Shapes *shapes, const Axis *axis, double bottom) {
               (Pen){.opacity = FAINT, .align = ALIGN_END});
 }
 
-void plot_failure_line(Shapes *shapes, double x, double bottom) {
-    draw_rule(shapes, (Point){x, PLOT_TOP - 6}, (Point){x, bottom},
+void plot_failure_line(const Plot *plot, double x, double bottom) {
+    draw_rule(plot->shapes, (Point){x, PLOT_TOP - 6}, (Point){x, bottom},
               (Pen){FAILURE_COLOR, .thickness = 1.5});
 }
 
-void plot_failure_label(Shapes *shapes, double x, const char *label) {
+void plot_failure_label(const Plot *plot, double x, const char *label) {
     double half = label_width(label) / 2;
-    draw_text(shapes, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11, label,
-              (Pen){FAILURE_COLOR, .align = ALIGN_MIDDLE, .is_bold = true});
+    draw_text(plot->shapes, fmin(fmax(x, PLOT_LEFT + half), PLOT_RIGHT - half), PLOT_TOP - 11,
+              label, (Pen){FAILURE_COLOR, .align = ALIGN_MIDDLE, .is_bold = true});
 }
 
-void plot_ooms(Shapes *shapes, const Axis *axis, const OomVec *ooms, double bottom) {
+void plot_ooms(const Plot *plot, const OomVec *ooms) {
     double x = -1;
     for (size_t i = 0; i < ooms->count; i++) {
-        double next = PLOT_LEFT + axis_column_of_moment(axis, (Moment)ooms->items[i].event);
+        double next = plot_x_of_moment(plot, (Moment)ooms->items[i].event);
         bool is_last = i + 1 == ooms->count;
         if (next - x >= 3 || is_last) {
             x = next;
             bool is_full = is_last || ooms->count <= MOST_OOM_LINES;
-            plot_failure_line(shapes, x, is_full ? bottom : PLOT_TOP + 2);
+            plot_failure_line(plot, x, is_full ? plot_bottom(plot) : PLOT_TOP + 2);
         }
     }
     if (ooms->count > 0) {
         const char *label = ooms->count == 1
                                 ? "out of memory"
-                                : arena_printf(shapes->arena, "out of memory, %s",
+                                : arena_printf(plot->shapes->arena, "out of memory, %s",
                                                counted((int64_t)ooms->count, "time").text);
-        plot_failure_label(shapes, x, label);
+        plot_failure_label(plot, x, label);
     }
 }
 
-void plot_y_axis(Shapes *shapes, Scale scale) {
+void plot_y_axis(const Plot *plot) {
+    Shapes *shapes = plot->shapes;
     int64_t step = 1;
-    while ((double)scale.top / (double)step > scale.height / 36.0) {
+    while ((double)plot->top / (double)step > plot->height / 36.0) {
         step *= 2;
     }
-    for (int64_t bytes = 0; (double)bytes <= (double)scale.top; bytes += step) {
-        double y = round(scale_y(scale, bytes));
+    for (int64_t bytes = 0; (double)bytes <= (double)plot->top; bytes += step) {
+        double y = round(plot_y(plot, bytes));
         draw_level(shapes, y, 0.1);
         draw_text(shapes, PLOT_LEFT - 7, y + 4, tick_size_text(bytes).text,
                   (Pen){.opacity = FAINT, .align = ALIGN_END});
     }
 }
 
-Path plot_series(Arena *arena, Scale scale, const Series *series, int columns) {
+Path plot_steps(const Plot *plot, const int64_t *bytes, int count, double left, double right) {
+    Arena *arena = plot->shapes->arena;
     Path path = {0};
-    for (int column = 0; column < columns; column++) {
-        Point point = {PLOT_LEFT + column, round(scale_y(scale, series->bytes[column]) * 2) / 2};
-        if (column == 0) {
+    for (int i = 0; i < count; i++) {
+        Point point = {left + (right - left) * i / count, round(plot_y(plot, bytes[i]) * 2) / 2};
+        if (i == 0) {
             VEC_PUSH(arena, &path, point);
         } else if (point.y != VEC_LAST(&path).y) {
             Point corner = {point.x, VEC_LAST(&path).y};
@@ -159,24 +163,34 @@ Path plot_series(Arena *arena, Scale scale, const Series *series, int columns) {
             VEC_PUSH(arena, &path, point);
         }
     }
-    if (columns > 0) {
-        Point end = {PLOT_LEFT + columns, VEC_LAST(&path).y};
+    if (count > 0) {
+        Point end = {right, VEC_LAST(&path).y};
         VEC_PUSH(arena, &path, end);
     }
     return path;
 }
 
-void plot_area(Shapes *shapes, Scale scale, Path path, Pen pen) {
+Path plot_series(const Plot *plot, const Series *series, int columns) {
+    return plot_steps(plot, series->bytes, columns, PLOT_LEFT, plot_x(plot, columns));
+}
+
+void plot_area(const Plot *plot, Path path, Pen pen) {
     if (path.count == 0) {
         return;
     }
-    Path outline = path_through(shapes->arena, path.items, path.count);
-    VEC_PUSH(shapes->arena, &outline, (Point){VEC_LAST(&path).x, scale_y(scale, 0)});
-    VEC_PUSH(shapes->arena, &outline, (Point){path.items[0].x, scale_y(scale, 0)});
-    draw_area(shapes, outline, pen);
+    Arena *arena = plot->shapes->arena;
+    Path outline = path_through(arena, path.items, path.count);
+    VEC_PUSH(arena, &outline, (Point){VEC_LAST(&path).x, plot_bottom(plot)});
+    VEC_PUSH(arena, &outline, (Point){path.items[0].x, plot_bottom(plot)});
+    draw_area(plot->shapes, outline, pen);
 }
 
-Point plot_legend_corner(const Shapes *shapes, double bottom) {
-    return shapes->width > SIDE_LEFT ? (Point){SIDE_LEFT, PLOT_TOP - 10}
-                                     : (Point){PLOT_LEFT, bottom + 8};
+void plot_level(const Plot *plot, int64_t bytes, Pen pen) {
+    double y = plot_y(plot, bytes);
+    draw_rule(plot->shapes, (Point){PLOT_LEFT, y}, (Point){PLOT_RIGHT, y}, pen);
+}
+
+Point plot_legend_corner(const Plot *plot, double bottom) {
+    return plot->shapes->width > SIDE_LEFT ? (Point){SIDE_LEFT, PLOT_TOP - 10}
+                                           : (Point){PLOT_LEFT, bottom + 8};
 }

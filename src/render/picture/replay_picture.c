@@ -20,8 +20,7 @@ typedef struct {
 } Curves;
 
 typedef struct {
-    Shapes *shapes;
-    Scale scale;
+    Plot plot;
     Legend legend;
 } Drawing;
 
@@ -47,17 +46,17 @@ static Curves *curves_of(Arena *arena, const Run *run, Moment until) {
 }
 
 static void add_to_legend(Drawing *drawing, LegendItem item, int64_t bytes) {
-    item.figure = legend_figure(drawing->shapes->arena, bytes);
-    VEC_PUSH(drawing->shapes->arena, &drawing->legend, item);
+    item.figure = legend_figure(drawing->plot.shapes->arena, bytes);
+    VEC_PUSH(drawing->plot.shapes->arena, &drawing->legend, item);
 }
 
 static Path path_of(const Drawing *drawing, const Curves *curves, const Series *series) {
-    return plot_series(drawing->shapes->arena, drawing->scale, series, curves->columns);
+    return plot_series(&drawing->plot, series, curves->columns);
 }
 
 static void draw_reserved(Drawing *drawing, const Curves *curves, const char *name, Color color) {
     Pen pen = {color_hex(color), .thickness = LINE_THICKNESS, .dashes = {5, 3}};
-    draw_line(drawing->shapes, path_of(drawing, curves, &curves->reserved), pen);
+    draw_line(drawing->plot.shapes, path_of(drawing, curves, &curves->reserved), pen);
     add_to_legend(drawing, (LegendItem){name, pen, SAMPLE_LINE}, curves->peak_reserved);
 }
 
@@ -65,14 +64,14 @@ static void draw_recorded(Drawing *drawing, const Curves *curves) {
     Color color = (Color)CATEGORY_UNKNOWN;
     Pen pen = {color_hex(color), 0.45};
     draw_reserved(drawing, curves, "reserved, as recorded", color);
-    plot_area(drawing->shapes, drawing->scale, path_of(drawing, curves, &curves->allocated), pen);
+    plot_area(&drawing->plot, path_of(drawing, curves, &curves->allocated), pen);
     add_to_legend(drawing, (LegendItem){"allocated, as recorded", pen}, curves->peak_allocated);
 }
 
 static void draw_replayed(Drawing *drawing, const Curves *curves) {
     Pen pen = {color_hex(COLOR_FIRST_SERIES), .thickness = LINE_THICKNESS};
     draw_reserved(drawing, curves, "reserved, as replayed", COLOR_FIRST_SERIES);
-    draw_line(drawing->shapes, path_of(drawing, curves, &curves->allocated), pen);
+    draw_line(drawing->plot.shapes, path_of(drawing, curves, &curves->allocated), pen);
     add_to_legend(drawing, (LegendItem){"allocated, as replayed", pen, SAMPLE_LINE},
                   curves->peak_allocated);
 }
@@ -80,23 +79,26 @@ static void draw_replayed(Drawing *drawing, const Curves *curves) {
 /* It lies behind the curves: in the smallest capacity, what is reserved runs along it. */
 static LegendItem draw_capacity(Drawing *drawing, int64_t capacity) {
     Pen pen = {FAILURE_COLOR, .thickness = LINE_THICKNESS};
-    if (capacity > drawing->scale.top) {
+    if (capacity > drawing->plot.top) {
         return (LegendItem){"capacity (off the scale)", .sample = SAMPLE_NONE};
     }
-    double y = scale_y(drawing->scale, capacity);
-    draw_rule(drawing->shapes, (Point){PLOT_LEFT, y}, (Point){PLOT_RIGHT, y}, pen);
+    plot_level(&drawing->plot, capacity, pen);
     return (LegendItem){"capacity", pen, SAMPLE_LINE};
 }
 
-static void draw_events(Shapes *shapes, const ReplayPicture *replay) {
-    Axis *axis = NEW(shapes->arena, Axis);
+static const Axis *axis_of_events(Arena *arena, const Run *run) {
+    Axis *axis = NEW(arena, Axis);
     axis->from = START;
-    axis->to = replay->recorded->workload.end;
-    plot_x_axis(shapes, axis, PLOT_TOP + HEIGHT);
+    axis->to = run->workload.end;
+    return axis;
+}
+
+static void draw_events(const Plot *plot, const ReplayPicture *replay) {
+    plot_x_axis(plot);
     if (replay->fails) {
-        double x = PLOT_LEFT + axis_column_of_time(axis, replay->replayed_until);
-        plot_failure_line(shapes, x, PLOT_TOP + HEIGHT);
-        plot_failure_label(shapes, x, "out of memory");
+        double x = plot_x_of_time(plot, replay->replayed_until);
+        plot_failure_line(plot, x, plot_bottom(plot));
+        plot_failure_label(plot, x, "out of memory");
     }
 }
 
@@ -108,8 +110,9 @@ void replay_picture(const Picture *picture, const ReplayPicture *replay) {
     int64_t ceiling = max_i64(recorded->peak_reserved, replayed->peak_reserved);
     /* A far larger capacity would flatten the curves. */
     ceiling = replay->capacity / 2 <= ceiling ? max_i64(ceiling, replay->capacity) : ceiling;
-    Drawing drawing = {shapes, {HEIGHT, timeline_top(ceiling)}};
-    plot_y_axis(shapes, drawing.scale);
+    Drawing drawing = {
+        {shapes, axis_of_events(shapes->arena, replay->recorded), HEIGHT, timeline_top(ceiling)}};
+    plot_y_axis(&drawing.plot);
     LegendItem capacity =
         replay->capacity != UNKNOWN ? draw_capacity(&drawing, replay->capacity) : (LegendItem){0};
     draw_recorded(&drawing, recorded);
@@ -117,10 +120,10 @@ void replay_picture(const Picture *picture, const ReplayPicture *replay) {
     if (capacity.name) {
         add_to_legend(&drawing, capacity, size_rounded_up(replay->capacity));
     }
-    draw_events(shapes, replay);
+    draw_events(&drawing.plot, replay);
     double bottom = PLOT_TOP + HEIGHT + AXIS_HEIGHT;
     double end = legend_table(shapes, &drawing.legend,
                               replay->fails ? "Peaks, until the replay fails" : "Peaks",
-                              plot_legend_corner(shapes, bottom));
+                              plot_legend_corner(&drawing.plot, bottom));
     picture_finish(picture, shapes, fmax(bottom, end), "The recorded and the replayed run");
 }

@@ -49,8 +49,9 @@ typedef struct {
     /* What only a browser has a use for. */
     const char *role; /* the class by which a page's script finds it */
     const char *tip;
-    double room;  /* a narrow window hides the text once this width has shrunk too far */
-    bool is_data; /* the script fades it behind a selection; its edges are crisp */
+    double room;   /* a narrow window hides the text once this width has shrunk too far */
+    bool is_data;  /* the script fades it behind a selection */
+    bool is_crisp; /* its edges lie on whole pixels, and need no smoothing */
 } Pen;
 
 typedef enum {

@@ -153,6 +153,11 @@ static void write_opening(Out *out, const SvgFrame *frame) {
     }
 }
 
+static const char *data_opening(const Pen *pen) {
+    return pen->is_crisp ? "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">"
+                         : "<g class=\"sv-fill\">";
+}
+
 void svg_write(Out *out, const Shapes *shapes, const SvgFrame *frame) {
     write_opening(out, frame);
     bool is_in_data = false;
@@ -160,8 +165,7 @@ void svg_write(Out *out, const Shapes *shapes, const SvgFrame *frame) {
         const Shape *shape = &shapes->list.items[i];
         if (shape->pen.is_data != is_in_data) {
             is_in_data = shape->pen.is_data;
-            out_raw(out,
-                    is_in_data ? "<g class=\"sv-fill\" shape-rendering=\"crispEdges\">" : "</g>");
+            out_raw(out, is_in_data ? data_opening(&shape->pen) : "</g>");
         }
         write_shape(out, shape, frame);
     }

@@ -1,6 +1,7 @@
 #include "render/picture/timeline_picture.h"
 
 #include "base/units.h"
+#include "render/picture/completion_plot.h"
 #include "render/picture/period_lanes.h"
 
 #include <math.h>
@@ -12,8 +13,7 @@ typedef struct {
     Arena *arena;
     const TimelinePicture *timeline;
     const DeviceStudy *device;
-    double bottom;
-    Scale scale;
+    const Plot *plot;
     PeriodLanes lanes;
 } Drawing;
 
@@ -28,20 +28,23 @@ int64_t timeline_top(int64_t ceiling) {
     return (int64_t)ceil((double)max_i64(ceiling, 1) * 1.08);
 }
 
-static double y_of(const Drawing *drawing, int64_t bytes) {
-    return scale_y(drawing->scale, bytes);
-}
-
 static void fill_column(const Drawing *drawing, Canvas *canvas, Color color, size_t column,
                         int64_t from, int64_t to) {
-    double top = round(y_of(drawing, to) * 2) / 2;
-    double bottom = round(y_of(drawing, from) * 2) / 2;
-    canvas_fill(canvas, color, (Box){(double)(PLOT_LEFT + column), top, 1, bottom - top});
+    double top = round(plot_y(drawing->plot, to) * 2) / 2;
+    double bottom = round(plot_y(drawing->plot, from) * 2) / 2;
+    double left = plot_x(drawing->plot, (double)column);
+    double right = plot_x(drawing->plot, (double)column + 1);
+    canvas_fill(canvas, color, (Box){left, top, right - left, bottom - top});
+}
+
+/* Crisp edges would drop the spikes of columns that are narrower than a pixel. */
+static Pen data_pen(const Drawing *drawing, const char *color) {
+    return (Pen){color, .is_data = true, .is_crisp = drawing->plot->beyond == 0};
 }
 
 static void draw_columns(const Drawing *drawing, Canvas canvas) {
     Box plot = {PLOT_LEFT, PLOT_TOP, TIMELINE_COLUMNS, drawing->timeline->height};
-    draw_canvas(drawing->shapes, canvas, plot, (Pen){.is_data = true});
+    draw_canvas(drawing->shapes, canvas, plot, data_pen(drawing, NULL));
 }
 
 static void draw_bands(const Drawing *drawing, ImageKind image) {
@@ -64,9 +67,8 @@ static void draw_bands(const Drawing *drawing, ImageKind image) {
     }
     /* Each band is filled down to the axis and then painted over, which leaves no seams. */
     for (size_t band = bands->bands.count; band-- > 0;) {
-        Path top = plot_series(drawing->arena, drawing->scale, &tops[band], TIMELINE_COLUMNS);
-        plot_area(drawing->shapes, drawing->scale, top,
-                  (Pen){color_hex(bands->bands.items[band].color), .is_data = true});
+        Path top = plot_series(drawing->plot, &tops[band], TIMELINE_COLUMNS);
+        plot_area(drawing->plot, top, data_pen(drawing, color_hex(bands->bands.items[band].color)));
     }
 }
 
@@ -77,7 +79,7 @@ static void draw_stripes(const Drawing *drawing) {
     Canvas canvas = {.arena = drawing->arena};
     Sampler sampler = axis_sampler(axis);
     /* A hairline is left between stripes that are thick enough to spare it. */
-    int64_t hairline = (int64_t)((double)drawing->scale.top / drawing->timeline->height / 2);
+    int64_t hairline = (int64_t)((double)drawing->plot->top / drawing->timeline->height / 2);
     for (size_t i = 0; i < stripes.count; i++) {
         Holding block = holding_at(&axis->holdings, stripes.items[i]);
         Color color = color_of_allocation(drawing->timeline->bands, stripes.items[i]);
@@ -98,22 +100,22 @@ static void draw_stripes(const Drawing *drawing) {
 
 static void draw_reserved(const Drawing *drawing) {
     const Series *reserved = timeline_reserved(drawing->arena, drawing->timeline->axis);
-    draw_line(drawing->shapes,
-              plot_series(drawing->arena, drawing->scale, reserved, TIMELINE_COLUMNS),
+    draw_line(drawing->shapes, plot_series(drawing->plot, reserved, TIMELINE_COLUMNS),
               (Pen){.opacity = 0.8, .dashes = {5, 3}, .role = "sv-reserved"});
 }
 
 static void draw_peak(const Drawing *drawing) {
     Level peak = holdings_highest(&drawing->timeline->axis->holdings, drawing->device->window);
-    double x = PLOT_LEFT + axis_column_of_moment(drawing->timeline->axis, peak.moment);
-    double y = y_of(drawing, peak.bytes);
+    double x = plot_x_of_moment(drawing->plot, peak.moment);
+    double y = plot_y(drawing->plot, peak.bytes);
     const char *label = arena_printf(drawing->arena, "peak %s", size_text(peak.bytes).text);
-    bool fits_right = x + 12 + label_width(label) < PLOT_RIGHT;
+    bool fits_right = x + 12 + label_width(label) < plot_x(drawing->plot, TIMELINE_COLUMNS);
     Point arrow[] = {{x, y - 1}, {x - 5, y - 9}, {x + 5, y - 9}};
     draw_area(drawing->shapes, path_through(drawing->arena, arrow, COUNT_OF(arrow)),
               (Pen){.role = "sv-point"});
     /* Keep the label off the reserved line. */
-    double reserved_y = y_of(drawing, max_i64(run_reserved(drawing->device->run, peak.moment), 0));
+    double reserved_y =
+        plot_y(drawing->plot, max_i64(run_reserved(drawing->device->run, peak.moment), 0));
     double label_y = y - reserved_y > 0 && y - reserved_y < 18 ? reserved_y - 5 : y - 4;
     draw_text(
         drawing->shapes, fits_right ? x + 9 : x - 9, label_y, label,
@@ -121,7 +123,7 @@ static void draw_peak(const Drawing *drawing) {
 }
 
 static double ranges_top(const Drawing *drawing) {
-    return drawing->bottom + AXIS_HEIGHT + period_lanes_height(&drawing->lanes);
+    return plot_bottom(drawing->plot) + AXIS_HEIGHT + period_lanes_height(&drawing->lanes);
 }
 
 /* Nested and overlapping ranges go in the lanes below. Returns the number of lanes used. */
@@ -133,8 +135,8 @@ static int draw_ranges(const Drawing *drawing) {
     for (size_t i = 0; i < ranges->annotations.count && axis->by_time; i++) {
         const Range *range = &ranges->annotations.items[i];
         int64_t origin = recorded_event(drawing->device->recording, 0).time_us;
-        double left = axis_column_of_time(axis, range->start_us - origin);
-        double width = fmax(axis_column_of_time(axis, range->end_us - origin) - left, 2);
+        double left = plot_x_of_time(drawing->plot, range->start_us - origin);
+        double width = fmax(plot_x_of_time(drawing->plot, range->end_us - origin) - left, 2);
         int lane = 0;
         while (lane < RANGE_LANES && lane_ends[lane] > left + 1) {
             lane++;
@@ -146,9 +148,9 @@ static int draw_ranges(const Drawing *drawing) {
         lane_ends[lane] = left + width;
         lanes_used = lane < lanes_used ? lanes_used : lane + 1;
         double y = ranges_top(drawing) + lane * LANE_HEIGHT;
-        draw_box(drawing->shapes, (Box){PLOT_LEFT + left, y, fmax(width - 1, 2), LANE_HEIGHT - 2},
+        draw_box(drawing->shapes, (Box){left, y, fmax(width - 1, 2), LANE_HEIGHT - 2},
                  (Pen){.opacity = 0.2, .tip = fit_text(drawing->arena, range->name, 400)});
-        draw_text(drawing->shapes, PLOT_LEFT + left + 4, y + 11.5,
+        draw_text(drawing->shapes, left + 4, y + 11.5,
                   fit_text(drawing->arena, range->name, width - 6), (Pen){.room = width});
     }
     if (lanes_used > 0) {
@@ -192,7 +194,7 @@ static double draw_legend(const Drawing *drawing, double bottom) {
     Legend phases = period_lanes_legend(drawing->arena, &drawing->lanes);
     const char *moment =
         holdings_moment_name(drawing->arena, &timeline->axis->holdings, timeline->focus);
-    Point corner = plot_legend_corner(drawing->shapes, bottom);
+    Point corner = plot_legend_corner(drawing->plot, bottom);
     double end = legend_table(drawing->shapes, &legend,
                               arena_printf(drawing->arena, "At %s", moment), corner);
     /* Beside the plot, the phases' colours stand level with their lane. */
@@ -200,18 +202,20 @@ static double draw_legend(const Drawing *drawing, double bottom) {
     return fmax(bottom, legend_flow(drawing->shapes, &phases, corner));
 }
 
+static Plot plot_of(Shapes *shapes, const TimelinePicture *timeline) {
+    const CompletionView *completion = timeline->completion;
+    int64_t ceiling = max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings));
+    ceiling = completion ? max_i64(ceiling, completion_ceiling(completion)) : ceiling;
+    return (Plot){shapes, timeline->axis, timeline->height, timeline_top(ceiling),
+                  completion ? COMPLETION_WIDTH : 0};
+}
+
 void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     const DeviceStudy *device = timeline->axis->holdings.device;
-    int64_t ceiling = max_i64(timeline->ceiling, timeline_ceiling(&timeline->axis->holdings));
     Shapes *shapes = picture_begin(picture);
-    Drawing drawing = {shapes,
-                       shapes->arena,
-                       timeline,
-                       device,
-                       PLOT_TOP + timeline->height,
-                       {timeline->height, timeline_top(ceiling)}};
-    drawing.lanes = period_lanes_new(drawing.arena, timeline->axis);
-    plot_y_axis(shapes, drawing.scale);
+    Plot plot = plot_of(shapes, timeline);
+    Drawing drawing = {shapes, shapes->arena, timeline, device, &plot, period_lanes_new(&plot)};
+    plot_y_axis(&plot);
     if (timeline->by_allocation) {
         draw_stripes(&drawing);
     } else {
@@ -220,10 +224,13 @@ void timeline_picture(const Picture *picture, const TimelinePicture *timeline) {
     if (device->run->knows[MEASURE_RESERVED]) {
         draw_reserved(&drawing);
     }
-    plot_x_axis(shapes, timeline->axis, drawing.bottom);
-    period_lanes_draw(shapes, &drawing.lanes, drawing.bottom + AXIS_HEIGHT);
+    plot_x_axis(&plot);
+    if (timeline->completion) {
+        draw_completion(&plot, timeline->completion);
+    }
+    period_lanes_draw(shapes, &drawing.lanes, plot_bottom(&plot) + AXIS_HEIGHT);
     double bottom = ranges_top(&drawing) + draw_ranges(&drawing) * LANE_HEIGHT;
-    plot_ooms(shapes, timeline->axis, &device->summary->ooms, drawing.bottom);
+    plot_ooms(&plot, &device->summary->ooms);
     draw_peak(&drawing);
     picture_finish(picture, shapes, draw_legend(&drawing, bottom), "Memory over time");
 }

@@ -97,7 +97,7 @@ Flame *scene_flame(Arena *arena, const Scene *scene, bool keeps_every_branch) {
     return flame_of_device(arena, scene->device, &scene->bands, flame);
 }
 
-static void draw_timeline(const Picture *picture, const Scene *scene) {
+static void draw_timeline(const Picture *picture, Arena *scratch, const Scene *scene) {
     const ViewOptions *options = scene->options;
     TimelinePicture timeline = {
         .axis = scene->axis,
@@ -105,6 +105,9 @@ static void draw_timeline(const Picture *picture, const Scene *scene) {
         .focus = scene->focus,
         .by_allocation = options->group_by == GROUP_BY_ALLOCATION,
         .height = TIMELINE_HEIGHT,
+        .completion = scene->holdings.subject == SUBJECT_BLOCKS
+                          ? completion_view(scratch, scene->device)
+                          : NULL,
     };
     timeline_picture(picture, &timeline);
 }
@@ -163,7 +166,7 @@ void view_picture(const Picture *picture, const Scene *scene, View view) {
     } else if (view == VIEW_FLAMEGRAPH) {
         draw_flamegraph(&titled, scratch, scene);
     } else {
-        draw_timeline(&titled, scene);
+        draw_timeline(&titled, scratch, scene);
     }
     arena_free(scratch);
 }
