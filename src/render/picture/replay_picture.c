@@ -99,6 +99,10 @@ static void draw_events(const Plot *plot, const ReplayPicture *replay) {
         double x = plot_x_of_time(plot, replay->replayed_until);
         plot_failure_line(plot, x, plot_bottom(plot));
         plot_failure_label(plot, x, "out of memory");
+    } else if (replay->crash) {
+        double x = plot_x_of_time(plot, replay->crash->event);
+        plot_failure_line(plot, x, plot_bottom(plot));
+        plot_failure_label(plot, x, "the recorded run died here");
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     int64_t capacity;    /* may be UNKNOWN */
     bool fails;          /* there */
     const char *caption; /* how it was replayed; may be NULL */
+    const Oom *crash;    /* that the recorded run died of; may be NULL */
 } ReplayPicture;
 
 void replay_picture(const Picture *picture, const ReplayPicture *replay);

@@ -5,9 +5,12 @@
 ReplayPicture replay_of_prediction(const Prediction *prediction) {
     const Grounds *grounds = &prediction->grounds;
     bool shows_capacity = !(grounds->caveats & CAVEAT_CAP_ASSUMED);
-    return (ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
+    return (ReplayPicture){grounds->device->run,
+                           grounds->replayed,
+                           grounds->replayed_until,
                            shows_capacity ? prediction->capacity : UNKNOWN,
-                           prediction->simulation.ending == ENDING_FAILS};
+                           prediction->simulation.ending == ENDING_FAILS,
+                           .crash = device_crash(grounds->device->summary)};
 }
 
 ReplayPicture replay_of_ranking(Arena *arena, const Ranking *ranking) {
@@ -16,10 +19,13 @@ ReplayPicture replay_of_ranking(Arena *arena, const Ranking *ranking) {
     const char *settings = !best                ? "the recorded settings"
                            : *best->option.conf ? best->option.conf
                                                 : "the default settings";
-    return (ReplayPicture){grounds->device->run, grounds->replayed, grounds->replayed_until,
+    return (ReplayPicture){grounds->device->run,
+                           grounds->replayed,
+                           grounds->replayed_until,
                            best ? best->printed_capacity : ranking->printed_capacity,
                            .caption =
-                               arena_printf(arena, "with %s, in the smallest capacity", settings)};
+                               arena_printf(arena, "with %s, in the smallest capacity", settings),
+                           .crash = device_crash(grounds->device->summary)};
 }
 
 void what_if_picture(const Picture *picture, const DeviceStudy *device, const Statement *answer,
