@@ -73,7 +73,7 @@ for number, item in enumerate(result["device_traces"][0]):
 test("the script's timeline is C's, and idle time takes little of it", async () => {
   for (const words of [
     [compiling, "--at", 900],
-    [example("fragmentation"), "--group-by", "site"],
+    [example("fragmentation"), "--group-by", "site", "--to", 900],
   ]) {
     const [fromC, fromScript] = await bothDrawings(
       render(...words),
@@ -100,6 +100,29 @@ test("the script's timeline is C's, and idle time takes little of it", async () 
       assert.ok(fromC.pauses.every((numbers) => numbers[3] - numbers[0] < 25));
     }
   }
+});
+
+/** Runs in the page: the labels past an OOM, and each part's edges as shares of the capacity's line. */
+function readCompletion(svg) {
+  const boxOf = (selector) => svg.querySelector(selector).getBBox();
+  const [line, estimate] = [boxOf(".sv-capacity"), boxOf(".sv-completion")];
+  const bottom = estimate.y + estimate.height;
+  const texts = [...svg.querySelectorAll("text")].map((node) => node.textContent);
+  return {
+    words: texts.filter((text) => /needs|reach|to come|not recorded|peak/.test(text)).sort(),
+    shares: [".sv-completion", ".sv-reserved", ".sv-fill, .sv-layers"]
+      .map(boxOf)
+      .flatMap((box) => [box.width / line.width, (bottom - box.y) / (bottom - line.y)]),
+  };
+}
+
+// Here C narrows its columns and the script takes fewer, so their outlines are compared.
+test("the script's estimate past an OOM is C's", async () => {
+  const path = render(example("fragmentation"));
+  const [fromC, fromScript] = await bothDrawings(path, "timeline", 1348, readCompletion);
+  assert.equal(fromC.words.length, 5);
+  assert.deepEqual(fromScript.words, fromC.words);
+  assertNear(fromScript.shares, fromC.shares, 0.005, "shares");
 });
 
 /** Runs in the page: the boxes of the segments that have any free space, and the pools' totals. */

@@ -36,7 +36,7 @@ static void draw_estimate(const Plot *plot, const CompletionView *completion) {
               completion->is_lower_bound ? "lower bound of what was to come"
                                          : "estimate of what was to come",
               (Pen){.align = ALIGN_END, .is_bold = true});
-    draw_text(plot->shapes, middle, plot_bottom(plot) + 17, "not recorded, and not to time",
+    draw_text(plot->shapes, middle, plot_bottom(plot) + 17, "not recorded",
               (Pen){.opacity = FAINT, .align = ALIGN_MIDDLE});
 }
 
@@ -70,7 +70,7 @@ static void draw_plan(const Plot *plot, const CompletionView *completion, double
     double y = fmax(plot_y(plot, planned_peak(completion)) - LABEL_GAP, need_y + LINE_HEIGHT);
     draw_line(plot->shapes, curve_of(plot, completion->planned), (Pen){PLAN_COLOR, .thickness = 2});
     label_curve(plot, completion->planned,
-                arena_printf(arena, "with the plan, %s %s", hedge(completion),
+                arena_printf(arena, "with the plan: %s %s", hedge(completion),
                              size_text(completion->plan->peak).text),
                 y, PLAN_COLOR);
 }
