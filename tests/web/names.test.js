@@ -17,7 +17,7 @@ const found = (page) => page.locator(".sv-matches").innerText();
 function readRows(page) {
   const read = (rows) =>
     rows.map(({ cells: [name, size, , ...shares] }) => ({
-      name: name.querySelector("a").textContent,
+      name: name.childNodes[1].textContent,
       remark: name.querySelector("small").textContent.trim(),
       depth: Number(name.style.getPropertyValue("--sv-depth")),
       bytes: Number(size.dataset.value),
@@ -81,6 +81,20 @@ test("repeated blocks unfold, and a module is selected in every view", () =>
     await page.waitForSelector("[data-ready]");
     assert.ok((await found(page)).startsWith(`${sizeText(bytes)} here`));
   }));
+
+test("thousands of modules open as a few rows that still add up", () => {
+  const many = simulate(
+    "many.pickle",
+    "from bench.named_shapes import modules\nresult = modules(4000)",
+  );
+  return withPage(browser, render(many), async (page) => {
+    const rows = await readRows(page);
+    assert.ok(rows.length < 25 && rows.some(({ name }) => name === "1,986 smaller parts"));
+    assertPartsAddUp(rows, (await measures(page)).allocated);
+    await press(table(page), "Parts of 1,986 smaller parts");
+    assert.match(await table(page).locator("tr").last().innerText(), /more rows/);
+  });
+});
 
 test("the timeline and the flamegraph group by module", () =>
   withPage(browser, report, async (page) => {

@@ -8,8 +8,6 @@
 
 /* In a column: nothing, never, or not recorded. */
 enum { ABSENT = -1 };
-/* Of a module, a tensor or a holder. No real name comes near it. */
-enum { LONGEST_NAME = 400 };
 
 typedef struct {
     Arena *arena;

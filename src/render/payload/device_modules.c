@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "render/payload/device_encoder.h"
 #include "render/picture/palette.h"
 #include "view/module_rows.h"
@@ -18,7 +17,7 @@ ModuleId listed_module(const Encoder *encoder, ModuleId module) {
 }
 
 static void put_name(JsonWriter *json, const char *key, const char *name) {
-    json_put_text(json, key, name ? shorten(json->out->arena, name, LONGEST_NAME) : "");
+    json_put_text(json, key, name ? name : "");
 }
 
 static void describe_module(JsonWriter *json, const Module *module, FoldId fold) {

@@ -15,8 +15,7 @@ static const char *holder_text(Arena *arena, const TensorLabel *label) {
 }
 
 static void put_text(Encoder *encoder, Interner *texts, DeviceColumn column, const char *text) {
-    payload_put(encoder->payload, column,
-                intern_text(texts, shorten(encoder->arena, text, LONGEST_NAME)));
+    payload_put(encoder->payload, column, intern_text(texts, text));
 }
 
 void device_tensors_write(Encoder *encoder) {

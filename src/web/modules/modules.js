@@ -119,11 +119,11 @@ export class ModulesView {
       "td",
       { style: `--sv-depth:${row.depth}`, title: `${row.name} ${classText(row)}` },
       element("span", { class: "sv-opener" }, opener),
-      this.nameLink(row),
+      row.smaller ? row.name : this.nameLink(row),
       leadsRepeats && this.switchButton(unfolding, "", unfolded, row.repeats),
       element("small", {}, ` ${classText(row)}`),
     );
-    cell.classList.toggle("sv-remainder", row.isOwn);
+    cell.classList.toggle("sv-remainder", row.isOwn || Boolean(row.smaller));
     return cell;
   }
 
@@ -172,7 +172,7 @@ export class ModulesView {
       node.append(bytesCell(bytes), this.barCell(shares, bytes), ...cells);
       const isSelected = state.module ? matched === bytes : true;
       node.classList.toggle("sv-match", matched > 0 && isSelected && !this.rows.open.has(row.key));
-      part(node, "a").ariaCurrent = `${state.module === row.key}`;
+      node.querySelector("a")?.setAttribute("aria-current", `${state.module === row.key}`);
     }
   }
 }

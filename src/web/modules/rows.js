@@ -1,6 +1,7 @@
 /* Which rows the model's table has, and what each holds. */
 
 import { groupKey, nameBelow, OUTSIDE_MODULES } from "../model/modules.js";
+import { counted } from "../widgets/format.js";
 
 /**
  * @typedef {import("../model/model.js").Model} Model
@@ -17,10 +18,13 @@ import { groupKey, nameBelow, OUTSIDE_MODULES } from "../model/modules.js";
  * @property {boolean} isOwn
  * @property {number} depth
  * @property {string} repeats for a repeated block, the key of all its kind together; else empty
+ * @property {ModuleRow[]} [smaller] for a remainder, the rows that it stands for
  */
 
 /** The table opens with about this many rows. */
 const OPENING_ROWS = 14;
+/** Beyond this many, the smaller parts of a module share a row. */
+const MOST_PARTS = 16;
 /** At first, a row with less of the whole than this stays closed. */
 const LEAST_SHARE_TO_OPEN = 0.1;
 
@@ -86,7 +90,8 @@ export class ModuleRows {
   }
 
   /** @param {ModuleRow} row */
-  hasParts({ members, isOwn }) {
+  hasParts({ members, isOwn, smaller }) {
+    if (smaller) return true;
     const holdsAny = (/** @type {number} */ id) => this.holders.has(id);
     return !isOwn && members.some((id) => this.tree.children[id].some(holdsAny));
   }
@@ -145,9 +150,22 @@ export class ModuleRows {
 
   /**
    * @param {ModuleRow} outer
-   * @returns {ModuleRow[]}
+   * @param {ModuleRow[]} rows
+   * @returns {ModuleRow}
    */
-  partsOf(outer) {
+  remainderRow(outer, rows) {
+    const depth = outer.depth + 1;
+    const names = { name: counted(rows.length, "smaller part"), className: "", repeats: "" };
+    const members = rows.flatMap((row) => row.members);
+    const smaller = rows.map((row) => ({ ...row, depth: depth + 1 }));
+    return { ...outer, ...names, key: `${outer.key}.rest`, members, depth, smaller };
+  }
+
+  /**
+   * The rows directly within one, with repeated blocks folded.
+   * @param {ModuleRow} outer
+   */
+  foldedParts(outer) {
     const { modules, children } = this.tree;
     /** @type {Map<number, number[]>} */
     const folds = new Map();
@@ -156,11 +174,23 @@ export class ModuleRows {
       folds.set(modules[id].fold, members);
       members.push(id);
     }
-    const rows = [...folds.values()]
-      .filter((members) => members.some((id) => this.holders.has(id)))
-      .map((members) => this.foldedRow(outer, members));
+    const rows = this.largestFirst(
+      [...folds.values()]
+        .filter((members) => members.some((id) => this.holders.has(id)))
+        .map((members) => this.foldedRow(outer, members)),
+    );
+    const rest =
+      rows.length > MOST_PARTS ? [this.remainderRow(outer, rows.splice(MOST_PARTS - 1))] : [];
     if (outer.members.some((id) => this.owners.has(id))) rows.push(this.ownRow(outer));
-    return this.largestFirst(rows).flatMap((row) =>
+    return [...this.largestFirst(rows), ...rest];
+  }
+
+  /**
+   * @param {ModuleRow} outer
+   * @returns {ModuleRow[]}
+   */
+  partsOf(outer) {
+    return (outer.smaller ?? this.foldedParts(outer)).flatMap((row) =>
       this.unfolded.has(row.repeats) ? this.oneByOne(outer, row) : [row],
     );
   }
@@ -188,6 +218,7 @@ export class ModuleRows {
       const room = OPENING_ROWS - rows.length;
       const next = this.largestFirst(rows).find(
         (row) =>
+          !row.smaller &&
           !this.open.has(row.key) &&
           this.hasParts(row) &&
           this.opening.of(row).bytes > least &&
