@@ -67,5 +67,12 @@ void console_written(const char *path, const Statement *finding) {
     if (finding) {
         print_line((Line){stdout, STYLE_PLAIN, "", NULL, finding->text, NULL});
     }
+    /* A job's log may be all that its user reads, so the way out of an OOM goes there too. */
+    if (finding && finding->kind == FINDING_OOM && finding->remedy) {
+        print_line((Line){stdout, STYLE_PLAIN, "", NULL, finding->remedy, NULL});
+        for (size_t i = 0; i < finding->paste.count; i++) {
+            print_line((Line){stdout, STYLE_PLAIN, "    ", NULL, finding->paste.items[i], NULL});
+        }
+    }
     fflush(stdout);
 }
