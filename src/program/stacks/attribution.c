@@ -201,18 +201,6 @@ Site site_of_frame(const Attribution *attribution, FrameId id) {
                   frame->line};
 }
 
-bool is_own_line(const Attribution *attribution, Site site) {
-    FrameId count = site.file ? interner_count(&attribution->snapshot->symbols.frames) : 0;
-    for (FrameId id = 0; id < count; id++) {
-        const FrameInfo *frame = &attribution->frames[id];
-        if (frame->role == ROLE_USER && !*frame->package_path &&
-            text_equal(label_text(attribution, frame->brief), site.text)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static SiteInfo describe_site(Arena *arena, const Attribution *attribution, Stack stack,
                               uint32_t position) {
     const FrameInfo *info = &attribution->frames[stack.frames[position]];

@@ -66,9 +66,6 @@ static inline Site site_at(const Attribution *attribution, SiteId site) {
 /* A Python frame as a site, though no block may be attributed to it. */
 Site site_of_frame(const Attribution *attribution, FrameId frame);
 
-/* Whether a site is a line of the user's own files, and not of a package. */
-bool is_own_line(const Attribution *attribution, Site site);
-
 static inline const char *label_text(const Attribution *attribution, LabelId label) {
     return interned_bytes(&attribution->labels, label);
 }

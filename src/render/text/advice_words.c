@@ -9,24 +9,16 @@
 
 #include <string.h>
 
-/* Nobody should be told to edit a library. */
-static const char *own_lines(Arena *arena, const DeviceStudy *device, const Advice *advice) {
-    const Site sites[] = {advice->site, advice->clues.second_line};
-    TextVec lines = {0};
-    for (size_t i = 0; i < COUNT_OF(sites); i++) {
-        if (is_own_line(device->study->attribution, sites[i])) {
-            VEC_PUSH(arena, &lines, sites[i].text);
-        }
-    }
-    return lines.count > 0 ? prose_list(arena, &lines) : NULL;
+static const char *lines_of(Arena *arena, const Advice *advice) {
+    const char *first = advice->site.text;
+    const char *second = advice->clues.second_line.text;
+    return first && second ? arena_printf(arena, "%s and %s", first, second) : first;
 }
 
 static Instruction instruct(Arena *arena, const DeviceStudy *device, const Plan *plan,
                             const Advice *advice) {
-    Frameworks loop = device->study->cues.frameworks & ((1 << FRAMEWORK_DIFFUSERS) - 1);
     return instruction_for(&(Situation){arena, plan, advice, &device->study->snapshot->facts,
-                                        advice->clues.frameworks | loop,
-                                        own_lines(arena, device, advice)});
+                                        advice->clues.frameworks, lines_of(arena, advice)});
 }
 
 /* "if CONDITION, TEXT" */
@@ -113,6 +105,12 @@ TextVec plan_lines(Arena *arena, const DeviceStudy *device, const Plan *plan) {
     }
     add_implied_lines(arena, device, plan, &lines);
     return lines;
+}
+
+TextVec saving_lines(Arena *arena, const DeviceStudy *device, const Plan *saving) {
+    Instruction instruction = instruct(arena, device, saving, saving->changes.items);
+    bool is_bare = plan_change(saving, CHANGE_BATCH) && !instruction.code && !instruction.where;
+    return is_bare ? (TextVec){0} : plan_lines(arena, device, saving);
 }
 
 const char *advice_action(Arena *arena, const DeviceStudy *device, const Advice *advice) {

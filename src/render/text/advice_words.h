@@ -8,6 +8,8 @@
 /* What to type for all of a plan's changes and its setting. A comment says where each line goes,
  * and a change with nothing to type is a comment alone. */
 TextVec plan_lines(Arena *arena, const DeviceStudy *device, const Plan *plan);
+/* The same for a saving, or nothing where that would only repeat its label. */
+TextVec saving_lines(Arena *arena, const DeviceStudy *device, const Plan *saving);
 
 /* A sentence that can be followed by itself, with no full stop: "Free the gradients right after
  * optimizer.step(): optimizer.zero_grad()". */

@@ -10,7 +10,10 @@
 #include "render/text/text_chart.h"
 #include "render/write/document.h"
 
-enum { TOP_SITES_ALONE = 20 };
+enum {
+    TOP_SITES_ALONE = 20,
+    SMALLEST_ROW_FRACTION = 100, /* a site with less is not what anyone is looking for */
+};
 
 static const Statement *finding_of_kind(const DeviceSummary *device, FindingKind kind) {
     for (size_t i = 0; i < device->findings.count; i++) {
@@ -101,6 +104,20 @@ static void write_figures(const DeviceText *text) {
                                           steps ? " " : "", steps ? steps->text : ""));
 }
 
+static size_t sites_worth_a_row(const SiteTotalVec *sites, size_t limit) {
+    int64_t total = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        total = add_checked(total, sites->items[i].bytes);
+    }
+    size_t count = 0;
+    while (count < min_size(sites->count, limit) &&
+           (count == 0 || sites->items[count].bytes >= total / SMALLEST_ROW_FRACTION)) {
+        count++;
+    }
+    /* One more takes no more room than a remainder would. */
+    return count + (count + 1 == sites->count);
+}
+
 /* The modules' table has the main categories as its columns. */
 static void write_holders(const DeviceText *text, const Closeup *moment) {
     const DeviceSummary *device = text->member->device;
@@ -113,7 +130,8 @@ static void write_holders(const DeviceText *text, const Closeup *moment) {
     }
     modules_table(text->out, &moment->modules, text->limits[PART_MODULES]);
     if (device->allocations != UNKNOWN) {
-        sites_table(text->out, &moment->sites, text->limits[PART_SITES]);
+        sites_table(text->out, &moment->sites,
+                    sites_worth_a_row(&moment->sites, text->limits[PART_SITES]));
     }
     if (!device->has_facts && device->savings.count > 0 && text->limits[PART_HINTS] > 0) {
         document_note(text->out, "Under `snapviz record`, modules, variables and batch sizes would "

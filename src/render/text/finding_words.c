@@ -118,6 +118,6 @@ static Statement statement_of(Arena *arena, const DeviceStudy *device, const Fin
 Study *worded_study(Arena *arena, const Snapshot *snapshot, const char *path,
                     const StudyOptions *options) {
     Study *study = study_new(arena, snapshot, path, options);
-    study_put_into_words(arena, study, (StudyWording){statement_of, plan_lines, warnings_for});
+    study_put_into_words(arena, study, (StudyWording){statement_of, saving_lines, warnings_for});
     return study;
 }

@@ -33,6 +33,9 @@ const char *headroom_sentence(Arena *arena, const InputSummary *input,
             arena, "Headroom: %s of %s, besides the %s that is in use outside PyTorch.",
             size_text(headroom.bytes).text, where, size_text(device->facts.outside).text);
     }
+    if (device->facts.outside == 0) {
+        return arena_printf(arena, "Headroom: %s of %s.", size_text(headroom.bytes).text, where);
+    }
     return arena_printf(arena,
                         "Headroom: PyTorch never reserved %s of %s. The CUDA context and other "
                         "processes take part of that.",

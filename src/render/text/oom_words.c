@@ -61,13 +61,19 @@ static const char *headline(const OomWriter *writer) {
     };
     Arena *arena = writer->arena;
     const Oom *oom = writer->oom;
-    const char *stage = stage_clause(arena, writer->device, (Moment)oom->event);
-    return arena_printf(arena, "%s%s%s%s: %s asked for %s%s.",
-                        oom->survived == ANSWER_YES
-                            ? "The program went on after running out of memory"
-                            : "Out of memory",
-                        causes[oom->cause], *stage && *causes[oom->cause] ? "," : "", stage,
-                        requester_phrase(arena, writer->device, failed_stack(writer)),
+    const char *stage = stage_phrase(arena, writer->device, (Moment)oom->event);
+    const char *opening =
+        arena_printf(arena, "%s%s",
+                     oom->survived == ANSWER_YES ? "The program went on after running out of memory"
+                                                 : "Out of memory",
+                     causes[oom->cause]);
+    const char *requester = requester_phrase(arena, writer->device, failed_stack(writer));
+    if (stage && oom->site.function) {
+        opening = arena_printf(arena, "%s%s in %s", opening, *causes[oom->cause] ? "," : "", stage);
+    } else if (stage) {
+        requester = stage;
+    }
+    return arena_printf(arena, "%s: %s asked for %s%s.", opening, requester,
                         size_text(oom->size).text, cause_clause(arena, oom));
 }
 

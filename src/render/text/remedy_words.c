@@ -89,12 +89,12 @@ void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incid
     bool has_cause = !trial->setting.key && trial->changes.items->change.kind != CHANGE_BATCH &&
                      (trial->changes.items->bytes > 0 ||
                       trial->changes.items->change.kind == CHANGE_EMPTY_CACHE);
-    const char *after = outlook(incident);
     statement_advise(arena, device, trial,
-                     arena_printf(arena, "%s%sA replay then gets past this request with %s.%s%s",
+                     arena_printf(arena, "%s%sA replay then gets past this request with %s.",
                                   has_cause ? advice_cause(arena, trial->changes.items) : "",
-                                  has_cause ? " " : "", room_phrase(arena, incident, trial),
-                                  *after ? " " : "", after),
+                                  has_cause ? " " : "", room_phrase(arena, incident, trial)),
                      statement);
-    statement->remedy = arena_printf(arena, "%s%s", raise_cap, statement->remedy);
+    const char *after = outlook(incident);
+    statement->remedy =
+        arena_printf(arena, "%s%s%s%s", raise_cap, statement->remedy, *after ? " " : "", after);
 }
