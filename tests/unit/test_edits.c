@@ -126,9 +126,9 @@ static void every_change_and_framework_has_its_row_of_words(void **state) {
         Advice advice = {{kind, 1}};
         Change parsed;
         assert_true(*advice_cause(*state, &advice) && *change_label(advice.change));
-        assert_non_null(instruction_for(&(Situation){*state, &(Plan){.peak = 0}, &advice,
-                                                     &(ProgramFacts){.setup.batch = 0}})
-                            .what);
+        Situation situation = {*state, &(Plan){.peak = 0}, &advice,
+                               &(ProgramFacts){.setup.batch = 0}};
+        assert_non_null(instruction_for(&situation).what);
         assert_true(change_named(change_name(*state, advice.change), &parsed));
         assert_int_equal(parsed.kind, kind);
     }

@@ -105,7 +105,7 @@ static const ChangeWords change_words[CHANGE_KIND_COUNT] = {
         {"Saved weights loaded on the CPU",
          "A checkpoint that torch.load put on the GPU holds $ beside the model."},
     [CHANGE_FREEZE] =
-        {"Unused gradients frozen",
+        {"Unused weights frozen",
          "Weights that no optimizer owns keep about $ for gradients that nothing uses."},
     [CHANGE_EFFICIENT_ATTENTION] = {"Fused attention", "Attention's score matrices take $.",
                                     "a fused kernel takes the mask and data type",

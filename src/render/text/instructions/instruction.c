@@ -27,19 +27,9 @@ static Instruction in_words_of(const FrameworkWords *words, const Situation *sit
 Instruction instruction_for(const Situation *situation) {
     Instruction instruction = {0};
     for (Framework framework = 0; framework < FRAMEWORK_COUNT && !instruction.what; framework++) {
-        if (uses_framework(in_sight(situation->frameworks), framework)) {
+        if (uses_framework(in_sight(situation->advice->clues.frameworks), framework)) {
             instruction = in_words_of(framework_words[framework], situation);
         }
     }
     return instruction.what ? instruction : in_words_of(&plain_words, situation);
-}
-
-bool has_checkpointing_switch(const Situation *situation, Framework library) {
-    return uses_framework(situation->frameworks, library) && way_of(situation) == WAY_USUAL &&
-           situation->facts->setup.can_checkpoint != ANSWER_NO;
-}
-
-const char *at_line(const Situation *situation, const char *text) {
-    return situation->line ? arena_printf(situation->arena, "%s at %s", text, situation->line)
-                           : text;
 }

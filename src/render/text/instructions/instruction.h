@@ -2,7 +2,7 @@
 #ifndef SNAPVIZ_RENDER_TEXT_INSTRUCTIONS_INSTRUCTION_H
 #define SNAPVIZ_RENDER_TEXT_INSTRUCTIONS_INSTRUCTION_H
 
-#include "changes/search/plan.h"
+#include "render/text/instructions/situation.h"
 
 /* Read in order, its parts are a sentence: "If CONDITION, WHAT WHERE: CODE". */
 typedef struct {
@@ -12,16 +12,6 @@ typedef struct {
     const char *condition; /* without which following it would do harm */
     const char *imports;   /* the lines that the code needs at the top of the file */
 } Instruction;
-
-/* All that the words for a change depend on. */
-typedef struct {
-    Arena *arena;
-    const Plan *plan; /* the changes that are made together */
-    const Advice *advice;
-    const ProgramFacts *facts;
-    Frameworks frameworks;
-    const char *line; /* "a.py:1:f" or "a.py:1:f and a.py:2:f"; NULL unless it is the user's own */
-} Situation;
 
 /* An instruction, or a function for one that depends on the situation. In a framework's row it may
  * give none, which leaves the change to the next framework. */
@@ -41,14 +31,5 @@ extern const FrameworkWords diffusers_words, transformers_words, peft_words, tor
 
 Instruction instruction_for(const Situation *situation);
 const char *framework_name(Framework framework);
-
-static inline Way way_of(const Situation *situation) {
-    return situation->advice->clues.way;
-}
-
-/* Whether the blocks are those of a library whose switch for checkpointing is still to be set. */
-bool has_checkpointing_switch(const Situation *situation, Framework library);
-/* `text`, followed by " at a.py:1:f" if the line is known. */
-const char *at_line(const Situation *situation, const char *text);
 
 #endif

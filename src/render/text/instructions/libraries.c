@@ -18,22 +18,23 @@ static Instruction checkpoint_transformers(const Situation *situation) {
     if (!has_checkpointing_switch(situation, FRAMEWORK_TRANSFORMERS)) {
         return (Instruction){0};
     }
-    bool trains = situation->facts->setup.is_in_training_mode == ANSWER_YES;
+    bool trains = situation->facts->setup.is_in_training_mode == ANSWER_YES ||
+                  is_under(situation, FRAMEWORK_TRAINER);
     return (Instruction){
-        "turn on checkpointing", "once the model is loaded",
+        "turn on checkpointing",
+        situation->wraps_model ? "on the inner model, from transformers"
+                               : "once the model is loaded",
         arena_printf(situation->arena, "%s%s",
                      "model.gradient_checkpointing_enable({\"use_reentrant\": False})",
                      trains ? "" : "\nmodel.train()  # checkpointing is idle in eval mode")};
 }
 
 static Instruction use_sdpa(const Situation *situation) {
-    Answer can = situation->facts->setup.can_use_sdpa;
-    if (can == ANSWER_NO || way_of(situation) != WAY_USUAL) {
+    if (situation->advice->clues.is_withheld || way_of(situation) != WAY_USUAL) {
         return (Instruction){0};
     }
     return (Instruction){"use a fused kernel", "in from_pretrained()",
-                         "attn_implementation=\"sdpa\",",
-                         can == ANSWER_YES ? NULL : "the model supports it"};
+                         "attn_implementation=\"sdpa\","};
 }
 
 const FrameworkWords transformers_words = {

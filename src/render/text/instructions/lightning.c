@@ -11,7 +11,7 @@ static bool steps_by_hand(const Situation *situation) {
 
 /* The test is Lightning's own, so that gradients still add up over micro-batches. */
 static Instruction zero_gradients(const Situation *situation) {
-    if (steps_by_hand(situation) || situation->line) {
+    if (steps_by_hand(situation) || lines_to_change(situation)) {
         return (Instruction){0};
     }
     return (Instruction){"free the gradients before the forward pass", "in the LightningModule",
@@ -24,6 +24,15 @@ static Instruction set_batch(const Situation *situation) {
         return (Instruction){0};
     }
     return accumulate_with(situation, "accumulate_grad_batches", "in Trainer()");
+}
+
+static const char *manual_backward(Arena *arena, const char *loss) {
+    return arena_printf(arena, "self.manual_backward(%s)", loss);
+}
+
+static Instruction split_batch(const Situation *situation) {
+    return steps_by_hand(situation) ? split_batch_by_hand(situation, manual_backward)
+                                    : set_batch(situation);
 }
 
 static Instruction shard_with(const Situation *situation, const char *where, const char *imports) {
@@ -45,7 +54,7 @@ const FrameworkWords lightning_words = {
     {
         [CHANGE_ZERO_GRAD_FIRST] = {.of = zero_gradients},
         [CHANGE_BATCH] = {.of = set_batch},
-        [CHANGE_MICRO_BATCHES] = {.of = set_batch},
+        [CHANGE_MICRO_BATCHES] = {.of = split_batch},
         [CHANGE_PURE_BF16] = {{"train in bfloat16", "in Trainer()", "precision=\"bf16-true\","}},
         [CHANGE_SHARD] = {.of = shard},
     },

@@ -1,23 +1,26 @@
 /* The words for plain PyTorch, which also serve wherever a framework has none of its own. */
 #include "render/text/instructions/plain.h"
 
+#include "base/text.h"
 #include "render/text/instructions/batches.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define IMPORT_CHECKPOINT "from torch.utils.checkpoint import checkpoint"
+#define WRAP_FORWARD "m.forward = functools.partial(checkpoint, m.forward, use_reentrant=False)"
 
 /* Where gradients add up over micro-batches, a call before each forward pass would lose them. */
 static Instruction zero_gradients(const Situation *situation) {
     bool accumulates = situation->facts->setup.accumulation > 1 ||
                        plan_change(situation->plan, CHANGE_MICRO_BATCHES);
-    if (way_of(situation) != WAY_USUAL || accumulates || !situation->line) {
+    if (way_of(situation) != WAY_USUAL || accumulates || !lines_to_change(situation)) {
         return (Instruction)ZERO_GRAD_AFTER_STEP;
     }
-    return (Instruction){
-        "free the gradients",
-        arena_printf(situation->arena, "before the forward pass, not at %s", situation->line),
-        "optimizer.zero_grad()"};
+    return (Instruction){"free the gradients",
+                         arena_printf(situation->arena, "before the forward pass, not at %s",
+                                      lines_to_change(situation)),
+                         "optimizer.zero_grad()"};
 }
 
 static Instruction release(const Situation *situation) {
@@ -41,8 +44,9 @@ static Instruction release(const Situation *situation) {
 }
 
 static Instruction fuse(const Situation *situation) {
-    const char *where = situation->line ? at_line(situation, "in the optimizer that steps")
-                                        : "where the optimizer is made";
+    const char *where = lines_to_change(situation)
+                            ? at_line(situation, "in the optimizer that steps")
+                            : "where the optimizer is made";
     switch (way_of(situation)) {
     case WAY_NO_FOREACH:
         return (Instruction){"update one parameter at a time", where, "foreach=False,"};
@@ -56,10 +60,18 @@ static Instruction fuse(const Situation *situation) {
 }
 
 static Instruction stop_growth(const Situation *situation) {
-    const char *what = arena_printf(situation->arena, "stop keeping what %s makes on the GPU",
-                                    situation->line ? situation->line : "the loop");
-    return (Instruction){
-        what, .condition = way_of(situation) == WAY_USUAL ? NULL : "nothing needs it there later"};
+    Arena *arena = situation->arena;
+    if (way_of(situation) == WAY_GATHERED) {
+        return (Instruction){at_line(situation, "call .cpu() on each batch's results")};
+    }
+    const char *lines = lines_to_change(situation);
+    const char *what =
+        situation->holder
+            ? arena_printf(arena, "keep no GPU tensors in `%s`", situation->holder)
+            : arena_printf(arena, "stop keeping what %s makes", lines ? lines : "the loop");
+    return (Instruction){arena_printf(arena, "%s; store .item() or .detach().cpu() instead", what),
+                         .condition =
+                             way_of(situation) == WAY_USUAL ? NULL : "no later step needs it"};
 }
 
 static Instruction drop_graph(const Situation *situation) {
@@ -72,13 +84,31 @@ static Instruction load_on_cpu(const Situation *situation) {
                          "map_location=\"cpu\","};
 }
 
+/* "teacher.encoder", from the variable that holds the outermost module; or NULL. */
+static const char *expression_for(Arena *arena, const ProgramFacts *facts, ModuleId id) {
+    const Module *root = &facts->modules.items[id];
+    while (root->parent != 0) {
+        root = &facts->modules.items[root->parent];
+    }
+    const char *name = facts->modules.items[id].name;
+    if (!root->held_by || !starts_with(name, root->name)) {
+        return NULL;
+    }
+    const char *scope = strstr(root->held_by, ": ");
+    const char *expression =
+        arena_printf(arena, "%s%s", scope ? scope + 2 : root->held_by, name + strlen(root->name));
+    return is_dotted_name(expression) ? expression : NULL;
+}
+
 static Instruction freeze(const Situation *situation) {
-    ModuleId module = situation->advice->clues.module;
-    const char *name = module != 0 ? situation->facts->modules.items[module].name
-                                   : "each module that no optimizer owns";
-    return (Instruction){arena_printf(situation->arena, "freeze %s", name), NULL,
-                         "module.requires_grad_(False)",
-                         "those weights are not meant to be trained"};
+    Arena *arena = situation->arena;
+    ModuleId id = situation->advice->clues.module;
+    const char *expression = id != 0 ? expression_for(arena, situation->facts, id) : NULL;
+    const char *name = id != 0 ? situation->facts->modules.items[id].name : "the module";
+    return (Instruction){
+        "freeze it once it is built", NULL,
+        arena_printf(arena, "%s.requires_grad_(False)", expression ? expression : "module"),
+        arena_printf(arena, "%s, which no optimizer owns, is not meant to learn", name)};
 }
 
 static Instruction fuse_attention(const Situation *situation) {
@@ -91,20 +121,34 @@ static Instruction fuse_attention(const Situation *situation) {
                          "F.scaled_dot_product_attention(q, k, v, attn_mask=mask)"};
 }
 
+/* It works wherever the blocks are called from, and leaves the names of the weights as they are. */
+static const char *wrap_by_class(const Situation *situation) {
+    Arena *arena = situation->arena;
+    const TextVec *classes = &situation->block_classes;
+    const char *names = "";
+    for (size_t i = 0; i < classes->count; i++) {
+        names = arena_printf(arena, "%s%s\"%s\"", names, i > 0 ? ", " : "", classes->items[i]);
+    }
+    return arena_printf(arena,
+                        "for m in model.modules():\n    if type(m).__name__ in {%s}:\n        %s",
+                        names, WRAP_FORWARD);
+}
+
 static Instruction checkpoint(const Situation *situation) {
     if (way_of(situation) == WAY_TRAINING_MODE) {
         return (Instruction){"leave eval mode", "before training, and after each evaluation",
                              "model.train()"};
     }
-    if (situation->line) {
-        return (Instruction){"checkpoint each block", at_line(situation, "where it is called"),
+    bool knows_classes = situation->block_classes.count > 0;
+    if (!knows_classes && lines_to_change(situation)) {
+        return (Instruction){"use checkpointing", at_line(situation, "for each repeated block"),
                              "x = checkpoint(block, x, use_reentrant=False)",
                              .imports = IMPORT_CHECKPOINT};
     }
     return (Instruction){"checkpoint each repeated block", "once the model is built",
-                         "for block in blocks: block.forward = partial(checkpoint, block.forward, "
-                         "use_reentrant=False)",
-                         .imports = "from functools import partial\n" IMPORT_CHECKPOINT};
+                         knows_classes ? wrap_by_class(situation)
+                                       : "for m in blocks:\n    " WRAP_FORWARD,
+                         .imports = "import functools; " IMPORT_CHECKPOINT};
 }
 
 static Instruction resize_batch(const Situation *situation) {
@@ -130,7 +174,7 @@ Instruction split_batch_by_hand(const Situation *situation, BackwardCall backwar
                             : arena_printf(arena, "chunk(%" PRId64 ")", batches.parts);
     return (Instruction){
         arena_printf(arena, "split each batch into %" PRId64, batches.parts),
-        "in place of the forward and backward pass",
+        "in place of the forward and backward pass; keep any GradScaler",
         arena_printf(arena, "for xs, ys in zip(x.%s, y.%s):\n    %s", split, split,
                      backward(arena, "loss_fn(model(xs), ys) * len(xs) / len(x)"))};
 }
@@ -165,9 +209,9 @@ static Instruction shard(const Situation *situation) {
 }
 
 static const char chunked_loss[] =
-    "parts = zip(hidden.flatten(0, -2).chunk(8), labels.flatten().chunk(8))\n"
+    "parts = zip(hidden.flatten(0, -2).chunk(8), targets.flatten().chunk(8))\n"
     "def part(h, y): return F.cross_entropy(head(h).float(), y, reduction=\"sum\")\n"
-    "loss = sum(checkpoint(part, *p, use_reentrant=False) for p in parts) / (labels >= 0).sum()";
+    "loss = sum(checkpoint(part, *p, use_reentrant=False) for p in parts) / (targets >= 0).sum()";
 
 const FrameworkWords plain_words = {
     "PyTorch",
@@ -189,9 +233,10 @@ const FrameworkWords plain_words = {
                                   "in place of the output layer and the loss", chunked_loss,
                                   .imports = IMPORT_CHECKPOINT}},
         [CHANGE_MICRO_BATCHES] = {.of = split_batch},
-        [CHANGE_PURE_BF16] = {{"convert the model and its float inputs to bfloat16",
-                               "before the optimizer is made, and drop autocast and GradScaler",
-                               "model.to(torch.bfloat16)"}},
+        [CHANGE_PURE_BF16] =
+            {{"convert the model to bfloat16",
+              "before the optimizer is made; convert float inputs too, and drop any GradScaler",
+              "model.to(torch.bfloat16)"}},
         [CHANGE_OPTIMIZER] = {.of = replace_optimizer},
         [CHANGE_SHARD] = {.of = shard},
     },

@@ -1,13 +1,22 @@
 /* The words for Hugging Face's Trainer, and so for TRL's and sentence-transformers'. */
+#include "base/text.h"
 #include "render/text/instructions/batches.h"
 
 #include <inttypes.h>
 
 static const char in_arguments[] = "in TrainingArguments";
 
-/* optim="adamw_torch_fused" would replace any other optimizer with AdamW. */
+/* `optim` would replace any other optimizer with AdamW, or be ignored for one of the user's own.
+ * create_optimizer() returns whichever is in use. */
 static Instruction fuse(const Situation *situation) {
-    if (way_of(situation) != WAY_USUAL) {
+    if (way_of(situation) == WAY_NO_FOREACH) {
+        return (Instruction){
+            "update one parameter at a time", "before trainer.train()",
+            "for group in trainer.create_optimizer().param_groups: group[\"foreach\"] = False"};
+    }
+    const ProgramFacts *facts = situation->facts;
+    const char *name = facts->optimizers.count > 0 ? facts->optimizers.items->class_name : NULL;
+    if (way_of(situation) != WAY_USUAL || (name && !text_equal(name, "AdamW"))) {
         return (Instruction){0};
     }
     return (Instruction){"use the fused update", in_arguments, "optim=\"adamw_torch_fused\","};
@@ -23,7 +32,7 @@ static Instruction stop_gathering(const Situation *situation) {
 
 /* Trainer calls a method that only the models of transformers have. */
 static Instruction checkpoint(const Situation *situation) {
-    if (!has_checkpointing_switch(situation, FRAMEWORK_TRANSFORMERS)) {
+    if (!has_checkpointing_switch(situation, FRAMEWORK_TRANSFORMERS) || situation->wraps_model) {
         return (Instruction){0};
     }
     return (Instruction){
@@ -57,14 +66,27 @@ static Instruction resize_eval_batch(const Situation *situation) {
     return set_eval_batch(situation, "per_device_eval_batch_size", in_arguments);
 }
 
+/* For any other model the option does nothing. */
+static bool liger_knows_model(const Situation *situation) {
+    static const char *const families[] = {"llama/", "mistral/", "mixtral/", "gemma",    "qwen2/",
+                                           "qwen3/", "phi3/",    "olmo2/",   "granite/", "glm4/"};
+    for (size_t i = 0; situation->model_path && i < COUNT_OF(families); i++) {
+        if (starts_with(situation->model_path, families[i])) {
+            return !situation->wraps_model;
+        }
+    }
+    return false;
+}
+
 /* Code that ran the decoder and the output layer apart would go round DDP's wrapper. */
 static Instruction chunk_loss(const Situation *situation) {
-    if (!uses_framework(situation->frameworks, FRAMEWORK_TRANSFORMERS)) {
+    if (!liger_knows_model(situation)) {
         return (Instruction){0};
     }
     return (Instruction){"compute the loss in chunks",
-                         "in TrainingArguments, after pip install liger-kernel",
-                         "use_liger_kernel=True,", "Liger supports the model"};
+                         "in TrainingArguments, after pip install liger-kernel ('liger-kernel<0.7' "
+                         "for transformers 4)",
+                         "use_liger_kernel=True,"};
 }
 
 static Instruction replace_optimizer(const Situation *situation) {
