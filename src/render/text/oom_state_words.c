@@ -1,6 +1,7 @@
 #include "render/text/oom_state_words.h"
 
 #include "base/units.h"
+#include "findings/holder_totals.h"
 #include "findings/incidents.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/moment_words.h"
@@ -13,6 +14,21 @@ enum {
     /* The CUDA context alone takes up to about this part of a device, and nobody can help that. */
     USUAL_OUTSIDE_FRACTION = 25,
 };
+
+static void describe_traceback(OomWriter *writer) {
+    HolderTotalVec holders =
+        holder_totals(writer->arena, writer->device, (Moment)writer->oom->event);
+    for (size_t i = 0; i < holders.count; i++) {
+        const HolderTotal *total = &holders.items[i];
+        if (total->holder.is_traceback && total->bytes >= writer->oom->size) {
+            ADD_EVIDENCE(writer->arena, &writer->statement,
+                         "%s of that belongs to calls that failed earlier, and is held by their "
+                         "traceback (%s).",
+                         size_text(total->bytes).text, total->holder.path);
+            return;
+        }
+    }
+}
 
 static void describe_holders(OomWriter *writer) {
     Arena *arena = writer->arena;
@@ -32,6 +48,7 @@ static void describe_holders(OomWriter *writer) {
                      top_sites_phrase(arena, &incident->sites));
     }
     name_top_sites(arena, &writer->statement, &incident->sites);
+    describe_traceback(writer);
     describe_logits(arena, writer->device, (Moment)incident->oom->event, &writer->statement);
     if (incident->layout.usage.pending > incident->oom->size / 10) {
         ADD_EVIDENCE(arena, &writer->statement,
@@ -46,11 +63,10 @@ static void describe_outside(OomWriter *writer) {
     const DeviceSummary *summary = writer->device->summary;
     int64_t reachable = writer->oom->reachable;
     int64_t total = summary->has_facts ? summary->facts.total_memory : UNKNOWN;
-    ShortText reach = size_text(size_rounded_up(reachable));
+    ShortText reach = size_text(reachable);
     if (total == UNKNOWN || total < reachable) {
         ADD_EVIDENCE(arena, &writer->statement,
-                     "PyTorch could reach %s. If the card has much more, NCCL or another process "
-                     "holds the rest.",
+                     "If the card has much more than %s, NCCL or another process holds the rest.",
                      reach.text);
     } else if (total - reachable > total / USUAL_OUTSIDE_FRACTION) {
         ADD_EVIDENCE(arena, &writer->statement,

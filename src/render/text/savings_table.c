@@ -29,18 +29,25 @@ static void add_row(Table *table, const DeviceSummary *device, const Saving *sav
                                                   saving->site.text ? saving->site.text : "");
 }
 
+static Saving all_free_ones(const DeviceSummary *device) {
+    Saving together = {ALL_FREE_CHANGES, device->peak_after_free_savings, BASIS_REPLAY, PRICE_FREE};
+    for (size_t i = 0; i < device->savings.count; i++) {
+        const Saving *saving = &device->savings.items[i];
+        if (saving->price == PRICE_FREE && saving->basis != BASIS_REPLAY) {
+            together.basis = saving->basis;
+        }
+    }
+    return together;
+}
+
 void savings_table(Out *out, const DeviceSummary *device) {
     static const char *const titles[] = {"Change", ">New peak", ">By", "Basis", "Price", "Line"};
     static const char *const with_labels[] = {"Change", "--change", ">New peak", ">By",
                                               "Basis",  "Price",    "Line"};
     Table table = out->dialect == DIALECT_HTML ? TABLE(out, with_labels) : TABLE(out, titles);
-    Saving together = {ALL_FREE_CHANGES, device->peak_after_free_savings, BASIS_REPLAY, PRICE_FREE};
+    Saving together = all_free_ones(device);
     for (size_t i = 0; i < device->savings.count; i++) {
-        const Saving *saving = &device->savings.items[i];
-        add_row(&table, device, saving);
-        together.basis = saving->price == PRICE_FREE && saving->basis != BASIS_REPLAY
-                             ? saving->basis
-                             : together.basis;
+        add_row(&table, device, &device->savings.items[i]);
     }
     if (device->has_pair) {
         Saving pair = {prose_list(out->arena, &device->pair.changes), device->pair.peak_after,
@@ -54,9 +61,14 @@ void savings_table(Out *out, const DeviceSummary *device) {
     table_write(&table);
 }
 
+/* "Gradient checkpointing (checkpoint): to about 2 GiB; slower." */
 static const char *saving_entry(Arena *arena, const Saving *saving) {
-    return arena_printf(arena, "%s (%s): to %s%s; %s.", label_of_name(saving->change),
-                        saving->change, saving->basis == BASIS_REPLAY ? "" : "about ",
+    const char *label = label_of_name(saving->change);
+    const char *name = text_equal(label, saving->change)
+                           ? capitalised(arena, label)
+                           : arena_printf(arena, "%s (%s)", label, saving->change);
+    return arena_printf(arena, "%s: to %s%s; %s.", name,
+                        saving->basis == BASIS_REPLAY ? "" : "about ",
                         size_text(saving->peak_after).text, price_phrase(saving->price));
 }
 
@@ -82,6 +94,7 @@ void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised,
     if (order.count == 0 && !device->has_pair) {
         return;
     }
+    Saving together = all_free_ones(device);
     document_heading(out, arena_printf(out->arena, "What %swould lower the peak%s",
                                        advised->count > 0 ? "else " : "",
                                        order.count > limit ? " (`snapviz what-if` has more)" : ""));
@@ -89,6 +102,9 @@ void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised,
         const Saving *saving = &device->savings.items[order.items[i]];
         document_entry(out, saving_entry(out->arena, saving),
                        i < to_type ? &saving->paste : &(TextVec){0});
+    }
+    if (device->peak_after_free_savings != UNKNOWN) {
+        document_entry(out, saving_entry(out->arena, &together), &(TextVec){0});
     }
     if (device->has_pair) {
         document_entry(out,

@@ -63,6 +63,14 @@ static const char *caveat_text(Arena *arena, const Grounds *grounds, Caveat cave
                      "an estimate."
                    : "The recording ends at an out-of-memory error, so the peaks are those up to "
                      "that request and the rest is unknown.";
+    case CAVEAT_LOWER_BOUND:
+        return arena_printf(arena, "The run %s, so its peaks are only lower bounds.",
+                            shortfall_phrase(grounds->device->summary->coverage.shortfall));
+    case CAVEAT_PEAK_LOST:
+        return arena_printf(
+            arena,
+            "PyTorch counted a peak of %s, which the history misses, so no replay covers it.",
+            size_text(process_peak(grounds->device->summary, MEASURE_ALLOCATED)).text);
     case CAVEAT_CAUGHT_OOMS:
         return "The program caught out-of-memory errors. The replay makes the requests that it "
                "made afterwards, whatever is free.";

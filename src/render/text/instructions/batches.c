@@ -61,8 +61,8 @@ const char *batch_phrase(const Situation *situation) {
     if (!plan_change(situation->plan, CHANGE_MICRO_BATCHES)) {
         return resize;
     }
-    const char *split =
-        arena_printf(arena, "split each batch into %s", count_text(batches.parts).text);
+    const char *split = arena_printf(arena, "split each batch into %s micro-batches",
+                                     count_text(batches.parts).text);
     return batches.factor == 1 ? split : arena_printf(arena, "%s, and %s", resize, split);
 }
 
@@ -78,8 +78,10 @@ Instruction accumulate_with(const Situation *situation, const char *option, cons
         return (Instruction){arena_printf(arena, "%s, and multiply %s %s by %" PRId64, scale,
                                           option, where, batches.parts)};
     }
-    return (Instruction){batch_phrase(situation), "in the training DataLoader",
-                         arena_printf(arena, "batch_size=%" PRId64 ",\n%s=%" PRId64 ",  # %s",
+    return (Instruction){batch_phrase(situation), NULL,
+                         arena_printf(arena,
+                                      "batch_size=%" PRId64
+                                      ",  # in the training DataLoader\n%s=%" PRId64 ",  # %s",
                                       batches.batch, option, batches.accumulation, where)};
 }
 

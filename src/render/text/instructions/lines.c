@@ -52,9 +52,12 @@ static void add_instruction(Arena *arena, TextVec *lines, const Instruction *ins
         return;
     }
     add_code(arena, lines, instruction->imports, NULL);
-    add_code(arena, lines, instruction->code,
-             with_condition(arena, instruction,
-                            instruction->where ? instruction->where : instruction->what));
+    const char *remark =
+        instruction->where || instruction->condition
+            ? with_condition(arena, instruction,
+                             instruction->where ? instruction->where : instruction->what)
+            : NULL;
+    add_code(arena, lines, instruction->code, remark);
 }
 
 static void add_change(Situation situation, const Advice *advice, TextVec *lines) {
