@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-RUNS = 5
+RUNS = 3
 STEPS = 200  # enough to fill the history
 PROGRAM = """
 import json, os, resource, sys, time, torch

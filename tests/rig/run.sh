@@ -1,18 +1,13 @@
 #!/usr/bin/env bash
-# Tests `snapviz record`, installed from the wheel, against real PyTorch.
+# Tests `snapviz record` against real PyTorch.
 #
-# Usage: tests/rig/run.sh PYTHON [UNITTEST_ARGUMENT]...
+# Usage: tests/rig/run.sh SNAPVIZ RIG/python [UNITTEST_ARGUMENT]...
 #
-# PYTHON has PyTorch's CUDA build and two devices of a few GiB, which may be a stand-in driver's.
-# The tests of accelerate and pytest are skipped if it cannot import those.
+# Any Python with PyTorch's CUDA build and two devices of a few GiB will do for the rig's. Tests
+# that need a package which it lacks are skipped.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-RIG_PYTHON=$(realpath --no-symlinks "$(command -v "${1:?usage: run.sh PYTHON}")")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-wheel=$("$here/../../src/packaging/wheel.sh" "$scratch")
-python3 -m venv "$scratch/environment"
-"$scratch/environment/bin/pip" install --quiet --no-index --disable-pip-version-check "$wheel"
-export RIG_PYTHON SNAPVIZ=$scratch/environment/bin/snapviz
-"$scratch/environment/bin/python" -B "$here/test_real.py" "${@:2}"
+SNAPVIZ=$(realpath "${1:?usage: run.sh SNAPVIZ RIG/python}")
+RIG_PYTHON=$(realpath --no-symlinks "$(command -v "${2:?usage: run.sh SNAPVIZ RIG/python}")")
+export SNAPVIZ RIG_PYTHON
+PATH=${SNAPVIZ%/*}:$PATH PYTHONPATH=$here/../../src/python python3 -B "$here/test_real.py" "${@:3}"

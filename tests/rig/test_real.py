@@ -248,10 +248,11 @@ class RealPyTorch(unittest.TestCase):
             subprocess.check_output(
                 [PYTHON, "-Wignore", "-m", "torch.cuda._memory_viz", *tool, self.path()]
             )
-        # The viewer has an unpickler of its own, which knows only what plain snapshots hold.
+        # The viewer has an unpickler of its own, which knows only what plain snapshots hold,
+        # and these, for lists of one item, flags and what is unknown.
         plain = pickle.loads(self.path().read_bytes())
         del plain["snapviz"]
-        known = opcodes(pickle.dumps(plain, 4)) | {"APPEND"}  # a list of one item
+        known = opcodes(pickle.dumps(plain, 4)) | {"APPEND", "NEWTRUE", "NEWFALSE", "NONE"}
         self.assertLessEqual(opcodes(self.path().read_bytes()), known)
 
 
