@@ -209,17 +209,23 @@ static void add_incidents(Chooser *chooser, Severity severity) {
     }
 }
 
-/* Whatever else gets past a leak's OOM only puts it off. */
+/* Whatever else gets past a leak's OOM only puts it off, and so may whatever falls short of a plan.
+ * But a setting costs nothing to try against fragmentation. One setting is enough. */
+bool is_alternative(const Incident *crash, const Plan *trial) {
+    if (leads_with_plan(crash)) {
+        return trial->setting.key && !crash->plan->setting.key &&
+               crash->oom->cause == CAUSE_FRAGMENTATION;
+    }
+    return crash->advised && trial != crash->advised &&
+           !plan_change(crash->advised, CHANGE_FIX_LEAK) &&
+           !(trial->setting.key && crash->advised->setting.key);
+}
+
 static void add_alternatives(Chooser *chooser) {
     const Incident *crash =
         chooser->findings.count > 0 ? chooser->findings.items[0].incident : NULL;
-    if (!crash || !crash->advised || leads_with_plan(crash) ||
-        plan_change(crash->advised, CHANGE_FIX_LEAK)) {
-        return;
-    }
-    for (size_t i = 0; i < crash->remedies.count; i++) {
-        const Plan *trial = crash->remedies.items[i];
-        if (trial != crash->advised && !(trial->setting.key && crash->advised->setting.key)) {
+    for (size_t i = 0; crash && i < crash->remedies.count; i++) {
+        if (is_alternative(crash, crash->remedies.items[i])) {
             add(chooser, (Finding){FINDING_ALTERNATIVES, .incident = crash});
             return;
         }

@@ -10,5 +10,7 @@ FindingVec findings_for(Arena *arena, const DeviceStudy *device);
 Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment);
 /* The bytes of the output layer's logits, their copies and their gradients. */
 int64_t logits_at(const DeviceStudy *device, Moment moment);
+/* Whether a remedy is worth telling beside what is advised for an OOM. */
+bool is_alternative(const Incident *crash, const Plan *trial);
 
 #endif

@@ -126,7 +126,9 @@ class Harm(ChangesTest):
 
     def test_a_split_batch_says_what_it_changes(self):
         def prose(name):
-            return " ".join(self.text("what-if", recording(name), "--change=micro_batches=2").split())
+            return " ".join(
+                self.text("what-if", recording(name), "--change=micro_batches=2").split()
+            )
 
         self.assertRegex(prose("painter"), "[Bb]atch norm")
         self.assertRegex(prose("matcher"), "compares")

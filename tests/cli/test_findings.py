@@ -32,7 +32,8 @@ def oom_snapshot(device_free, times=1, **segment_fields):
 
 class OutOfMemory(ProgramTest):
     def remedy(self, snapshot):
-        return self.device(snapshot)["findings"][0]["remedy"]
+        finding = self.device(snapshot)["findings"][0]
+        return " ".join([finding["remedy"], *finding["paste"]])
 
     def test_verdicts(self):
         full = oom_snapshot(0)
@@ -61,7 +62,7 @@ class OutOfMemory(ProgramTest):
         device = self.device(oom_snapshot(0, times=300))
         findings = [f for f in device["findings"] if f["kind"] == "oom"]
         self.assertEqual((len(device["ooms"]), len(findings)), (300, 1))
-        self.assertIn("300 times", findings[0]["evidence"][0])
+        self.assertIn("300 times", " ".join(findings[0]["evidence"]))
 
     def test_results_kept_in_large_segments_are_blamed(self):
         oom = self.device(example("fragmentation"))["ooms"][0]

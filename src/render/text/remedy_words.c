@@ -1,6 +1,7 @@
 #include "render/text/remedy_words.h"
 
 #include "base/units.h"
+#include "findings/findings.h"
 #include "findings/incidents.h"
 #include "render/text/advice_words.h"
 #include "render/text/change_words.h"
@@ -23,11 +24,11 @@ static const char *room_phrase(Arena *arena, const Incident *incident, const Pla
 Statement alternatives_statement(Arena *arena, const DeviceStudy *device,
                                  const Incident *incident) {
     Statement statement = {FINDING_ALTERNATIVES, "Each of these also gets past that request:"};
-    bool has_setting = incident->advised->setting.key != NULL;
+    bool has_setting = false;
     for (size_t i = 0; i < incident->remedies.count && statement.evidence.count < MOST_ALTERNATIVES;
          i++) {
         const Plan *trial = incident->remedies.items[i];
-        if (trial == incident->advised || (trial->setting.key && has_setting)) {
+        if (!is_alternative(incident, trial) || (trial->setting.key && has_setting)) {
             continue;
         }
         ADD_EVIDENCE(arena, &statement, "%s (%s; %s).", action_of(arena, device, trial),

@@ -88,6 +88,16 @@ static IndexVec order_of_listing(Arena *arena, const DeviceSummary *device,
     return order;
 }
 
+static bool beats_each_free_saving(const DeviceSummary *device, int64_t peak) {
+    for (size_t i = 0; i < device->savings.count && peak != UNKNOWN; i++) {
+        const Saving *saving = &device->savings.items[i];
+        if (saving->price == PRICE_FREE) {
+            return peak < saving->peak_after - saving->peak_after / 100;
+        }
+    }
+    return false;
+}
+
 void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised, size_t limit,
                   size_t to_type) {
     IndexVec order = order_of_listing(out->arena, device, advised);
@@ -103,7 +113,7 @@ void savings_list(Out *out, const DeviceSummary *device, const TextVec *advised,
         document_entry(out, saving_entry(out->arena, saving),
                        i < to_type ? &saving->paste : &(TextVec){0});
     }
-    if (device->peak_after_free_savings != UNKNOWN) {
+    if (beats_each_free_saving(device, together.peak_after)) {
         document_entry(out, saving_entry(out->arena, &together), &(TextVec){0});
     }
     if (device->has_pair) {

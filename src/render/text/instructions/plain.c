@@ -173,8 +173,8 @@ Instruction split_batch_by_hand(const Situation *situation, BackwardCall backwar
                             ? arena_printf(arena, "split(%" PRId64 ")", batches.batch)
                             : arena_printf(arena, "chunk(%" PRId64 ")", batches.parts);
     return (Instruction){
-        arena_printf(arena, "run each batch in %" PRId64 " parts", batches.parts),
-        "in place of the forward and backward pass; keep any GradScaler",
+        arena_printf(arena, "split each batch into %" PRId64 ", with this", batches.parts),
+        "in place of the forward and backward pass (keep any GradScaler)",
         arena_printf(arena, "for xs, ys in zip(x.%s, y.%s):\n    %s", split, split,
                      backward(arena, "loss_fn(model(xs), ys) * len(xs) / len(x)"))};
 }
