@@ -19,7 +19,11 @@ class Simulator(ProgramTest):
     def assert_follows_its_recording(self, path, device):
         """For a whole trace on a roomy device, only the self-check can make it an estimate."""
         answer = self.json("what-if", path, "-d", device, "--capacity=1024GiB")
-        self.assertEqual(answer["basis"], "replay", answer["caveats"])
+        caveats = " ".join(answer["caveats"])
+        self.assertNotIn("This is an estimate", caveats)
+        # What would have followed a fatal OOM is an estimate, however well the replay follows.
+        if "What would have followed it" not in caveats:
+            self.assertEqual(answer["basis"], "replay", caveats)
 
     def test_settings_and_capacities_give_the_peaks_of_the_reruns(self):
         for run in runs("setting"):

@@ -9,6 +9,8 @@
  * second is of all that is above the floor, for a change whose effect is estimated. */
 #define LEAST_MARGIN 0.01
 #define ESTIMATE_MARGIN 0.04
+/* Where batches vary, the largest so far is seldom the largest of all. */
+#define LARGER_BATCH_MARGIN 0.12
 /* Without expandable segments, holes depend on the very order of the requests, which a changed or
  * completed run only comes near. */
 #define FRAGMENTATION_MARGIN 0.08
@@ -80,7 +82,10 @@ static double completion_doubt(const Completion *completion) {
                                     [COMPLETED_BY_FACTS] = 0.06,
                                     [COMPLETED_ROUGHLY] = 0.25,
                                     [COMPLETED_IN_PART] = 0.02};
-    return completion ? doubts[completion->basis] : 0;
+    if (!completion) {
+        return 0;
+    }
+    return doubts[completion->basis] + (completion->batches_vary ? LARGER_BATCH_MARGIN : 0);
 }
 
 /* A change may lower the floor too, so a part of the peak is always taken to be in doubt. */
@@ -236,6 +241,15 @@ static bool is_asked(const PlanRequest *request, ChangeKind kind) {
     return false;
 }
 
+static bool has_backward_pass(const Program *program) {
+    for (size_t i = 0; i < program->passes.count; i++) {
+        if (program->passes.items[i].backward != NO_INDEX) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void gather_candidates(Planner *planner, Moment peak) {
     const PlanRequest *request = planner->request;
     Bench bench = {planner->scratch, request->account, peak};
@@ -253,7 +267,8 @@ static void gather_candidates(Planner *planner, Moment peak) {
     }
     bool is_batch_given =
         is_asked(request, CHANGE_BATCH) || is_asked(request, CHANGE_MICRO_BATCHES);
-    planner->micro_batches = is_batch_given ? (Ladder){0} : ladder_new(bench, CHANGE_MICRO_BATCHES);
+    bool can_split = !is_batch_given && has_backward_pass(request->account->program);
+    planner->micro_batches = !can_split ? (Ladder){0} : ladder_new(bench, CHANGE_MICRO_BATCHES);
     planner->batches = is_batch_given ? (Ladder){0} : ladder_new(bench, CHANGE_BATCH);
     planner->evaluations =
         is_asked(request, CHANGE_EVAL_BATCH) ? (Ladder){0} : ladder_new(bench, CHANGE_EVAL_BATCH);
@@ -268,6 +283,16 @@ static SettingOption roomiest_setting(Arena *arena, const PlanRequest *request) 
         setting.settings.expandable_segments = true;
     }
     return setting;
+}
+
+/* The holes of a pass that was made up say too little to go without a setting that is free. */
+static SettingOption least_setting(Planner *planner, Choice choice) {
+    const PlanRequest *request = planner->request;
+    bool is_made_up = request->completion && request->completion->basis != COMPLETED_BY_EXAMPLE &&
+                      chosen_by(planner, choice).count > 0;
+    bool is_needed =
+        planner->roomiest.key && (is_made_up || !fits(planner, choice, &request->base));
+    return is_needed ? planner->roomiest : request->base;
 }
 
 const Plan *find_plan(Arena *arena, const PlanRequest *request) {
@@ -287,9 +312,7 @@ const Plan *find_plan(Arena *arena, const PlanRequest *request) {
     if (find_cheapest(&planner, &choice)) {
         climb(&planner, &choice, &choice.evaluation_rung, choice.evaluation_rung, INT32_MAX);
         drop_needless_free_changes(&planner, &choice);
-        plan->setting = !planner.roomiest.key || fits(&planner, choice, &request->base)
-                            ? request->base
-                            : planner.roomiest;
+        plan->setting = least_setting(&planner, choice);
         plan->peak = try_choice(&planner, choice, NULL);
         Chosen chosen = chosen_by(&planner, choice);
         for (size_t i = 0; i < chosen.count; i++) {

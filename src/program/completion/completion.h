@@ -20,6 +20,7 @@ typedef struct {
     int64_t layers_done; /* of a first forward pass; 0 where unknown, like the next */
     int64_t layers;
     bool is_first_step;
+    bool batches_vary;      /* so a larger one than any so far may come */
     bool assumes_all_train; /* a plain snapshot does not say which weights are frozen */
     bool assumes_adamw;     /* nor which optimizer Trainer was going to use */
     bool adds_evaluation;

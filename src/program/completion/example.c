@@ -2,11 +2,16 @@
 #include "program/completion/copying.h"
 #include "program/completion/parts.h"
 
+#include <math.h>
+
 /* A round that an OOM cut short is no example, so a few before it are tried too. */
 enum { MOST_ROUNDS_BACK = 4 };
 /* Some lines run only now and then, such as those that log. */
 enum { MOST_VISITS_SKIPPED = 16 };
 
+/* Sizes are rounded, so equal batches may differ by this share. */
+#define LEAST_VARIATION 0.01
+/* One more token adds little to a call, and a prompt multiplies it. */
 #define LARGEST_GROWTH_OF_A_TOKEN 1.5
 
 typedef struct {
@@ -132,6 +137,7 @@ static bool follow(Arena *scratch, Draft *draft, uint32_t first, Example example
         return false;
     }
     copying.batch_factor = batch_factor;
+    draft->completion->batches_vary = fabs(batch_factor - 1) > LEAST_VARIATION;
     Visit *cut = &VEC_LAST(&draft->program.visits);
     cut->trains = visit_at(program, like)->trains;
     bool is_new_step = cut->phase < PHASE_BACKWARD && begins_step(program, first);

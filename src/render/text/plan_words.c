@@ -81,7 +81,8 @@ static const char *grounds_sentence(Arena *arena, const DeviceStudy *device,
         return "That is a rough figure, since much of the model had yet to run.";
     }
     if (completion->basis != COMPLETED_IN_PART) {
-        return NULL;
+        return completion->batches_vary ? "Batches vary in size, so a later one may need more."
+                                        : NULL;
     }
     const char *counted_part = "as far as the file shows";
     if (completion->assumes_adamw) {
