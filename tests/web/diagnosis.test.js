@@ -84,7 +84,7 @@ test("the page says each thing once, the action first, and Copy takes the lines 
     const { findings } = summaryOf(input);
     const check = async (page) => {
       const text = await page.locator(".sv-panel").innerText();
-      const count = (sentence) => text.split(sentence).length - 1;
+      const count = (sentence) => text.split(sentence.replaceAll("`", "")).length - 1;
       for (const finding of findings) assert.equal(count(finding.text), 1, finding.text);
       for (const evidence of findings[0].evidence.slice(1)) assert.equal(count(evidence), 0);
       const box = page.locator(".sv-advice").first();

@@ -75,6 +75,13 @@ static Grouping shared_grouping(const Comparison *comparison, Grouping wanted) {
     return by_category ? GROUP_BY_CATEGORY : GROUP_BY_SITE;
 }
 
+/* Every folder of `record` has the same file names. More of a path could give away a user's name.
+ */
+static int parts_to_name(const Comparison *comparison) {
+    const char *before = path_tail(comparison->before.input->path, 1);
+    return text_equal(before, path_tail(comparison->after.input->path, 1)) ? 2 : 1;
+}
+
 /* Notes their axes and scale in the scene. */
 static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions *options) {
     const Comparison *comparison = scene->comparison;
@@ -96,7 +103,7 @@ static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions 
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const DeviceStudy *device = sides[i]->device;
         section_open(out, i == 0 ? "before" : "after", i == 0 ? "Before" : "After",
-                     side_name(out->arena, sides[i]));
+                     path_tail(side_name(out->arena, sides[i]), parts_to_name(comparison)));
         if (device && events_within(&device->run->workload, device->window) > 0) {
             Holdings blocks = holdings_of_blocks(device);
             scene->axes[i] = axis_new(out->arena, &blocks, true);
@@ -171,9 +178,10 @@ static TextVec linked_sites(Arena *arena, const Comparison *comparison, const St
 }
 
 void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *options) {
+    int parts = parts_to_name(comparison);
     page_open(out, options,
-              arena_printf(out->arena, "%s → %s", path_tail(comparison->before.input->path, 1),
-                           path_tail(comparison->after.input->path, 1)));
+              arena_printf(out->arena, "%s → %s", path_tail(comparison->before.input->path, parts),
+                           path_tail(comparison->after.input->path, parts)));
     out_format(out, "<article class=\"sv-panel\" data-subject=\"%s\">\n",
                comparison_subject(out->arena, comparison));
     Statement verdict = comparison_statement(out->arena, comparison);

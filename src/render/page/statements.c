@@ -6,10 +6,26 @@
 
 #include <string.h>
 
+/* What stands between two backticks is code. */
+static void write_sentences(Out *out, const char *text, const Statement *finding) {
+    const char *open = strchr(text, '`');
+    const char *close = open ? strchr(open + 1, '`') : NULL;
+    while (close) {
+        html_with_sites(out, arena_printf(out->arena, "%.*s", (int)(open - text), text),
+                        &finding->sites);
+        out_format(out, "<code>%s</code>",
+                   arena_printf(out->arena, "%.*s", (int)(close - open - 1), open + 1));
+        text = close + 1;
+        open = strchr(text, '`');
+        close = open ? strchr(open + 1, '`') : NULL;
+    }
+    html_with_sites(out, text, &finding->sites);
+}
+
 static void write_paragraph(Out *out, const char *class_name, const char *text,
                             const Statement *finding) {
     out_format(out, "<p class=\"%s\">", class_name);
-    html_with_sites(out, text, &finding->sites);
+    write_sentences(out, text, finding);
     out_raw(out, "</p>");
 }
 
@@ -35,7 +51,7 @@ static void write_evidence(Out *out, const Statement *finding, size_t first) {
     out_raw(out, "<ul>");
     for (size_t i = first; i < finding->evidence.count; i++) {
         out_raw(out, "<li>");
-        html_with_sites(out, finding->evidence.items[i], &finding->sites);
+        write_sentences(out, finding->evidence.items[i], finding);
         out_raw(out, "</li>");
     }
     list_site_lines(out, "", &finding->sites);
@@ -52,7 +68,7 @@ static void write_remedy(Out *out, const Statement *finding, const char *change,
                "<div class=\"sv-advice\" data-change=\"%s\"><div class=\"sv-advice-parts\">"
                "<p class=\"sv-action\"><strong>What to do:</strong> <span>",
                change ? change : "");
-    html_with_sites(out, arena_printf(out->arena, "%.*s", (int)length, remedy), &finding->sites);
+    write_sentences(out, arena_printf(out->arena, "%.*s", (int)length, remedy), finding);
     out_raw(out, "</span></p>");
     document_paste(out, &finding->paste);
     out_raw(out, "<div class=\"sv-reason\">");
