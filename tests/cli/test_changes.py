@@ -1,4 +1,4 @@
-"""Changes that alter how a model trains, against reruns of the programs in tests/fixtures/changes."""
+"""Changes that alter how a model trains, against the reruns in tests/fixtures/changes."""
 
 import gzip
 import json

@@ -79,7 +79,7 @@ typedef enum {
     WAY_OTHER_OPTIMIZER, /* the same, and it goes parameter by parameter already */
     WAY_IN_PLACE,        /* an optimizer that is not one of torch.optim's */
     WAY_AFTER_OOM,       /* the program caught one, and kept the pass that failed */
-    WAY_PILE_UP,         /* what grows is no leak, so it may be kept on purpose */
+    WAY_PILE_UP,         /* what grows may be kept on purpose */
     WAY_GATHERED,        /* what grows is the predictions that an evaluation gathers */
     WAY_TRAINING_MODE,   /* checkpointing is on, but idle while the model is in eval mode */
 } Way;

@@ -73,11 +73,12 @@ void chunk_loss(Editor *editor) {
             continue;
         }
         StackId stack = request_at(editor->run, first)->stack;
-        if (!runs_through(editor, stack, "torch/utils/checkpoint.py", "")) {
-            chunk_pass(editor, pass);
-            bool is_own = editor->clues.line == 0 && pass->stage != STAGE_EVALUATION;
-            editor->clues.line =
-                is_own ? innermost_line(editor->account->attribution, stack) : editor->clues.line;
+        if (runs_through(editor, stack, "torch/utils/checkpoint.py", "")) {
+            continue;
+        }
+        chunk_pass(editor, pass);
+        if (editor->clues.line == 0 && pass->stage != STAGE_EVALUATION) {
+            editor->clues.line = innermost_line(editor->account->attribution, stack);
         }
     }
     chunk(editor,

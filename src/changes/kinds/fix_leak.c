@@ -16,6 +16,16 @@ static uint32_t largest_kept(const Editor *editor) {
     return largest;
 }
 
+/* Without any, what piles up may be graphs that are waiting for the first. */
+static bool shows_backward(const Program *program) {
+    for (size_t i = 0; i < program->visits.count; i++) {
+        if (visit_at(program, i)->phase == PHASE_BACKWARD) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void describe(Editor *editor, uint32_t index) {
     const Request *largest = request_at(editor->run, index);
     const Attribution *attribution = editor->account->attribution;
@@ -31,7 +41,7 @@ static void describe(Editor *editor, uint32_t index) {
                                 block_awaits_backward(editor->program, largest);
     if (evaluation_gathers(editor) && !is_callbacks) {
         editor->clues.way = WAY_GATHERED;
-    } else if (editor->account->growths->leaks.count == 0) {
+    } else if (editor->account->growths->leaks.count == 0 || !shows_backward(editor->program)) {
         editor->clues.way = WAY_PILE_UP;
     }
 }

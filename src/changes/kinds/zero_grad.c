@@ -224,10 +224,22 @@ static void describe(Editor *editor, uint32_t index, Moment chance) {
     editor->clues.way = is_next_pass ? WAY_USUAL : WAY_AFTER_STEP;
 }
 
+/* Older gradients that stay may be DDP's buckets, or beside others that are set to None, those of a
+ * module that no optimizer owns. */
+static bool older_gradients_may_have_to_stay(const Editor *editor) {
+    for (uint32_t i = 0; i < request_count(editor->run); i++) {
+        if (is_gradient(editor, i) && editor->program->lives[i].freed_in == PHASE_ZERO_GRAD) {
+            return true;
+        }
+    }
+    return editor->program->cues->shows_ddp;
+}
+
 void zero_gradients_first(Editor *editor) {
     const Program *program = editor->program;
     const Moment *chances = find_chances(editor);
     editor->clues.has_no_line = true;
+    bool leaves_older = older_gradients_may_have_to_stay(editor);
     IndexVec unzeroed = {0};
     GradientWait wait = {NO_INDEX, NO_INDEX, NEVER};
     for (uint32_t i = 0; i < request_count(editor->run) && program->visits.count > 0; i++) {
@@ -242,7 +254,7 @@ void zero_gradients_first(Editor *editor) {
         }
         bool is_made_by_backward = request->older || program->lives[i].made_in == PHASE_BACKWARD;
         if (program->lives[i].freed_in != PHASE_ZERO_GRAD && is_made_by_backward &&
-            !(request->older && program->cues->shows_ddp) &&
+            !(request->older && leaves_older) &&
             request->freed >= visit_at(program, program->visits.count - 1)->moments.first) {
             VEC_PUSH(editor->scratch, &unzeroed, i);
         }

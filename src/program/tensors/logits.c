@@ -79,14 +79,17 @@ static bool are_convincing(const Account *account, const Pass *pass, const Logit
         return false;
     }
     if (pass->backward != NO_INDEX) {
-        return logits->count > 1;
+        bool is_models = account->program->lives[logits->first].made_in == PHASE_FORWARD;
+        return logits->count > 1 && (is_models || logits->has_loss);
     }
     return logits->has_loss || (pass_is_cut(account->program, pass) &&
                                 logits->size > logits->input_size * SURE_WIDENING);
 }
 
+/* A log-softmax that is written out may have been taken for attention's. */
 static void mark(const Account *account, uint32_t tensor) {
-    account->tensors.items[tensor].roles |= TENSOR_LOGITS;
+    uint8_t *roles = &account->tensors.items[tensor].roles;
+    *roles = (uint8_t)((*roles & ~TENSOR_SCORE) | TENSOR_LOGITS);
 }
 
 /* Mixed precision widens them inside the loss function, and as accelerate returns them. */

@@ -1,9 +1,7 @@
 /* What the size of each tensor is proportional to. */
 #include "program/tensors/tensors.h"
+#include "program/tensors/thresholds.h"
 #include "program/timeline/size_counts.h"
-
-/* Sizes settle in the first steps. */
-enum { MOST_REQUESTS_LEARNED_FROM = 200000 };
 
 typedef struct {
     SizeCounts weights; /* and autocast's copies, whose gradients have their size */

@@ -3,6 +3,13 @@
 #include "program/timeline/repeats.h"
 #include "program/timeline/size_counts.h"
 
+enum {
+    /* Blocks below this part of the scores are statistics, which any operator may save. */
+    NEGLIGIBLE_FRACTION = 16,
+    /* The smallest of the scores is their mask, at a quarter of their size. */
+    SMALLEST_FRACTION = 5,
+};
+
 static void mark(const Account *account, uint32_t tensor) {
     account->tensors.items[tensor].roles |= TENSOR_SCORE;
 }
@@ -70,7 +77,6 @@ static int64_t shared_size_of_saved(const Account *account, const Sizes *sizes, 
  * freed last, or frees next, is a score. */
 static void mark_in_backward(Arena *arena, const Account *account, const Sizes *sizes,
                              const Pass *pass, const bool *is_score) {
-    enum { NEGLIGIBLE_FRACTION = 16 };
     const Visit *backward = visit_at(account->program, pass->backward);
     int64_t shared = shared_size_of_saved(account, sizes, pass, is_score);
     RequestRange range = pass_requests(account->program, pass);
@@ -110,7 +116,7 @@ static void mark_failure(const Account *account, const Sizes *sizes, const Visit
     }
     for (uint32_t i = first; i < cut->end_request; i++) {
         if (is_routine(account->program, i) &&
-            request_at(account->program->run, i)->size * 5 > failure->size) {
+            request_at(account->program->run, i)->size * SMALLEST_FRACTION > failure->size) {
             mark(account, i);
         }
     }

@@ -5,7 +5,16 @@
 #include "allocator/rules.h"
 #include "program/timeline/repeats.h"
 
-enum { MOST_REQUESTS_AROUND = 24, SMALL_FRACTION = 8 };
+enum {
+    /* Scaling, masking and a softmax that is written out take no more requests than this. */
+    MOST_REQUESTS_AROUND = 24,
+    /* A softmax's sums and a broadcast mask are below this part of the scores. */
+    SMALL_FRACTION = 8,
+    /* Queries, keys and up to two blocks of a mask come just before the product. */
+    MOST_REQUESTS_BACK = 4,
+    /* Scores that do not fit dwarf the keys before them, which a feed-forward layer's do not. */
+    FAR_LARGER = 4,
+};
 
 /* The part of a forward pass that is searched. */
 typedef struct {
@@ -111,7 +120,6 @@ static uint32_t first_of_run(const Stretch *stretch, uint32_t before, int64_t si
 
 /* Queries or keys are among the last blocks before a run, though a mask may be built after them. */
 static bool has_size_of_queries(const Stretch *stretch, uint32_t first, int64_t size) {
-    enum { MOST_REQUESTS_BACK = 4 };
     for (uint32_t i = first; i-- > stretch->pass.first && first - i <= MOST_REQUESTS_BACK;) {
         if (request_of(stretch, i)->size == size && size > BLOCK_ALIGNMENT) {
             return true;
@@ -242,7 +250,8 @@ uint32_t unfinished_scores(const Account *account, const Visit *cut, const Faile
     if (cut->first_request == cut->end_request) {
         return NO_INDEX;
     }
-    bool is_far_larger = failure->size >= 4 * request_of(&stretch, cut->end_request - 1)->size;
+    bool is_far_larger =
+        failure->size >= FAR_LARGER * request_of(&stretch, cut->end_request - 1)->size;
     if (is_far_larger &&
         (cues->has_native_frames
              ? stack_has(cues, failure->stack, CUE_BATCHED_MATMUL)

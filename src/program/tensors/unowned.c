@@ -22,7 +22,7 @@ static const bool *unowned_modules(Arena *arena, const ProgramFacts *facts) {
     return flags;
 }
 
-/* zero_grad() set some of a backward pass's gradients to None, and the next backward pass there
+/* zero_grad() set some of a backward pass's gradients to None, and the last backward pass there
  * ended with the others still alive. */
 static void infer_from_zero_grad(const Account *account, const Visit *backward, Moment later) {
     const Program *program = account->program;
@@ -53,26 +53,40 @@ static bool knows_owners(const ProgramFacts *facts) {
     return owns_any;
 }
 
-void find_unowned_gradients(Arena *arena, const Account *account) {
+static void mark_by_modules(Arena *arena, const Account *account) {
     const Program *program = account->program;
-    const ProgramFacts *facts = &program->recording->snapshot->facts;
-    if (account->tensors.modules && knows_owners(facts)) {
-        const bool *is_unowned = unowned_modules(arena, facts);
-        for (uint32_t i = 0; i < request_count(program->run); i++) {
-            if (is_gradient(account, i) && is_unowned[account->tensors.modules[i]] &&
-                program->lives[i].freed_in != PHASE_ZERO_GRAD) {
-                mark(account, i);
-            }
+    const bool *is_unowned = unowned_modules(arena, &program->recording->snapshot->facts);
+    for (uint32_t i = 0; i < request_count(program->run); i++) {
+        if (is_gradient(account, i) && is_unowned[account->tensors.modules[i]] &&
+            program->lives[i].freed_in != PHASE_ZERO_GRAD) {
+            mark(account, i);
         }
-        return;
     }
+}
+
+/* Such gradients are made once, by the first backward pass at a place. */
+static void mark_by_frees(Arena *arena, const Account *account) {
+    const Program *program = account->program;
+    const Visit **firsts = NEW_ARRAY(arena, const Visit *, program->place_count);
     Moment *last_ends = NEW_ARRAY(arena, Moment, program->place_count);
-    for (size_t i = program->visits.count; i-- > 0;) {
+    for (size_t i = 0; i < program->visits.count; i++) {
         const Visit *visit = visit_at(program, i);
-        if (visit->phase == PHASE_BACKWARD && last_ends[visit->place] != 0) {
-            infer_from_zero_grad(account, visit, last_ends[visit->place]);
-        } else if (visit->phase == PHASE_BACKWARD) {
+        if (visit->phase == PHASE_BACKWARD) {
+            firsts[visit->place] = firsts[visit->place] ? firsts[visit->place] : visit;
             last_ends[visit->place] = visit->moments.last;
         }
+    }
+    for (uint32_t place = 0; place < program->place_count; place++) {
+        if (firsts[place] && firsts[place]->moments.last < last_ends[place]) {
+            infer_from_zero_grad(account, firsts[place], last_ends[place]);
+        }
+    }
+}
+
+void find_unowned_gradients(Arena *arena, const Account *account) {
+    if (account->tensors.modules && knows_owners(&account->program->recording->snapshot->facts)) {
+        mark_by_modules(arena, account);
+    } else {
+        mark_by_frees(arena, account);
     }
 }
