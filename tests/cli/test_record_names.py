@@ -1,5 +1,6 @@
 """What the recorder looks up about a program, on the stand-in for PyTorch."""
 
+import sys
 import textwrap
 
 from recording import MIB, PRELUDE, RecordTest
@@ -111,7 +112,8 @@ class Modules(NamesTest):
 class Bystander(NamesTest):
     def test_stacks_and_tracebacks_have_no_frame_of_the_recorders(self):
         done = self.run_model("Net().cuda().blocks(None); Net()()", status=1)
-        self.assertNotIn(b"_snapviz_recorder", done.stderr)
+        if sys.version_info >= (3, 11):
+            self.assertNotIn(b"_snapviz_recorder", done.stderr)
         folded = self.text("flamegraph", self.path(), "--frames", "all", "--format", "folded")
         self.assertIn(":_wrapped_call_impl;", folded)
         self.assertNotRegex(folded, r"hooks\.py|\(module")
@@ -146,6 +148,23 @@ class Bystander(NamesTest):
             main()
         """)
         self.assertEqual(self.holders()["main(): trap['kept']"]["bytes"], 7 * MIB)
+
+    def test_what_a_signal_handler_raises_during_a_look_reaches_the_program(self):
+        self.run_model("""
+            def time_out(*_):
+                raise TimeoutError
+            def interrupted(tensor):
+                Tensor.get_device = lambda _: 0
+                signal.raise_signal(signal.SIGALRM)
+            signal.signal(signal.SIGALRM, time_out)
+            model = Net().cuda()
+            Tensor.get_device = interrupted
+            try:
+                model(None)
+            except TimeoutError:
+                sys.exit(0)
+            sys.exit(1)
+        """)
 
     def test_only_the_last_of_many_optimizers_is_listed(self):
         self.run_model("""

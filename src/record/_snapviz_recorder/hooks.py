@@ -7,15 +7,36 @@ compiler, so the hook's own frame is marked to be skipped, and it stops the offe
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import signal
 import sys
-from collections.abc import Callable
-from typing import Any
+import traceback
+from collections.abc import Iterator
+from typing import Any, Callable
 
 from .peek import forget_classes
 from .safety import guarded
 
 Function = Callable[..., Any]
+
+
+def _is_from_signal_handler(error: Exception) -> bool:
+    handlers = (signal.getsignal(number) for number in signal.valid_signals())
+    codes = {getattr(handler, "__code__", None) for handler in handlers}
+    return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+@contextlib.contextmanager
+def guarded_look(task: str) -> Iterator[None]:
+    """As guarded(), but what the program's signal handler raises meanwhile is the program's."""
+    try:
+        yield
+    except Exception as error:
+        if _is_from_signal_handler(error):
+            raise
+        with guarded(task):
+            raise
 
 
 class Hooks:
@@ -36,7 +57,7 @@ class Hooks:
                 return None
             handler = set_frame_handler(None)
             try:
-                with guarded(task), without_overrides():
+                with guarded_look(task), without_overrides():
                     return action(*args)
             finally:
                 forget_classes()
@@ -105,5 +126,6 @@ class Hooks:
             frames.set_code_exec_strategy(code, frames._FrameExecStrategy(skip, default))
 
 
-# Leaves a hook's frame out of a traceback, even if the exception's class forbids assignment.
+# Leaves a hook's frame out of a traceback, even if the exception's class forbids assignment. Before
+# Python 3.11 a bare `raise` puts it back.
 _set_traceback = BaseException.with_traceback

@@ -152,13 +152,13 @@ class Modules:
         """Looks at the modules' weights and gradients."""
         storages: set[int] = set()
         for node in nodes:
-            module, known = node.module(), node.weights
-            node.weights = {}
+            module, weights = node.module(), {}
             for table in ("_parameters", "_buffers"):
                 for name, tensor in _tensors(module, table).items():
                     weight = self._weigh(node, name, tensor, table == "_buffers", seen, storages)
                     if weight:
-                        self._keep(weight, known.get(name), is_at_work)
+                        weights[name] = self._keep(weight, node.weights.get(name), is_at_work)
+            node.weights = weights if module is not None else node.weights
 
     def note_gradients(self, seen: Seen) -> None:
         """This runs in every step, so a plain gradient is taken to be shaped as its weight is."""
@@ -265,13 +265,12 @@ class Modules:
             identity=id(tensor),
         )
 
-    def _keep(self, weight: Weight, known: Weight | None, is_at_work: bool) -> None:
+    def _keep(self, weight: Weight, known: Weight | None, is_at_work: bool) -> Weight:
         # FSDP puts whole weights in the place of the shards while a module runs.
         is_gathered = known and known.is_wrapped and not weight.is_wrapped
         is_put_away = known and not is_at_work and weight.device == HOST
         weight = known if known and (is_gathered or is_put_away) else weight
         node = weight.module
-        node.weights[weight.name] = weight
         if not weight.is_tied:
             self._by_identity[weight.identity] = weight
         if node.root:
@@ -279,6 +278,7 @@ class Modules:
             node.root.is_trained |= weight.is_trained
         if weight.is_trained and weight.device != HOST and not weight.is_tied:
             self._trained[node.serial] = node
+        return weight
 
 
 def _tells_mode_better(best: Node | None, node: Node) -> Node | None:
