@@ -72,7 +72,10 @@ static void check_forecast(Arena *arena, const DeviceStudy *device, const Moment
         }
         peak = max_i64(peak, max_i64(total, forecast->highest ? forecast->highest[i] : 0));
     }
-    assert_int_equal(peak, saving->peak);
+    /* After a fatal OOM a saving is that of the completed run, which these curves stop short of. */
+    if (!device->completion) {
+        assert_int_equal(peak, saving->peak);
+    }
 }
 
 static void a_forecast_is_the_edited_run_and_peaks_where_its_saving_says(void **state) {

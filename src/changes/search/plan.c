@@ -38,9 +38,11 @@ static void heed_recording(Arena *scratch, Advice *advice, const Account *comple
         change_edit(scratch, completed->recorded, advice->change, completed->cut, &clues));
     bool needs_showing = change_rows[kind].price == PRICE_FREE && kind != CHANGE_ZERO_GRAD_FIRST &&
                          kind != CHANGE_FUSED_OPTIMIZER;
-    bool is_withheld = advice->clues.is_withheld || clues.is_withheld || (needs_showing && !shows);
-    advice->clues = shows ? clues : advice->clues;
-    advice->clues.is_withheld = is_withheld;
+    if (shows) {
+        advice->clues = clues;
+    } else {
+        advice->clues.is_withheld |= needs_showing;
+    }
 }
 
 Edit *plan_add(Arena *arena, Arena *scratch, Plan *plan, const Account *account, Change change,

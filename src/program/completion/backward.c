@@ -132,7 +132,7 @@ static void make_weight_gradient(Backward *backward, const Learner *learner) {
     }
 }
 
-static void pass_through(Backward *backward, uint32_t saved) {
+static void pass_through(Backward *backward, uint32_t saved, bool ends_loss) {
     Draft *draft = backward->draft;
     Arena *scratch = backward->made.ids.arena;
     Sketch gradient = sketch_of(draft, saved);
@@ -146,7 +146,7 @@ static void pass_through(Backward *backward, uint32_t saved) {
         gradient.tensor.roles &= TENSOR_SCORE | TENSOR_LOGITS;
         gradient.stack = 0;
         /* The gradient that comes in has the size of the block too, as a loss's does. */
-        if (incoming < gradient.size) {
+        if (incoming < gradient.size && !ends_loss) {
             free_all(draft, &backward->flowing);
             uint32_t made = draft_make(draft, gradient);
             VEC_PUSH(scratch, &backward->flowing, made);
@@ -217,7 +217,9 @@ void finish_backward(Draft *draft, const LearnerVec *learners) {
     size_t awaited = learners->count;
     for (size_t left = saved.count; left > 0; left--) {
         bool is_first = left == saved.count;
-        pass_through(&backward, saved.items[left - 1]);
+        /* What comes into the last of two saved logits is only the gradient of the loss itself. */
+        bool ends_loss = left > 1 && has_role(draft->account, saved.items[left - 2], TENSOR_LOGITS);
+        pass_through(&backward, saved.items[left - 1], ends_loss);
         while (!is_first && awaited > 1 && awaited * saved.count > left * learners->count) {
             make_weight_gradient(&backward, &learners->items[--awaited]);
         }

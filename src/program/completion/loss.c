@@ -1,5 +1,6 @@
-/* Cross-entropy over a vocabulary makes the logits, perhaps a copy of them in float32, and their
- * log-softmax, which is the only one that the backward pass needs. */
+/* Cross-entropy over a vocabulary makes the logits and their log-softmax, which is saved. Where
+ * they have 16 bits, transformers widens them first. Autocast widens the log-softmax instead, and
+ * that copy is saved too. */
 #include "allocator/rules.h"
 #include "program/completion/parts.h"
 
@@ -25,11 +26,11 @@ static IndexVec logits_so_far(Arena *scratch, const Draft *draft, int64_t number
 }
 
 /* Trainer lets go of the model's output before the backward pass, and most programs do not. */
-static void describe_logits(Draft *draft, const IndexVec *logits, int64_t numbers) {
+static void describe_logits(Draft *draft, const IndexVec *logits, int64_t numbers, size_t unsaved) {
     bool evaluates = VEC_LAST(&draft->program.passes).stage == STAGE_EVALUATION;
     for (size_t i = 0; i < logits->count; i++) {
         uint32_t request = logits->items[i];
-        bool is_saved = i + 1 == logits->count;
+        bool is_saved = i >= unsaved;
         bool is_output = i == 0 && !runs_under_trainer(draft);
         Tensor tensor = {TENSOR_LOGITS | (is_saved ? TENSOR_SAVED : 0) |
                              (is_output ? TENSOR_OUTPUT : 0),
@@ -48,16 +49,16 @@ void finish_loss(Draft *draft, int64_t numbers) {
     IndexVec logits = logits_so_far(scratch, draft, numbers);
     if (logits.count > 0) {
         bool is_half = has_numbers(size_in(draft, logits.items[0]), numbers, HALF);
-        bool is_widened =
-            is_half && (is_mixed_precision(draft) ||
-                        uses_framework(draft->program.cues->frameworks, FRAMEWORK_TRANSFORMERS));
+        bool widens_first =
+            is_half && uses_framework(draft->program.cues->frameworks, FRAMEWORK_TRANSFORMERS);
+        bool widens_last = is_half && !widens_first && is_mixed_precision(draft);
         Sketch sketch = sketch_of(draft, logits.items[0]);
-        sketch.size = is_widened ? numbers * FULL : sketch.size;
-        while (logits.count < 2U + is_widened) {
+        while (logits.count < 2U + (widens_first || widens_last)) {
+            sketch.size = widens_first || logits.count == 2 ? numbers * FULL : sketch.size;
             uint32_t made = draft_make(draft, sketch);
             VEC_PUSH(scratch, &logits, made);
         }
-        describe_logits(draft, &logits, numbers);
+        describe_logits(draft, &logits, numbers, logits.count - 1 - widens_last);
     }
     arena_free(scratch);
 }
