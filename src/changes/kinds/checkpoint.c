@@ -6,6 +6,8 @@
 enum {
     /* A second stack of layers is named if it saves this part of what the first does. */
     SECOND_STACK_FRACTION = 4,
+    /* A mean or a deviation has one number for a whole row, and no row is narrower than this. */
+    STATISTIC_FRACTION = 16,
     LIBRARIES_WITH_A_SWITCH = 1 << FRAMEWORK_TRANSFORMERS | 1 << FRAMEWORK_DIFFUSERS,
 };
 
@@ -51,15 +53,26 @@ static bool layer_saves_anything(const Recomputing *recomputing, RequestRange la
              is_mostly_within(recomputing->editor, layer, recomputing->is_checkpointed));
 }
 
+/* The largest of what the layer's last line leaves, since a normalisation makes its statistics
+ * after its output. */
 static uint32_t result_of_layer(const Recomputing *recomputing, RequestRange layer, Moment end) {
     const Editor *editor = recomputing->editor;
+    uint32_t result = NO_INDEX;
     for (uint32_t i = layer.end; i-- > layer.first;) {
-        if (is_routine(editor->program, i) && is_wrapped(recomputing, i) &&
-            request_at(editor->run, i)->freed > end) {
-            return i;
+        if (!is_routine(editor->program, i) || !is_wrapped(recomputing, i)) {
+            continue;
+        }
+        const Request *request = request_at(editor->run, i);
+        const Request *later = result != NO_INDEX ? request_at(editor->run, result) : NULL;
+        if (later &&
+            line_of_request(editor->program, i) != line_of_request(editor->program, result)) {
+            break;
+        }
+        if (request->freed > end && (!later || request->size / STATISTIC_FRACTION > later->size)) {
+            result = i;
         }
     }
-    return NO_INDEX;
+    return result;
 }
 
 /* From the backward pass's first free of what a layer saved, to its last. */
