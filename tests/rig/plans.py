@@ -125,6 +125,8 @@ def remake_fixtures(snapviz: str, python: str) -> None:
         for case in CASES
         if case.program in kept
     }
+    # With this batch the forward pass and the optimizer's step nearly tie for the peak.
+    run(snapviz, python, Case("table", ROOMY_MIB, 1400), {"batch": 1400}, "", keep=True)
     (FIXTURES / "answers.json").write_text(json.dumps(answers, indent=1) + "\n")
 
 

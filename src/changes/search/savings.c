@@ -6,6 +6,9 @@
 /* A change that takes a factor is listed with this one. */
 #define LISTED_FACTOR 0.5
 
+/* Two changes are worth listing together if they save this part of the peak. */
+enum { LEAST_PAIR_FRACTION = 20 };
+
 static int saving_order(const void *left, const void *right) {
     const Plan *a = left;
     const Plan *b = right;
@@ -42,26 +45,36 @@ static bool is_listed(const Weighing *weighing, const Plan *plan) {
     return weighing->peak.bytes - plan->peak >= max_i64(weighing->peak.bytes / 100, 1);
 }
 
+/* Half of the least that a pair must save, so that a pair is always more than its parts. */
+static bool saves_much(const Weighing *weighing, const Plan *plan) {
+    return weighing->peak.bytes - plan->peak >= weighing->peak.bytes / LEAST_PAIR_FRACTION / 2;
+}
+
 static bool is_offered(const Plan *plan) {
     return plan->changes.count > 0 && plan->changes.items->has_effect &&
            !plan->changes.items->clues.is_withheld;
 }
 
+static bool is_better_pair(const Plan *pair, const Plan *best) {
+    Price price = plan_price(pair);
+    return best->changes.count == 0 || price < plan_price(best) ||
+           (price == plan_price(best) && pair->peak < best->peak);
+}
+
 /* One of the two must take something from the peak, and the other from the peak that is then left.
  */
 static Plan find_pair(Arena *arena, const Weighing *weighing) {
-    enum { LEAST_SAVED_FRACTION = 20 };
-    int64_t least_saving = weighing->peak.bytes / LEAST_SAVED_FRACTION;
-    Plan best = {.peak = weighing->peak.bytes - least_saving};
+    int64_t least_saving = weighing->peak.bytes / LEAST_PAIR_FRACTION;
+    Plan best = {0};
     for (const Plan *first = weighing->by_kind; first < weighing->by_kind + CHANGE_KIND_COUNT;
          first++) {
-        if (!is_offered(first) || is_listed(weighing, first) ||
+        if (!is_offered(first) || saves_much(weighing, first) ||
             first->changes.items->bytes < least_saving) {
             continue;
         }
         for (const Plan *second = weighing->by_kind; second < weighing->by_kind + CHANGE_KIND_COUNT;
              second++) {
-            if (second == first || !is_offered(second) || is_listed(weighing, second)) {
+            if (second == first || !is_offered(second) || saves_much(weighing, second)) {
                 continue;
             }
             Plan pair = {0};
@@ -71,7 +84,9 @@ static Plan find_pair(Arena *arena, const Weighing *weighing) {
             pair.peak =
                 evaluate(&weighing->evaluator, plan_edit(scratch, &pair, weighing->account));
             arena_free(scratch);
-            best = pair.peak < best.peak ? pair : best;
+            best = weighing->peak.bytes - pair.peak >= least_saving && is_better_pair(&pair, &best)
+                       ? pair
+                       : best;
         }
     }
     return best;

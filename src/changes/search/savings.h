@@ -7,7 +7,8 @@
 typedef struct {
     PlanVec each;  /* one change each: those that save 1% or more, lowest peak first */
     Plan all_free; /* its peak is UNKNOWN if fewer than two of them are free */
-    Plan pair; /* two that save nothing alone, since two peaks nearly tie; it may have no changes */
+    Plan pair; /* two that save next to nothing alone, since two peaks nearly tie; it may have no
+                  changes */
 } Savings;
 
 Savings savings_find(Arena *arena, const Account *account, Window window, int jobs);
