@@ -97,6 +97,9 @@ static const Case cases[] = {
     {"accelerate bf16", {"pure_bf16"}, ACCELERATE},
     {"accelerate shard", {"shard=2"}, ACCELERATE},
 
+    {"deepspeed micro_batches", {"micro_batches=4"}, 1 << FRAMEWORK_DEEPSPEED, IS_RECORDED},
+    {"deepspeed shard", {"shard=2"}, 1 << FRAMEWORK_DEEPSPEED},
+
     {"diffusers checkpoint", {"checkpoint"}, ACCELERATE | DIFFUSERS},
     {"transformers checkpoint", {"checkpoint"}, TRANSFORMERS},
     {"transformers training_mode", {"checkpoint"}, TRANSFORMERS, 0, WAY_TRAINING_MODE},

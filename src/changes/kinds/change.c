@@ -21,7 +21,8 @@ static Frameworks frameworks_of_loop(const Program *program) {
     static const char *const names[] = {[FRAMEWORK_TRAINER] = "trainer",
                                         [FRAMEWORK_LIGHTNING] = "lightning",
                                         [FRAMEWORK_FABRIC] = "fabric",
-                                        [FRAMEWORK_ACCELERATE] = "accelerate"};
+                                        [FRAMEWORK_ACCELERATE] = "accelerate",
+                                        [FRAMEWORK_DEEPSPEED] = "deepspeed"};
     const char *recorded = program->recording->snapshot->facts.setup.framework;
     Frameworks frameworks = 0;
     for (Framework framework = 0; framework < COUNT_OF(names); framework++) {
@@ -30,6 +31,13 @@ static Frameworks frameworks_of_loop(const Program *program) {
         frameworks |= is_used << framework;
     }
     return frameworks;
+}
+
+/* DeepSpeed keeps gradients, master weights and state in buffers of its own. A call of zero_grad()
+ * would lose micro-batches there, and it refuses an optimizer that it does not know. */
+static bool is_up_to_deepspeed(ChangeKind kind, Frameworks frameworks) {
+    return uses_framework(frameworks, FRAMEWORK_DEEPSPEED) &&
+           (kind == CHANGE_ZERO_GRAD_FIRST || kind == CHANGE_PURE_BF16 || kind == CHANGE_OPTIMIZER);
 }
 
 Edit *change_edit(Arena *arena, const Account *account, Change change, Moment moment,
@@ -47,6 +55,7 @@ Edit *change_edit(Arena *arena, const Account *account, Change change, Moment mo
     arena_free(editor.scratch);
     *clues = editor.clues;
     clues->frameworks |= frameworks_of_loop(account->program);
+    clues->is_withheld |= is_up_to_deepspeed(change.kind, clues->frameworks);
     return edit;
 }
 

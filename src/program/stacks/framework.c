@@ -12,6 +12,7 @@ static const struct {
     {"lightning/fabric/fabric.py", FRAMEWORK_FABRIC},
     {"lightning_fabric/fabric.py", FRAMEWORK_FABRIC},
     {"accelerate/accelerator.py", FRAMEWORK_ACCELERATE},
+    {"deepspeed/runtime/engine.py", FRAMEWORK_DEEPSPEED},
     {"diffusers/models/", FRAMEWORK_DIFFUSERS},
     {"transformers/models/", FRAMEWORK_TRANSFORMERS},
     {"peft/", FRAMEWORK_PEFT},

@@ -10,6 +10,7 @@ typedef enum {
     FRAMEWORK_LIGHTNING,
     FRAMEWORK_FABRIC,
     FRAMEWORK_ACCELERATE,
+    FRAMEWORK_DEEPSPEED,
     /* Those above run the loop, and those below make up models. */
     FRAMEWORK_DIFFUSERS,
     FRAMEWORK_TRANSFORMERS,

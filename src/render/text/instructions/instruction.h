@@ -27,6 +27,7 @@ typedef struct {
 
 extern const FrameworkWords plain_words;
 extern const FrameworkWords trainer_words, lightning_words, fabric_words, accelerate_words;
+extern const FrameworkWords deepspeed_words;
 extern const FrameworkWords diffusers_words, transformers_words, peft_words, torchmetrics_words;
 
 Instruction instruction_for(const Situation *situation);
