@@ -216,6 +216,11 @@ bool is_alternative(const Incident *crash, const Plan *trial) {
         return trial->setting.key && !crash->plan->setting.key &&
                crash->oom->cause == CAUSE_FRAGMENTATION;
     }
+    /* These two would alter the training as well, for the sake of the evaluation. */
+    if (crash->advised && plan_change(crash->advised, CHANGE_EVAL_BATCH) &&
+        (plan_change(trial, CHANGE_BATCH) || plan_change(trial, CHANGE_CHUNKED_LOSS))) {
+        return false;
+    }
     return crash->advised && trial != crash->advised &&
            !plan_change(crash->advised, CHANGE_FIX_LEAK) &&
            !(trial->setting.key && crash->advised->setting.key);

@@ -92,7 +92,10 @@ static void choose_advice(Incident *incident) {
     for (size_t i = 0; i < incident->remedies.count; i++) {
         const Plan *trial = incident->remedies.items[i];
         bool drops_graph = plan_change(trial, CHANGE_NO_GRAD) != NULL;
-        int merit = 4 * is_cause(trial, incident->oom->size) + 2 * is_free(trial) + drops_graph;
+        bool suits_stage =
+            incident->oom->stage == STAGE_EVALUATION && plan_change(trial, CHANGE_EVAL_BATCH);
+        int merit = 4 * is_cause(trial, incident->oom->size) + 2 * is_free(trial) +
+                    (drops_graph || suits_stage);
         if (merit > best) {
             best = merit;
             incident->advised = trial;

@@ -117,7 +117,7 @@ class Trainer(Case):
 
     @needs("liger_kernel")
     def test_the_loss_in_chunks(self):
-        self.check("trainer chunked_loss", lambda: llama(8192), eval_strategy="no")
+        self.check("trainer chunked_loss", lambda: llama(8192))
 
     def test_bf16(self):
         model = llama()

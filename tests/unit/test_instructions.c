@@ -75,7 +75,7 @@ static const Case cases[] = {
     {"trainer fused", {"fused_optimizer"}, TRAINER},
     {"trainer no_foreach", {"fused_optimizer"}, TRAINER, 0, WAY_NO_FOREACH},
     {"trainer gathered", {"fix_leak"}, TRAINER, 0, WAY_GATHERED},
-    {"trainer chunked_loss", {"chunked_loss"}, TRAINER | TRANSFORMERS},
+    {"trainer chunked_loss", {"chunked_loss"}, TRAINER | TRANSFORMERS, IS_RECORDED},
     {"trainer bf16", {"pure_bf16"}, TRAINER},
     {"trainer 8bit", {"fused_optimizer", "optimizer=8bit"}, TRAINER},
     {"trainer sgd", {"optimizer=sgd"}, TRAINER},

@@ -118,10 +118,9 @@ static const ChangeWords change_words[CHANGE_KIND_COUNT] = {
     [CHANGE_EVAL_BATCH] = {NULL, "The evaluation's activations grow with its batch.",
                            "its inputs and activations are proportional to its batch",
                            "The evaluation is then slower.", eval_batch_label},
-    [CHANGE_CHUNKED_LOSS] =
-        {"Loss in chunks",
-         "The logits, as wide as the vocabulary, and their gradients take about $.",
-         "nothing else needs all the logits", is_slower},
+    [CHANGE_CHUNKED_LOSS] = {"Loss in chunks",
+                             "Making the logits of all tokens at once costs about $.",
+                             "nothing else needs all the logits", is_slower},
     [CHANGE_MICRO_BATCHES] = {"Micro-batches", grows_with_batch, is_proportional, is_slower},
     [CHANGE_PURE_BF16] = {"Pure bfloat16",
                           "Weights, gradients and state take four bytes an element.",
@@ -152,6 +151,14 @@ const char *advice_cause(Arena *arena, const Advice *advice) {
     ShortText size = size_text(advice->bytes);
     return words->cause ? filled_in(arena, words->cause, size.text)
                         : words->cause_of(arena, advice, size.text);
+}
+
+const char *remedy_cause(Arena *arena, const Plan *plan) {
+    const Advice *advice = plan->changes.count == 1 ? plan->changes.items : NULL;
+    ChangeKind kind = advice ? advice->change.kind : CHANGE_KIND_COUNT;
+    bool is_news = advice && change_rows[kind].parameter == PARAMETER_NONE &&
+                   kind != CHANGE_FIX_LEAK && (advice->bytes > 0 || kind == CHANGE_EMPTY_CACHE);
+    return is_news ? arena_printf(arena, "%s ", advice_cause(arena, advice)) : "";
 }
 
 const char *advice_assumption(const Advice *advice) {

@@ -11,6 +11,9 @@ const char *label_of_name(const char *name);
 
 /* What is wrong: "Last step's gradients (3.72 GiB) are alive through the forward pass." */
 const char *advice_cause(Arena *arena, const Advice *advice);
+/* The same and a space, to go before what comes of a remedy for an OOM. It is "" for a plan whose
+ * cause is plain, or is the headline already. */
+const char *remedy_cause(Arena *arena, const Plan *plan);
 /* What a prediction for it takes for granted, as a clause to follow "if"; or NULL. */
 const char *advice_assumption(const Advice *advice);
 /* "Each step is then slower.", or NULL for a change that is free. */

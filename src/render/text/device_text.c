@@ -1,5 +1,6 @@
 #include "render/text/device_text.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "render/text/compare_phrases.h"
 #include "render/text/headroom.h"
@@ -41,6 +42,13 @@ static bool goes_on_top(const DeviceSummary *device, const Statement *finding) {
     }
 }
 
+/* Where a library has an option against growth, the OOM that the growth caused has given it. */
+static bool is_cured_already(const DeviceSummary *device, const Statement *finding) {
+    const Statement *first = device->findings.items;
+    return (finding->kind == FINDING_LEAK || finding->kind == FINDING_GARBAGE) && first->change &&
+           text_equal(first->change, change_rows[CHANGE_FIX_LEAK].name) && first->paste.count > 0;
+}
+
 /* Returns the names of the changes that they advise. */
 static TextVec write_findings(const DeviceText *text) {
     Arena *arena = text->out->arena;
@@ -58,6 +66,9 @@ static TextVec write_findings(const DeviceText *text) {
         finding.evidence.count =
             min_size(finding.evidence.count,
                      text->limits[i == 0 ? PART_FIRST_EVIDENCE : PART_LATER_EVIDENCE]);
+        if (i > 0 && is_cured_already(device, &finding)) {
+            finding.remedy = NULL;
+        }
         document_statement(text->out, &finding);
         if (finding.change) {
             VEC_PUSH(arena, &advised, finding.change);

@@ -65,6 +65,9 @@ static void describe_outside(OomWriter *writer) {
     int64_t total = summary->has_facts ? summary->facts.total_memory : UNKNOWN;
     ShortText reach = size_text(reachable);
     if (total == UNKNOWN || total < reachable) {
+        if (piled_up_bytes(writer->incident) > 0) {
+            return; /* a leak would have filled any card */
+        }
         ADD_EVIDENCE(arena, &writer->statement,
                      "If the card has much more than %s, NCCL or another process holds the rest.",
                      reach.text);

@@ -146,15 +146,11 @@ static const char *splitting_price(Arena *arena, const Plan *plan) {
 
 void statement_give_plan(Arena *arena, const DeviceStudy *device, const Plan *plan,
                          Statement *statement) {
-    const Advice *only = plan->changes.count == 1 ? plan->changes.items : NULL;
     if (plan->fits == ANSWER_YES && plan->asked == 0 &&
         plan->changes.count + (plan->setting.key != NULL) == 1) {
-        bool has_cause =
-            only && only->bytes > 0 && change_rows[only->change.kind].parameter == PARAMETER_NONE;
         statement_advise(arena, device, plan,
-                         arena_printf(arena, "%s%sThe run should then fit, in about %s.",
-                                      has_cause ? advice_cause(arena, only) : "",
-                                      has_cause ? " " : "", size_text(plan->peak).text),
+                         arena_printf(arena, "%sThe run should then fit, in about %s.",
+                                      remedy_cause(arena, plan), size_text(plan->peak).text),
                          statement);
         return;
     }

@@ -87,13 +87,9 @@ void add_remedies(Arena *arena, const DeviceStudy *device, const Incident *incid
             arena_printf(arena, "%s%s", raise_cap, with_no_remedy(device, incident));
         return;
     }
-    bool has_cause = !trial->setting.key && trial->changes.items->change.kind != CHANGE_BATCH &&
-                     (trial->changes.items->bytes > 0 ||
-                      trial->changes.items->change.kind == CHANGE_EMPTY_CACHE);
     statement_advise(arena, device, trial,
-                     arena_printf(arena, "%s%sA replay then gets past this request with %s.",
-                                  has_cause ? advice_cause(arena, trial->changes.items) : "",
-                                  has_cause ? " " : "", room_phrase(arena, incident, trial)),
+                     arena_printf(arena, "%sA replay then gets past this request with %s.",
+                                  remedy_cause(arena, trial), room_phrase(arena, incident, trial)),
                      statement);
     const char *after = outlook(incident);
     statement->remedy =

@@ -8,6 +8,10 @@
 /* A factor is typed with six decimals, so a third of 3 comes to just under 1. */
 #define FACTOR_ERROR 1e-4
 
+/* Liger chunks the loss only in training. An evaluation's batch that is smaller by as much as the
+ * chunks are has no more logits than they. */
+enum { LOSS_CHUNKS = 8 };
+
 static double value_or_one(const Plan *plan, ChangeKind kind) {
     const Advice *advice = plan_change(plan, kind);
     return advice ? advice->change.value : 1;
@@ -23,6 +27,9 @@ Batches batches_of(const Situation *situation) {
     Batches batches = {.factor = value_or_one(situation->plan, CHANGE_BATCH),
                        .parts = llround(value_or_one(situation->plan, CHANGE_MICRO_BATCHES))};
     batches.eval_factor = batches.factor * value_or_one(situation->plan, CHANGE_EVAL_BATCH);
+    if (situation->evaluates && chunks_with_liger(situation)) {
+        batches.eval_factor /= LOSS_CHUNKS;
+    }
     batches.eval_batch = scaled_count(setup->eval_batch, batches.eval_factor);
     batches.whole_batch = scaled_count(setup->batch, batches.factor);
     if (batches.whole_batch > 0) {

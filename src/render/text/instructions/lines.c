@@ -1,6 +1,7 @@
 #include "render/text/instructions/lines.h"
 
 #include "base/text.h"
+#include "render/text/instructions/batches.h"
 #include "render/text/prose.h"
 
 #include <string.h>
@@ -12,9 +13,13 @@ static const char *with_condition(Arena *arena, const Instruction *instruction, 
 }
 
 const char *instruction_sentence(Arena *arena, const Instruction *instruction) {
-    const char *text = instruction->where
-                           ? arena_printf(arena, "%s %s", instruction->what, instruction->where)
-                           : instruction->what;
+    const char *text = instruction->what;
+    if (instruction->where) {
+        /* "In TrainingArguments" says where the code goes, and not where anything happens. */
+        bool places_code = instruction->code && starts_with(instruction->where, "in ");
+        text = arena_printf(arena, "%s%s %s", text, places_code ? ", with this" : "",
+                            instruction->where);
+    }
     return capitalised(arena, with_condition(arena, instruction, text));
 }
 
@@ -66,11 +71,14 @@ static void add_change(Situation situation, const Advice *advice, TextVec *lines
     add_instruction(situation.arena, lines, &instruction);
 }
 
-/* `batch` scales the evaluation's batch too, which has an option of its own. */
+/* A plan's figure may need a smaller batch for the evaluation, though it names none: `batch` scales
+ * that too, and a framework may chunk the loss only in training. */
 static void add_implied_change(const Situation *situation, TextVec *lines) {
-    const Advice *batch = plan_change(situation->plan, CHANGE_BATCH);
-    if (batch && situation->evaluates && !plan_change(situation->plan, CHANGE_EVAL_BATCH)) {
-        add_change(*situation, &(Advice){{CHANGE_EVAL_BATCH, 1}, batch->clues}, lines);
+    const Plan *plan = situation->plan;
+    if (!plan_change(plan, CHANGE_EVAL_BATCH) && situation->evaluates &&
+        batches_of(situation).eval_factor != 1) {
+        add_change(*situation, &(Advice){{CHANGE_EVAL_BATCH, 1}, plan->changes.items->clues},
+                   lines);
     }
 }
 

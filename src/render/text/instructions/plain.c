@@ -69,13 +69,12 @@ static Instruction stop_growth(const Situation *situation) {
         situation->holder
             ? arena_printf(arena, "keep no GPU tensors in `%s`", situation->holder)
             : arena_printf(arena, "stop keeping what %s makes", lines ? lines : "the loop");
-    return (Instruction){arena_printf(arena, "%s; store .item() or .detach().cpu() instead", what),
-                         .condition =
-                             way_of(situation) == WAY_USUAL ? NULL : "no later step needs it"};
+    return (Instruction){
+        what, .condition = way_of(situation) == WAY_USUAL ? NULL : "no later step needs it"};
 }
 
 static Instruction drop_graph(const Situation *situation) {
-    return (Instruction){"turn gradients off", at_line(situation, "around the call"),
+    return (Instruction){"turn gradients off", at_line(situation, "around the model's call"),
                          "with torch.no_grad():", "no backward pass is to follow"};
 }
 
@@ -173,7 +172,7 @@ Instruction split_batch_by_hand(const Situation *situation, BackwardCall backwar
                             ? arena_printf(arena, "split(%" PRId64 ")", batches.batch)
                             : arena_printf(arena, "chunk(%" PRId64 ")", batches.parts);
     return (Instruction){
-        arena_printf(arena, "split each batch into %" PRId64 ", with this", batches.parts),
+        arena_printf(arena, "split each batch into %" PRId64, batches.parts),
         "in place of the forward and backward pass (keep any GradScaler)",
         arena_printf(arena, "for xs, ys in zip(x.%s, y.%s):\n    %s", split, split,
                      backward(arena, "loss_fn(model(xs), ys) * len(xs) / len(x)"))};

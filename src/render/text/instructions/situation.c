@@ -88,3 +88,19 @@ bool has_checkpointing_switch(const Situation *situation, Framework library) {
     return is_under(situation, library) && way_of(situation) == WAY_USUAL &&
            !situation->advice->clues.is_withheld;
 }
+
+bool chunks_with_liger(const Situation *situation) {
+    static const char *const families[] = {"llama/", "mistral/", "mixtral/", "gemma",    "qwen2/",
+                                           "qwen3/", "phi3/",    "olmo2/",   "granite/", "glm4/"};
+    const Advice *advice = plan_change(situation->plan, CHANGE_CHUNKED_LOSS);
+    if (!advice || !uses_framework(advice->clues.frameworks, FRAMEWORK_TRAINER) ||
+        !situation->model_path || situation->wraps_model) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (starts_with(situation->model_path, families[i])) {
+            return true;
+        }
+    }
+    return false;
+}

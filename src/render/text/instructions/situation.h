@@ -33,6 +33,8 @@ const char *lines_to_change(const Situation *situation);
 const char *at_line(const Situation *situation, const char *text);
 /* Whether the blocks are those of a library whose switch for checkpointing is still to be set. */
 bool has_checkpointing_switch(const Situation *situation, Framework library);
+/* Whether the plan chunks the loss, under Trainer, for a model that its use_liger_kernel knows. */
+bool chunks_with_liger(const Situation *situation);
 /* Whether a text from the input is only names and dots, and so can stand in code. */
 bool is_dotted_name(const char *text);
 

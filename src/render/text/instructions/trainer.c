@@ -26,7 +26,7 @@ static Instruction stop_gathering(const Situation *situation) {
     if (way_of(situation) != WAY_GATHERED) {
         return (Instruction){0};
     }
-    return (Instruction){"move each batch's predictions to the CPU", in_arguments,
+    return (Instruction){"move predictions to the CPU as they come", in_arguments,
                          "eval_accumulation_steps=1,"};
 }
 
@@ -66,24 +66,12 @@ static Instruction resize_eval_batch(const Situation *situation) {
     return set_eval_batch(situation, "per_device_eval_batch_size", in_arguments);
 }
 
-/* For any other model the option does nothing. */
-static bool liger_knows_model(const Situation *situation) {
-    static const char *const families[] = {"llama/", "mistral/", "mixtral/", "gemma",    "qwen2/",
-                                           "qwen3/", "phi3/",    "olmo2/",   "granite/", "glm4/"};
-    for (size_t i = 0; situation->model_path && i < COUNT_OF(families); i++) {
-        if (starts_with(situation->model_path, families[i])) {
-            return !situation->wraps_model;
-        }
-    }
-    return false;
-}
-
 /* Code that ran the decoder and the output layer apart would go round DDP's wrapper. */
 static Instruction chunk_loss(const Situation *situation) {
-    if (!liger_knows_model(situation)) {
+    if (!chunks_with_liger(situation)) {
         return (Instruction){0};
     }
-    return (Instruction){"compute the loss in chunks",
+    return (Instruction){"have Liger compute the loss in chunks",
                          "in TrainingArguments, after pip install liger-kernel ('liger-kernel<0.7' "
                          "for transformers 4)",
                          "use_liger_kernel=True,"};
