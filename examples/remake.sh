@@ -6,7 +6,7 @@
 # PYTHON has PyTorch's CUDA build and transformers. The bundled snapshots come from PyTorch 2.10 over
 # the stand-in driver of tests/rig, not from a GPU: the allocator and the stacks are real, and the
 # times are the host's. That driver takes its capacity from FAKE_CUDA_MIB. On a GPU, the programs that
-# are meant to fail need one of the size given below. Run examples/tutorial.py afterwards.
+# are meant to fail need one of the size given below. Then run remake-pictures.sh.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 python=$(realpath --no-symlinks "$(command -v "${1:?usage: remake.sh PYTHON [NAME]...}")")

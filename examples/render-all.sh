@@ -9,7 +9,7 @@ pages=${1:-$here/../build/examples}
 snapshots=$here/snapshots
 
 mkdir -p "$pages"
-for name in training leak fragmentation; do
+for name in finetune-oom training leak fragmentation; do
     "$snapviz" "$snapshots/$name.pickle.gz" -o "$pages/$name.html"
 done
 "$snapviz" compare "$snapshots/training.pickle.gz" \

@@ -79,7 +79,7 @@ class Examples(ProgramTest):
 
     def test_render_all(self):
         self.shell("examples/render-all.sh pages")
-        self.assertEqual(len(list((self.folder / "pages").glob("*.html"))), 4)
+        self.assertEqual(len(list((self.folder / "pages").glob("*.html"))), 5)
 
     def make(self, targets, program=None, status=0):
         """Trains with the stand-in for PyTorch, and notes each run in a log."""
