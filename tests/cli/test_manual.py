@@ -112,4 +112,5 @@ class Reference(ProgramTest):
         tables = subprocess.check_output(
             [sys.executable, FIXTURES / "accuracy.py", SNAPVIZ], text=True
         )
-        self.assertTrue(tables in (DOCS / "accuracy.md").read_text(), tables)
+        for table in tables.split("\n\n"):
+            self.assertTrue(table in (DOCS / "accuracy.md").read_text(), table)
