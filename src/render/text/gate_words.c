@@ -90,10 +90,9 @@ static const char *leaks_text(Arena *arena, const RuleResult *result) {
                             ? ""
                             : arena_printf(arena, " over %s", counted(device->steps, "step").text);
     const char *excuse = result_excuse(arena, result);
-    return arena_printf(
-        arena, "%s%s%s; %s",
-        counted(result->measured, excuse ? "other leaking site" : "leaking site").text, steps,
-        window_clause(arena, device), excuse ? excuse : "none is allowed");
+    return arena_printf(arena, "%s%s%s; %s",
+                        counted(result->measured, excuse ? "other leak" : "leaking site").text,
+                        steps, window_clause(arena, device), excuse ? excuse : "none is allowed");
 }
 
 /* Names the partner, unless it could only have been one. */

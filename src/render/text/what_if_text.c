@@ -238,7 +238,7 @@ static void describe_largest_batch(Arena *arena, const Prediction *prediction,
                        : caveats & CAVEAT_LOWER_BOUND ? "gets through what was recorded"
                                                       : "fits";
     if (factor == 0 || (factor > 0 && present > 0 && factor * (double)present < 1)) {
-        ADD_EVIDENCE(arena, statement, "No batch %s, however small.", verb);
+        ADD_EVIDENCE(arena, statement, "With no other change, no batch %s, however small.", verb);
     } else if (factor > 0) {
         ADD_EVIDENCE(arena, statement, "The largest batch that %s is %s %s.", verb,
                      factor >= LARGEST_BATCH_TRIED ? "over" : "about",
