@@ -7,10 +7,22 @@ enum { MOST_PARTS_OF_UNKNOWN_BATCH = 8 };
 /* No change takes a larger count. */
 enum { MOST_PARTS = 1024 };
 
+/* A library's fused loss may run only while the model trains, so a plan does not count on more. */
+static void leave_evaluation_out(Edit *edit) {
+    for (size_t i = 0; i < edit->revisions.count; i++) {
+        Revision *revision = &edit->revisions.items[i];
+        if (scales_with(edit->account, revision->tensor, SCALES_WITH_EVAL_BATCH)) {
+            revision->factor = 1;
+        }
+    }
+}
+
 Candidate candidate_of(Bench bench, Change change) {
     Plan plan = {0};
-    const Edit *edit =
-        plan_add(bench.arena, bench.arena, &plan, bench.account, change, bench.moment);
+    Edit *edit = plan_add(bench.arena, bench.arena, &plan, bench.account, change, bench.moment);
+    if (change.kind == CHANGE_CHUNKED_LOSS) {
+        leave_evaluation_out(edit);
+    }
     Advice advice = *plan.changes.items;
     return (Candidate){advice, advice.has_effect && !advice.clues.is_withheld ? edit : NULL};
 }
