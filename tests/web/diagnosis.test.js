@@ -62,10 +62,11 @@ async function checkEachSaving(path, { savings, peak }) {
 
 test("the first screen has the cause, the best change with its figure, and the timeline", async () => {
   const free = (path) => summaryOf(path).savings.find(({ price }) => price === "free");
+  const { plan } = summaryOf(recorded("fragmentation"));
   const cases = [
     [training, /led by activations/, `to ${sizeText(free(training).peak_after)}`],
     [recorded("leak"), /grows by/, `to ${sizeText(free(recorded("leak")).peak_after)}`],
-    [recorded("fragmentation"), /^Out of memory/, "expandable_segments:True"],
+    [recorded("fragmentation"), /^Out of memory/, `about ${sizeText(plan.peak_after)}`],
   ];
   for (const [input, cause, figure] of cases) {
     const check = async (page) => {

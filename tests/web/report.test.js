@@ -25,7 +25,7 @@ test("figures at the cursor equal those of the command line", () =>
     }
   }));
 
-test("the first screen has the finding, the figures and the timeline, at the OOM", () =>
+test("the first screen has the finding and the timeline, at the OOM", () =>
   withPage(browser, render(example("fragmentation")), async (page) => {
     assert.match(await page.locator(".sv-headline").innerText(), /^Out of memory from fragm/);
     const box = await view(page, "timeline").locator(".sv-figure").boundingBox();

@@ -95,7 +95,7 @@ void lead_best_saving(Out *out, const DeviceStudy *device) {
     }
 }
 
-static void write_figures(Out *out, const DeviceSummary *device) {
+void main_figures_write(Out *out, const DeviceSummary *device) {
     Arena *arena = out->arena;
     figures_open(out);
     figure_of_bytes(out, "Peak allocated", device->peak.bytes[MEASURE_ALLOCATED],
@@ -133,7 +133,6 @@ void lead_write(Out *out, const DeviceSummary *summary, const DeviceStudy *devic
             write_finding(out, summary, device, second_finding(summary, device));
         }
     }
-    write_figures(out, summary);
 }
 
 void other_findings_write(Out *out, const DeviceSummary *summary, const DeviceStudy *device) {

@@ -8,6 +8,7 @@
 
 /* `device` is NULL where only the summary is at hand. */
 void lead_write(Out *out, const DeviceSummary *summary, const DeviceStudy *device);
+void main_figures_write(Out *out, const DeviceSummary *device);
 /* The section with the findings that lead_write() leaves out, if there are any. */
 void other_findings_write(Out *out, const DeviceSummary *summary, const DeviceStudy *device);
 /* The best change with its figure, if there is one to advise. */

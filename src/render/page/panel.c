@@ -82,6 +82,7 @@ static void write_modules(Out *out, const ModuleTotalVec *modules, const char *c
 void panel_write_summary(Out *out, const InputSummary *input, const DeviceSummary *device,
                          const char *why) {
     lead_write(out, device, NULL);
+    main_figures_write(out, device);
     document_note(out, why);
     write_warnings(out, input);
     if (device->modules.count > 1) {
@@ -156,13 +157,26 @@ static bool is_interactive(const ViewOptions *options) {
            !is_single_png;
 }
 
-static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *device) {
-    const ViewOptions *options = scene->options;
-    View view = options->view;
+/* The figures of a run that died are only lower bounds, and its plan needs their room. */
+static void write_first_screen(Out *out, const Scene *scene, const DeviceStudy *device) {
+    View view = scene->options->view;
+    bool has_died = device_crash(device->summary) != NULL;
     lead_write(out, device->summary, device);
+    if (!has_died) {
+        main_figures_write(out, device->summary);
+    }
     if (view == VIEW_REPORT || view == VIEW_TIMELINE) {
         write_view(out, scene, VIEW_TIMELINE, "timeline");
     }
+    if (has_died) {
+        main_figures_write(out, device->summary);
+    }
+}
+
+static void write_static_part(Out *out, const Scene *scene, const DeviceStudy *device) {
+    const ViewOptions *options = scene->options;
+    View view = options->view;
+    write_first_screen(out, scene, device);
     write_warnings(out, &device->study->summary);
     if (view == VIEW_REPORT) {
         if (has_modules(&device->study->attribution->modules)) {

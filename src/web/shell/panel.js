@@ -36,12 +36,16 @@ function fitPlots(scope) {
 }
 
 /**
- * Puts the bar under the figures, and all that follows in a column that the card can stand beside.
+ * Puts the bar above the first section, and all that follows in a column that the card can stand beside.
  * @param {HTMLElement} panel
  * @param {Session} session
  */
 function arrange(panel, session) {
-  const views = element("div", { class: "sv-views" }, ...parts(panel, ".sv-figures ~ *"));
+  const views = element(
+    "div",
+    { class: "sv-views" },
+    ...parts(panel, ":scope > section, :scope > section ~ *"),
+  );
   const work = element("div", { class: "sv-work" }, views);
   const bar = cursorBar(session);
   panel.append(bar, work);
