@@ -7,7 +7,7 @@ import gzip
 import json
 import pickle
 
-from harness import FIXTURES, ProgramTest
+from harness import FIXTURES, ProgramTest, bundled
 
 ANSWERS = json.loads((FIXTURES / "plans" / "answers.json").read_text())
 CHANGE_RESULTS = ("batch", "pure_bf16", "optimizer", "efficient_attention")
@@ -103,6 +103,10 @@ class Completion(ProgramTest):
         self.assertLess(plans[0]["peak_after"], 6 << 30)
         self.assertTrue(6 << 30 < plans[1]["peak_after"] < 16 << 30)
         self.assertIsNone(plans[2])
+
+    def test_a_batch_is_not_split_where_that_only_raises_the_peak(self):
+        plan = self.json("what-if", bundled("finetune-oom"), "--capacity=23.5GiB")["plan"]
+        self.assertEqual(plan["changes"], ["checkpoint", "chunked_loss"])
 
     def test_a_plan_comes_on_top_of_what_was_asked(self):
         path = recording("writer-8192")

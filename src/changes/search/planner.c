@@ -171,7 +171,9 @@ static int cost_of(Planner *planner, Choice choice) {
 static bool climb(Planner *planner, Choice *choice, size_t *rung, size_t top, int most_cost) {
     size_t low = 0;
     for (size_t high = top; low < high;) {
-        *rung = (low + high) / 2;
+        /* The whole batch is tried first, since micro-batches keep the gradients and may need more.
+         */
+        *rung = low == 0 ? 0 : (low + high) / 2;
         if (fits(planner, *choice, NULL)) {
             high = *rung;
         } else {
