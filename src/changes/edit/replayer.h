@@ -32,7 +32,8 @@ static inline bool gets_through(const Simulation *simulation) {
     return simulation->ending != ENDING_FAILS;
 }
 
-/* A device on which the scenario gets through, and within a small step of which it does not. */
+/* A device on which the scenario gets through, and within a small step of which it does not.
+ * The reserved peak on a roomy device overstates that, since nothing there empties the cache. */
 int64_t smallest_capacity(Arena *arena, Scenario scenario);
 /* The simulation has only its ending and its peaks. */
 Simulation try_capacity(Arena *arena, Scenario scenario, int64_t capacity);
