@@ -49,10 +49,8 @@ def measure(launcher: list[str], python: str) -> dict[str, float]:
             [*launcher, python, "-c", PROGRAM, str(STEPS)], cwd=folder
         )
         figures: dict[str, float] = json.loads(printed)
-        ended = figures.pop("ended")
-        del figures["processor time"]
+        del figures["ended"], figures["processor time"]  # these are for end_to_report.py
         for snapshot in Path(folder).glob("*/*.pickle"):
-            figures["s to write"] = snapshot.stat().st_mtime - ended
             figures["MiB written"] = snapshot.stat().st_size / 2**20
     return figures
 
