@@ -1,7 +1,7 @@
 #include "render/export/what_if_json.h"
 
 #include "base/units.h"
-#include "render/text/what_if_text.h"
+#include "render/text/what_if_caveats.h"
 #include "render/write/json_shapes.h"
 
 enum { WHAT_IF_SCHEMA = 1 };

@@ -144,7 +144,9 @@ static void write_holders(const DeviceText *text, const Closeup *moment) {
         sites_table(text->out, &moment->sites,
                     sites_worth_a_row(&moment->sites, text->limits[PART_SITES]));
     }
-    if (!device->has_facts && device->savings.count > 0 && text->limits[PART_HINTS] > 0) {
+    /* After a crash, the OOM's own evidence says what the recorder would add. */
+    if (!device->has_facts && device->savings.count > 0 && !device_crash(device) &&
+        text->limits[PART_HINTS] > 0) {
         document_note(text->out, "Under `snapviz record`, modules, variables and batch sizes would "
                                  "be known too.");
     }

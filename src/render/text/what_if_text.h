@@ -7,8 +7,6 @@
 
 Statement prediction_statement(Arena *arena, const Prediction *prediction);
 Statement ranking_statement(Arena *arena, const Ranking *ranking);
-TextVec prediction_caveats(Arena *arena, const Prediction *prediction);
-TextVec grounds_caveats(Arena *arena, const Grounds *grounds);
 /* Why a device cannot be replayed. */
 const char *replay_obstacle(const DeviceStudy *device);
 
