@@ -6,6 +6,7 @@ Inputs are simulated unless real snapshots are given to repeat. They are kept in
 from __future__ import annotations
 
 import argparse
+import json
 import multiprocessing
 import os
 import shutil
@@ -16,21 +17,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from growth import DIRECTIONS, write_grown
-from inputs import write_repeated
+from growth import DIRECTIONS
+from inputs import write_made, write_repeated
+from oom_shapes import no_oom
 
 MIB = 1 << 20
 # Leaves without freeing, which would take seconds that no user of the data need wait for.
 LOAD = "import os, sys, {0}; data = {0}.load(open(sys.argv[1], 'rb')); os._exit(0)"
 
+Command = list[str | Path]
+
 
 @dataclass(order=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
 
 
-def measure(command: list[str | Path], runs: int) -> Cost:
+def measure(command: Command, runs: int) -> Cost:
     """The fastest of several runs."""
     costs = []
     for _ in range(runs):
@@ -40,7 +45,8 @@ def measure(command: list[str | Path], runs: int) -> Cost:
         process.returncode = status
         if status != 0:
             sys.exit(f"failed: {command}")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss * 1024))
+        seconds = time.perf_counter() - start
+        costs.append(Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
     return min(costs)
 
 
@@ -54,7 +60,9 @@ class Bench:
         """In another process, so that this one stays too small to count in a child's peak."""
         path = self.folder / name
         if not path.exists():
-            process = multiprocessing.Process(target=writer, args=(path, *arguments))
+            process = multiprocessing.get_context("fork").Process(
+                target=writer, args=(path, *arguments)
+            )
             process.start()
             process.join()
         return path
@@ -64,6 +72,9 @@ class Bench:
         events = int(events * self.options.scale)
         name = f"{source.stem if source else 'deep' if deep else 'short'}-{events}.{ending}"
         return self.make(name, write_repeated, source, deep, events)
+
+    def grown(self, direction: str, count: int) -> Path:
+        return self.make(f"{direction}-{count}.pickle", write_made, DIRECTIONS[direction][0], count)
 
     def copies(self, path: Path, count: int) -> Path:
         folder = self.folder / f"{path.stem}-times-{count}"
@@ -76,7 +87,7 @@ class Bench:
     def ours(self, *words: str | Path) -> Cost:
         return measure([self.options.snapviz, *words, "-q", "-o", self.page], self.options.runs)
 
-    def row(self, label: str, path: Path, peer_name: str, peer: list[str | Path]) -> None:
+    def row(self, label: str, path: Path, peer_name: str, peer: Command) -> None:
         theirs = measure(peer, 1 if "trace_plot" in peer else min(self.options.runs, 2))
         ours = self.ours("report", path)
         files = list(path.iterdir()) if path.is_dir() else [path]
@@ -128,32 +139,54 @@ class Bench:
         one_thread = [self.options.snapviz, ranks, "--jobs", "1", "-o", self.page]
         self.row("8 ranks of 500,000 events", ranks, "--jobs 1", one_thread)
 
-    def headline(self) -> None:
+    def in_turns(self, commands: dict[str, Command], events: int) -> None:
         """The commands take turns, so that a busy spell of the machine slows them all."""
-        path = self.repeated(5_000_000)
-        report: list[str | Path] = [path, "-q", "-o", self.page]
-        commands: dict[str, list[str | Path]] = {
-            "`report`": [self.options.snapviz, *report],
-            "`report --jobs 1`": [self.options.snapviz, *report, "--jobs", "1"],
-            "`what-if`": [self.options.snapviz, "what-if", path, "-q"],
-            "`check`": [self.options.snapviz, "check", path, "-q"],
-            "`cat`": ["cat", path],
-        }
-        if self.options.against:
-            commands["`report` of the other build"] = [self.options.against, *report]
         turns = [[measure(c, 1) for c in commands.values()] for _ in range(self.options.runs)]
         costs = [min(column) for column in zip(*turns, strict=True)]
-        print("| Command | Time | Over `report` | Memory | For each event |")
-        print("|---|--:|--:|--:|--:|")
+        print("\n| Command | Time | Over the first | CPU | Memory | For each event |")
+        print("|---|--:|--:|--:|--:|--:|")
         for name, cost in zip(commands, costs, strict=True):
             cells = [
                 name,
                 f"{cost.seconds:.2f} s",
                 f"{cost.seconds / costs[0].seconds:.2f}x",
+                f"{cost.cpu_seconds:.2f} s",
                 f"{cost.peak_bytes / MIB:.0f} MiB",
-                f"{cost.peak_bytes / (5_000_000 * self.options.scale):.0f} B",
+                f"{cost.peak_bytes / (events * self.options.scale):.0f} B",
             ]
             print(f"| {' | '.join(cells)} |", flush=True)
+
+    def headline(self) -> None:
+        path = self.repeated(5_000_000)
+        snapviz, release = self.options.snapviz, self.options.against
+        report: Command = [path, "-q", "-o", self.page]
+        commands: dict[str, Command] = {
+            "`report`": [snapviz, *report],
+            "`report --jobs 1`": [snapviz, *report, "--jobs", "1"],
+            "`what-if`": [snapviz, "what-if", path, "-q"],
+            "`check`": [snapviz, "check", path, "-q"],
+            "`cat`": ["cat", path],
+        }
+        if release:
+            commands["`report` of the other build"] = [release, *report]
+            commands["`what-if` of the other build"] = [release, "what-if", path, "-q"]
+        self.in_turns(commands, 5_000_000)
+
+    def plan(self) -> None:
+        events = int(500_000 * self.options.scale)
+        fits = self.make(f"no_oom-{events}.pickle", write_made, no_oom, events)
+        fails = self.grown("events before an OOM", events)
+        summary = subprocess.check_output([self.options.snapviz, "summary", fails, "--format=json"])
+        if not json.loads(summary)["inputs"][0]["devices"][0]["plan"]:
+            sys.exit(f"there is no plan to time in {fails}")
+        report: Command = ["-q", "-o", self.page]
+        commands: dict[str, Command] = {
+            "`report`, no OOM": [self.options.snapviz, fits, *report],
+            "`report` with a plan": [self.options.snapviz, fails, *report],
+        }
+        if self.options.against:
+            commands["That of the other build"] = [self.options.against, fails, *report]
+        self.in_turns(commands, 500_000)
 
     def growth_cell(self, command: str, small: Path, large: Path) -> str:
         inputs = 2 if command == "compare" else 1
@@ -169,13 +202,10 @@ class Bench:
         print("|---|--:|--:|--:|--:|--:|--:|--:|")
         for direction, (_, full_size) in DIRECTIONS.items():
             count = int(full_size * self.options.scale)
-            small, large = (
-                self.make(f"{direction}-{n}.pickle", write_grown, direction, n)
-                for n in (count // 10, count)
-            )
+            small, large = self.grown(direction, count // 10), self.grown(direction, count)
             cells = [self.growth_cell(c, small, large) for c in ("report", "compare", "what-if")]
             print(f"| {direction}: {count:,} | {' | '.join(cells)} |", flush=True)
-        base = self.make("base.pickle", write_grown, "live blocks", 10)
+        base = self.grown("live blocks", 10)
         few, many = (self.copies(base, count) for count in (200, 2000))
         print(f"| files: 2,000 | {self.growth_cell('report', few, many)} | | | | |")
 
@@ -183,9 +213,8 @@ class Bench:
         inputs = {"5 million events": self.repeated(5_000_000)}
         for direction in "live blocks", "segments":
             count = int(DIRECTIONS[direction][1] * self.options.scale)
-            path = self.make(f"{direction}-{count}.pickle", write_grown, direction, count)
-            inputs[f"{count:,} {direction}"] = path
-        command: list[str | Path] = ["node", Path(__file__).parent.parent / "web" / "bench.js"]
+            inputs[f"{count:,} {direction}"] = self.grown(direction, count)
+        command: Command = ["node", Path(__file__).parent.parent / "web" / "bench.js"]
         for name, path in inputs.items():
             page = self.folder / f"{name}.html"
             subprocess.run([self.options.snapviz, path, "-q", "-o", page], check=True)
@@ -195,7 +224,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["headline", "peers", "growth", "browser"]
+    parts = ["headline", "plan", "peers", "growth", "browser"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--snapviz", type=Path, default=Path("build/snapviz"))
     parser.add_argument("--against", type=Path, help="another build, such as the last release")

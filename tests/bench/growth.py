@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 import random
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import named_shapes
+import oom_shapes
 import shapes
-from inputs import save
 from simulate.allocator import MIB, Allocator, Frames, OutOfMemory, Record, snapshot
 from simulate.training import Recipe, Training
 
@@ -124,6 +122,7 @@ DIRECTIONS: dict[str, tuple[Callable[[int], Record], int]] = {
     "retries": (shapes.retries, 100_000),
     "pinners": (shapes.pinners, 40_000),
     "churn": (shapes.churn, 400_000),
+    "sizes": (shapes.sizes, 200_000),
     "holes": (placed(holes), 50_000),
     "streams": (placed(streams), 20_000),
     "private pools": (shapes.private_pools, 20_000),
@@ -134,9 +133,7 @@ DIRECTIONS: dict[str, tuple[Callable[[int], Record], int]] = {
     "modules": (named_shapes.modules, 20_000),
     "named tensors": (named_shapes.named_tensors, 100_000),
     "holders": (named_shapes.holders, 20_000),
+    "events before an OOM": (oom_shapes.late_oom, 500_000),
+    "OOMs before the last": (oom_shapes.earlier_ooms, 500),
+    "modules at an OOM": (oom_shapes.modules, 20_000),
 }
-
-
-def write_grown(path: Path, direction: str, count: int) -> None:
-    gc.disable()
-    save(DIRECTIONS[direction][0](count), path)

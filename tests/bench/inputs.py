@@ -6,6 +6,7 @@ import gc
 import json
 import pickle
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -76,3 +77,8 @@ def save(content: Record, path: Path) -> None:
 def write_repeated(path: Path, source: Path | None, deep_stacks: bool, events: int) -> None:
     gc.disable()
     save(repeat(source_snapshot(source, deep_stacks), events), path)
+
+
+def write_made(path: Path, make: Callable[[int], Record], count: int) -> None:
+    gc.disable()
+    save(make(count), path)

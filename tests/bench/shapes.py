@@ -111,3 +111,20 @@ def private_pools(count: int) -> Record:
         recording.free(address, PAGE, main)
         recording.end_with(address, PAGE, [], segment_pool_id=(0, i + 1))
     return recording.snapshot()
+
+
+def sizes(count: int) -> Record:
+    """A tenth as many sizes as requests, in random order, with a segment for each and no stacks."""
+    recording = Recording()
+    dice = random.Random(1)
+    addresses: dict[int, int] = {}
+    lowest = 1 << 60
+    for _ in range(count):
+        size = 2 * MIB * (5 + dice.randrange(count // 10))
+        if size not in addresses:
+            addresses[size] = lowest = lowest - size
+            recording.log("segment_alloc", lowest, size, [])
+            recording.end_with(lowest, size, [])
+        recording.log("alloc", addresses[size], size, [])
+        recording.free(addresses[size], size, [])
+    return recording.snapshot()
