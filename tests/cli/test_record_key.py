@@ -3,10 +3,12 @@
 fixtures/recorded-version-N.pickle are from PyTorch 2.10 on a stand-in driver. Never remake them.
 """
 
+import gzip
 import pickle
 import random
 
 from harness import FIXTURES, ProgramTest
+from simulate.damage import ODD_VALUES, damage_key, places_in
 
 FIXTURE = FIXTURES / "recorded-version-1.pickle"
 MIB = 1 << 20
@@ -82,15 +84,6 @@ class RecorderKey(ProgramTest):
 
 
 NAMED = FIXTURES / "recorded-version-2.pickle"
-ODD_VALUES = [None, True, -1, 0, 1, 3, 1 << 31, 1 << 53, 1 << 64, 0.5, "", "x" * 5000, [], [[]], {}]
-
-
-def places_in(value):
-    """Every container in a key, with each of its keys or positions."""
-    if isinstance(value, (dict, list)):
-        for key in list(value) if isinstance(value, dict) else range(len(value)):
-            yield value, key
-            yield from places_in(value[key])
 
 
 class Names(ProgramTest):
@@ -161,3 +154,26 @@ class Names(ProgramTest):
         page = self.text("report", path, "-o", "-")
         self.assertIn("&lt;img src=x&gt;", page)
         self.assertNotIn("<img src=x>", page)
+
+
+class FirstStep(ProgramTest):
+    """The key also says what was still to come after an OOM, and so drives the plan."""
+
+    def test_any_model_and_batch_are_completed_or_left_unknown(self):
+        recorded = gzip.decompress((FIXTURES / "named" / "oom.pickle.gz").read_bytes())
+        peak = self.device(pickle.loads(recorded))["peak"]
+        plans = 0
+        for seed in range(30):
+            with self.subTest(seed=seed):
+                snapshot = pickle.loads(recorded)
+                damage_key(snapshot, random.Random(seed))
+                device = self.device(snapshot)
+                self.assertEqual(device["peak"], peak)
+                (oom,) = device["ooms"]
+                self.assertTrue(oom["needed"] is None or oom["needed"] >= peak["allocated"])
+                if device["plan"]:
+                    plans += 1
+                    self.assertIn(device["plan"]["peak_after"], range(device["plan"]["capacity"]))
+                self.call("report", "input.pickle", "-o", "-")
+                self.call("what-if", "input.pickle", "--capacity", "2GiB", "--change", "checkpoint")
+        self.assertGreater(plans, 5)

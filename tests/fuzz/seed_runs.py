@@ -1,15 +1,20 @@
-"""Writes simulated runs into a folder, so that a fuzzer starts from loops and savings."""
+"""Writes small runs into a folder, so that a fuzzer starts from loops, savings and plans."""
 
+import gzip
 import pickle
+import random
 import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from simulate.allocator import GIB
+from simulate.damage import damage_key
 from simulate.scenarios import train
 from simulate.training import Recipe
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+VARIANTS = 40
 SMALL = Recipe(steps=2, layers=2, batch=1)
 RUNS = {
     "training": train(SMALL),
@@ -21,5 +26,13 @@ for name, run in RUNS.items():
     Path(sys.argv[1], name).write_bytes(pickle.dumps(run, 4))
 
 # The recorder's key is input like any other.
-for path in Path(__file__).parents[1].glob("fixtures/recorded-version-*.pickle"):
+for path in FIXTURES.glob("recorded-version-*.pickle"):
     shutil.copy(path, sys.argv[1])
+
+# After an OOM it drives the completion and the planner. Changing bytes seldom gives another model
+# that is still well formed, so the seeds have many.
+for path in [FIXTURES / "named/oom.pickle.gz", *FIXTURES.glob("plans/*.pickle.gz")]:
+    for seed in range(VARIANTS):
+        run = pickle.loads(gzip.decompress(path.read_bytes()))
+        damage_key(run, random.Random(seed))
+        Path(sys.argv[1], f"{path.stem}-{seed}").write_bytes(pickle.dumps(run, 4))
