@@ -25,11 +25,22 @@ void address_claim(AddressSpace *space, uint64_t address, int64_t size) {
     }
 }
 
-uint64_t address_take(AddressSpace *space, int64_t size) {
-    const Ordered *gap = ordered_last(&space->gaps);
-    for (int tried = 1; gap && gap->tie - gap->key < (uint64_t)size; tried++) {
-        gap = tried < MOST_GAPS_TRIED ? ordered_before(&space->gaps, (Ordered){gap->key}) : NULL;
+static const Ordered *highest_gap_for(const AddressSpace *space, int64_t size) {
+    size_t untried = MOST_GAPS_TRIED;
+    for (OrderedRow row = ordered_row_before(&space->gaps, (Ordered){UINT64_MAX});
+         row.count > 0 && untried > 0; row = ordered_row_before(&space->gaps, row.items[0])) {
+        for (size_t i = row.count; i > 0 && untried > 0; i--, untried--) {
+            const Ordered *gap = &row.items[i - 1];
+            if (gap->tie - gap->key >= (uint64_t)size) {
+                return gap;
+            }
+        }
     }
+    return NULL;
+}
+
+uint64_t address_take(AddressSpace *space, int64_t size) {
+    const Ordered *gap = highest_gap_for(space, size);
     uint64_t floor = space->floor > (uint64_t)size ? space->floor : TOP_ADDRESS;
     uint64_t address = (gap ? gap->tie : floor) - (uint64_t)size;
     if (gap) {

@@ -107,11 +107,16 @@ const Ordered *ordered_from(const OrderedSet *set, Ordered other) {
     return at.index < chunk->count ? &chunk->entries[at.index] : NULL;
 }
 
-const Ordered *ordered_before(const OrderedSet *set, Ordered other) {
+OrderedRow ordered_row_before(const OrderedSet *set, Ordered other) {
     Position at = set->chunks.count > 0 ? find(set, other) : (Position){0};
     if (at.index > 0) {
-        return &set->chunks.items[at.chunk]->entries[at.index - 1];
+        return (OrderedRow){set->chunks.items[at.chunk]->entries, at.index};
     }
     const OrderedChunk *lower = at.chunk > 0 ? set->chunks.items[at.chunk - 1] : NULL;
-    return lower ? &lower->entries[lower->count - 1] : NULL;
+    return lower ? (OrderedRow){lower->entries, lower->count} : (OrderedRow){0};
+}
+
+const Ordered *ordered_before(const OrderedSet *set, Ordered other) {
+    OrderedRow row = ordered_row_before(set, other);
+    return row.count > 0 ? &row.items[row.count - 1] : NULL;
 }

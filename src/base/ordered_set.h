@@ -33,6 +33,15 @@ static inline void ordered_remove(OrderedSet *set, Ordered entry) {
     ordered_remove_parts(set, entry.key, entry.tie, entry.value);
 }
 
+typedef struct {
+    const Ordered *items;
+    size_t count;
+} OrderedRow;
+
+/* The last few entries before `bound`, for a scan that does not search for each. It is empty only
+ * if there is none, and lasts until the set changes. */
+OrderedRow ordered_row_before(const OrderedSet *set, Ordered bound);
+
 /* These give NULL when there is none. A result lasts until the set changes. */
 const Ordered *ordered_from(const OrderedSet *set, Ordered least);
 const Ordered *ordered_before(const OrderedSet *set, Ordered bound);
