@@ -100,9 +100,9 @@ Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment) {
     Arena *scratch = arena_new(arena);
     SiteTally tally = site_tally_new(scratch, device->study->attribution);
     int64_t bytes = 0;
-    for (size_t i = 0; i < request_count(device->run); i++) {
+    for (uint32_t i = NO_INDEX; next_allocated(device->run, moment, &i);) {
         const Request *request = request_at(device->run, i);
-        if (device->categories[i] == CATEGORY_UNKNOWN && is_allocated_at(request, moment)) {
+        if (device->categories[i] == CATEGORY_UNKNOWN) {
             site_tally_add(&tally, site_of(tally.attribution, request),
                            block_of(device->run, i).size);
             bytes += block_of(device->run, i).size;
@@ -117,9 +117,8 @@ Site unknown_holder(Arena *arena, const DeviceStudy *device, Moment moment) {
 
 int64_t logits_at(const DeviceStudy *device, Moment moment) {
     int64_t bytes = 0;
-    for (uint32_t i = 0; i < request_count(device->run); i++) {
-        if (has_role(&device->account, i, TENSOR_LOGITS) &&
-            is_allocated_at(request_at(device->run, i), moment)) {
+    for (uint32_t i = NO_INDEX; next_allocated(device->run, moment, &i);) {
+        if (has_role(&device->account, i, TENSOR_LOGITS)) {
             bytes += block_of(device->run, i).size;
         }
     }
@@ -133,10 +132,10 @@ static void add_peak(Chooser *chooser) {
                              .range = innermost_range_at(&device->ranges, device->peak_moment)};
     bool may_have_older = device->program->history != HISTORY_WHOLE &&
                           device->study->snapshot->tells.allocator && chooser->summary->events > 0;
-    for (size_t i = 0; may_have_older && i < request_count(device->run); i++) {
+    for (uint32_t i = NO_INDEX;
+         may_have_older && next_allocated(device->run, device->peak_moment, &i);) {
         const Request *request = request_at(device->run, i);
-        if (request->older && request->stack == 0 &&
-            is_allocated_at(request, device->peak_moment)) {
+        if (request->older && request->stack == 0) {
             *(device->categories[i] == CATEGORY_UNKNOWN ? &evidence.older_unknown
                                                         : &evidence.older_inferred) +=
                 block_of(device->run, i).size;

@@ -27,12 +27,10 @@ ModuleTotalVec module_totals(Arena *arena, const DeviceStudy *device, Moment mom
     }
     Arena *scratch = arena_new(arena);
     FoldBytes *bytes = NEW_ARRAY(scratch, FoldBytes, tree->folds.count);
-    for (size_t i = 0; i < request_count(device->run); i++) {
-        if (is_allocated_at(request_at(device->run, i), moment)) {
-            FoldBytes *owner = &bytes[tree->of_module[request_module(device, i)]];
-            owner->by_category[device->categories[i]] += block_of(device->run, i).size;
-            owner->is_listed = true;
-        }
+    for (uint32_t i = NO_INDEX; next_allocated(device->run, moment, &i);) {
+        FoldBytes *owner = &bytes[tree->of_module[request_module(device, i)]];
+        owner->by_category[device->categories[i]] += block_of(device->run, i).size;
+        owner->is_listed = true;
     }
     for (FoldId fold = (FoldId)tree->folds.count - 1; fold != NO_FOLD; fold--) {
         bytes[fold_at(tree, fold)->parent].is_listed |= bytes[fold].is_listed;

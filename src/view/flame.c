@@ -169,10 +169,8 @@ Flame *flame_of_device(Arena *arena, const DeviceStudy *device, const Bands *ban
             add_segment(&builder, &layout.segments.items[i]);
         }
     }
-    for (size_t i = 0; i < request_count(run) && !by_segment; i++) {
-        if (is_allocated_at(request_at(run, i), options.moment)) {
-            add_block(&builder, top_node(&builder, i), i, color_of_allocation(bands, i));
-        }
+    for (uint32_t i = NO_INDEX; !by_segment && next_allocated(run, options.moment, &i);) {
+        add_block(&builder, top_node(&builder, i), i, color_of_allocation(bands, i));
     }
     arena_free(scratch);
     flame_finish(flame);

@@ -106,10 +106,8 @@ static void group_lanes(Arena *arena, Layout *layout) {
 Layout layout_at(Arena *arena, const Run *run, Moment moment) {
     Arena *scratch = arena_new(arena);
     KeyedVec active = {0};
-    for (uint32_t i = 0; i < request_count(run); i++) {
-        if (is_active_at(request_at(run, i), moment)) {
-            VEC_PUSH(scratch, &active, (Keyed){block_of(run, i).address, i});
-        }
+    for (uint32_t i = NO_INDEX; next_active(run, (Window){moment, moment}, &i);) {
+        VEC_PUSH(scratch, &active, (Keyed){block_of(run, i).address, i});
     }
     keyed_sort(scratch, &active);
     uint32_t *blocks = NEW_ARRAY(arena, uint32_t, active.count);

@@ -72,12 +72,25 @@ static Peaks walk_through(TotalsReader *reader, Window window) {
     return peaks;
 }
 
-void run_add_up(Arena *arena, Run *run) {
+/* It also checks that no total of the requests can overflow. */
+static const Window *find_cohorts(Arena *arena, const Run *run) {
+    Window *cohorts = NEW_ARRAY(arena, Window, request_count(run) / COHORT + 1);
     int64_t all_sizes = 0;
-    for (size_t i = 0; i < request_count(run); i++) {
-        all_sizes =
-            add_checked(all_sizes, max_i64(block_of(run, i).size, request_at(run, i)->size));
+    for (size_t first = 0; first < request_count(run); first += COHORT) {
+        Window active = {NEVER, START};
+        for (size_t i = first; i < min_size(first + COHORT, request_count(run)); i++) {
+            const Request *request = request_at(run, i);
+            all_sizes = add_checked(all_sizes, max_i64(block_of(run, i).size, request->size));
+            active.first = (Moment)min_i64(active.first, request->born);
+            active.last = (Moment)max_i64(active.last, request->released - 1);
+        }
+        cohorts[first / COHORT] = active;
     }
+    return cohorts;
+}
+
+void run_add_up(Arena *arena, Run *run) {
+    run->cohorts = find_cohorts(arena, run);
     run->edges = edges_in_order(arena, &run->workload);
     size_t count = stretch_of(run->workload.end) + 1;
     Checkpoint *checkpoints = NEW_ARRAY(arena, Checkpoint, count);
@@ -88,6 +101,15 @@ void run_add_up(Arena *arena, Run *run) {
         checkpoints[i].peaks = walk_through(&reader, moments_of(i));
     }
     run->checkpoints = checkpoints;
+}
+
+bool next_allocated(const Run *run, Moment moment, uint32_t *index) {
+    while (next_active(run, (Window){moment, moment}, index)) {
+        if (is_allocated_at(request_at(run, *index), moment)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Totals totals_read(TotalsReader *reader, Moment moment) {

@@ -22,7 +22,10 @@ typedef struct {
     /* Set by run_add_up(). */
     Edges edges;
     const Checkpoint *checkpoints;
+    const Window *cohorts; /* for each COHORT requests in a row: when any of them is active */
 } Run;
+
+enum { COHORT = 64 };
 
 void run_add_up(Arena *arena, Run *run);
 
@@ -37,6 +40,25 @@ static inline size_t request_count(const Run *run) {
 static inline Placed block_of(const Run *run, size_t request) {
     return run->placement.blocks.items[request];
 }
+
+/* Moves `index`, which starts as NO_INDEX, to the next request that is active at some moment of the
+ * window. In a long run that skips nearly all the others unread. */
+static inline bool next_active(const Run *run, Window window, uint32_t *index) {
+    for (size_t i = (uint32_t)(*index + 1); i < request_count(run); i++) {
+        Window cohort = run->cohorts[i / COHORT];
+        if (i % COHORT == 0 && (cohort.first > window.last || cohort.last < window.first)) {
+            i += COHORT - 1;
+        } else if (request_at(run, i)->born <= window.last &&
+                   request_at(run, i)->released > window.first) {
+            *index = (uint32_t)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The same for those that are allocated at a moment. */
+bool next_allocated(const Run *run, Moment moment, uint32_t *index);
 
 /* Reads totals at moments that never go back. Start one as {.run = run}. */
 typedef struct {

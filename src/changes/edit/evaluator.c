@@ -48,7 +48,7 @@ static inline void add_lifetime(const Evaluator *evaluator, int64_t *steps, Mome
 static int64_t *steps_of(Arena *arena, const Evaluator *evaluator, const Edit *edit) {
     const Run *run = evaluator->run;
     int64_t *steps = NEW_ARRAY(arena, int64_t, evaluator->look_count + 1);
-    for (uint32_t i = 0; i < request_count(run); i++) {
+    for (uint32_t i = NO_INDEX; next_active(run, evaluator->window, &i);) {
         add_lifetime(evaluator, steps, request_at(run, i)->born, edited_free(edit, i),
                      edited_block_size(edit, i));
     }

@@ -5,8 +5,8 @@
 
 static void describe_removed(Arena *arena, Advice *advice, const Edit *edit, Moment moment) {
     SiteTally tally = site_tally_new(arena, edit->account->attribution);
-    for (uint32_t i = 0; i < request_count(edit->run); i++) {
-        if (!edit_touches(edit, i) || !is_allocated_at(request_at(edit->run, i), moment)) {
+    for (uint32_t i = NO_INDEX; next_allocated(edit->run, moment, &i);) {
+        if (!edit_touches(edit, i)) {
             continue;
         }
         int64_t left = edited_free(edit, i) > moment ? edited_block_size(edit, i) : 0;

@@ -31,7 +31,8 @@ Floor floor_of(const Account *recorded, const Completion *completion) {
     const Run *run = account->program->run;
     FullestMoments moments = fullest_moments(account->program);
     int64_t bytes[CATEGORY_COUNT] = {0};
-    for (uint32_t i = 0; i < request_count(run) && moments.gradients != NEVER; i++) {
+    for (uint32_t i = NO_INDEX; moments.gradients != NEVER &&
+                                next_active(run, (Window){moments.gradients, moments.state}, &i);) {
         Category category = account->tensors.categories[i];
         const Request *request = request_at(run, i);
         if (is_allocated_at(request, category == CATEGORY_OPTIMIZER_STATE ? moments.state

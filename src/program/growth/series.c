@@ -131,10 +131,9 @@ static bool state_outnumbers_weights(Arena *arena, const Program *program) {
     }
     SizeCounts states = {.ids = {.arena = arena}};
     SizeCounts weights = {.ids = {.arena = arena}};
-    for (uint32_t i = 0; i < request_count(program->run); i++) {
+    for (uint32_t i = NO_INDEX; next_allocated(program->run, VEC_LAST(&loop->rounds).first, &i);) {
         const Request *request = request_at(program->run, i);
-        if (!is_allocated_at(request, VEC_LAST(&loop->rounds).first) ||
-            request->size < FEWEST_BYTES_OF_A_LEAK) {
+        if (request->size < FEWEST_BYTES_OF_A_LEAK) {
             continue;
         }
         if (request_has(program, i, CUE_STATE)) {

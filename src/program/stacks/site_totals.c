@@ -130,11 +130,8 @@ SiteTotalVec site_totals(Arena *arena, const Attribution *attribution, const Rec
     Shares holders = stacks;
     Interner path_ids = {.arena = tally.ids.arena};
     TextVec paths = {0};
-    for (size_t i = 0; i < request_count(run); i++) {
+    for (uint32_t i = NO_INDEX; next_allocated(run, moment, &i);) {
         const Request *request = request_at(run, i);
-        if (!is_allocated_at(request, moment)) {
-            continue;
-        }
         int64_t size = block_of(run, i).size;
         uint32_t total = site_tally_add(&tally, site_of(attribution, request), size);
         add_share(&stacks, (Share){total, request->stack, size});

@@ -64,10 +64,8 @@ const uint8_t *with_user_categories(Arena *arena, const Run *run, const uint8_t 
 NamedBytesVec category_totals(Arena *arena, const Run *run, const uint8_t *categories,
                               const UserCategories *user, Moment moment) {
     int64_t bytes[MAX_CATEGORIES] = {0};
-    for (size_t i = 0; i < request_count(run); i++) {
-        if (is_allocated_at(request_at(run, i), moment)) {
-            bytes[categories[i]] += block_of(run, i).size;
-        }
+    for (uint32_t i = NO_INDEX; next_allocated(run, moment, &i);) {
+        bytes[categories[i]] += block_of(run, i).size;
     }
     NamedBytesVec totals = {0};
     for (size_t category = 0; category < CATEGORY_COUNT + user->names.count; category++) {
