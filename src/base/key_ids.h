@@ -3,6 +3,8 @@
 #ifndef SNAPVIZ_BASE_KEY_IDS_H
 #define SNAPVIZ_BASE_KEY_IDS_H
 
+#include "base/hash.h"
+#include "base/numbers.h"
 #include "base/ranking.h"
 
 #include <stdbool.h>
@@ -15,10 +17,33 @@ typedef struct {
     size_t slot_count;
 } KeyIds;
 
-uint32_t key_id(KeyIds *ids, uint64_t key);
+/* The slot that has the key, or else the empty one where it belongs. There must be slots. */
+static inline uint32_t *key_slot(const KeyIds *ids, uint64_t key) {
+    size_t mask = ids->slot_count - 1;
+    size_t at = hash_mix(hash_mix(0, key), 0) & mask;
+    while (ids->slots[at] != 0 && ids->keys.items[ids->slots[at] - 1] != key) {
+        at = (at + 1) & mask;
+    }
+    return &ids->slots[at];
+}
+
 /* NO_INDEX for a key that has no id. */
-uint32_t key_lookup(const KeyIds *ids, uint64_t key);
-bool key_is_known(const KeyIds *ids, uint64_t key);
+static inline uint32_t key_lookup(const KeyIds *ids, uint64_t key) {
+    return ids->slot_count > 0 ? *key_slot(ids, key) - 1 : NO_INDEX;
+}
+
+static inline bool key_is_known(const KeyIds *ids, uint64_t key) {
+    return key_lookup(ids, key) != NO_INDEX;
+}
+
+/* The key must be new. */
+uint32_t key_add(KeyIds *ids, uint64_t key);
+
+static inline uint32_t key_id(KeyIds *ids, uint64_t key) {
+    uint32_t id = key_lookup(ids, key);
+    return id != NO_INDEX ? id : key_add(ids, key);
+}
+
 /* Each key with its id, in order of key. */
 KeyedVec keys_in_order(Arena *arena, const KeyIds *ids);
 

@@ -1,7 +1,5 @@
 #include "changes/edit/edit.h"
 
-#include <math.h>
-
 Edit *edit_new(Arena *arena, const Account *account) {
     Edit *edit = NEW(arena, Edit);
     *edit = (Edit){arena, account, account->program->run,
@@ -79,34 +77,14 @@ void edit_merge(Edit *edit, const Edit *other) {
     edit->flushes = merged_flushes(edit->arena, &edit->flushes, &other->flushes);
 }
 
-/* It rounds up, but not by the last bits of the factor, which depend on the order of its terms. */
-static int64_t scaled_size(int64_t size, double factor) {
-    return factor == 1
-               ? size
-               : (int64_t)ceil(min_double((double)size * factor * (1 - 1e-14), (double)MAX_SIZE));
-}
-
 static int64_t added_size(const Edit *edit, Addition addition) {
     Scaling scaling = edit->account->tensors.items[addition.like].scaling;
     return scaled_size(addition.size, addition.is_copy ? edited_factor(edit, addition.like)
                                                        : edit->factors[scaling]);
 }
 
-static int64_t block_for(const Edit *edit, uint32_t like, int64_t size) {
-    if (size == request_at(edit->run, like)->size) {
-        return block_of(edit->run, like).size;
-    }
-    return size == 0 ? 0 : rounded_size(&edit->account->program->recording->settings, size);
-}
-
-int64_t edited_block_size(const Edit *edit, uint32_t request) {
-    return block_for(
-        edit, request,
-        scaled_size(request_at(edit->run, request)->size, edited_factor(edit, request)));
-}
-
 int64_t added_block_size(const Edit *edit, Addition addition) {
-    return block_for(edit, addition.like, added_size(edit, addition));
+    return resized_block(edit, addition.like, added_size(edit, addition));
 }
 
 static Request revised(Request request, Moment freed, int64_t size) {

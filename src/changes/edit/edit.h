@@ -65,8 +65,30 @@ static inline bool edit_touches(const Edit *edit, uint32_t request) {
     return edit->revision_of[request] != 0 || edited_factor(edit, request) != 1;
 }
 
+/* It rounds up, but not by the last bits of the factor, which depend on the order of its terms. */
+static inline int64_t scaled_size(int64_t size, double factor) {
+    if (factor == 1) {
+        return size;
+    }
+    double exact = min_double((double)size * factor * (1 - 1e-14), (double)MAX_SIZE);
+    int64_t whole = (int64_t)exact;
+    return whole + ((double)whole < exact);
+}
+
 /* The recorded block where the size is unchanged, else the rounded size. */
-int64_t edited_block_size(const Edit *edit, uint32_t request);
+static inline int64_t resized_block(const Edit *edit, uint32_t request, int64_t size) {
+    if (size == request_at(edit->run, request)->size) {
+        return block_of(edit->run, request).size;
+    }
+    return size == 0 ? 0 : rounded_size(&edit->account->program->recording->settings, size);
+}
+
+static inline int64_t edited_block_size(const Edit *edit, uint32_t request) {
+    return resized_block(
+        edit, request,
+        scaled_size(request_at(edit->run, request)->size, edited_factor(edit, request)));
+}
+
 int64_t added_block_size(const Edit *edit, Addition addition);
 
 /* Added requests follow the recorded ones, and the whole is no longer in order of birth. */

@@ -1,12 +1,9 @@
 #include "program/timeline/roles.h"
 
-/* What PyTorch gives each cuBLAS handle and stream before Hopper. No tensor is likely to be so. */
-#define CUBLAS_WORKSPACE (4096 * KIB * 2 + 16 * KIB * 8)
-
 /* cuBLASLt's workspace has a common size, but a first addmm asks for it just after cuBLAS's. */
 static bool is_second_workspace(const Run *run, uint32_t index) {
     const Request *request = request_at(run, index);
-    if (request->size != CUBLASLT_WORKSPACE || index == 0 || request->older) {
+    if (index == 0 || request->older) {
         return false;
     }
     const Request *before = request_at(run, index - 1);
@@ -18,8 +15,7 @@ static bool is_second_workspace(const Run *run, uint32_t index) {
  * before anything else is asked for. */
 static bool is_passing_workspace(const Program *program, uint32_t index) {
     const Request *request = request_at(program->run, index);
-    if (request->size != CUBLASLT_WORKSPACE || index == 0 || !is_traced(request) ||
-        program->cues->has_native_frames) {
+    if (index == 0 || !is_traced(request) || program->cues->has_native_frames) {
         return false;
     }
     const Request *result = request_at(program->run, index - 1);
@@ -27,10 +23,8 @@ static bool is_passing_workspace(const Program *program, uint32_t index) {
            request->freed - request->born <= 1;
 }
 
-bool is_workspace(const Program *program, uint32_t request) {
-    return request_has(program, request, CUE_WORKSPACE) ||
-           request_at(program->run, request)->size == CUBLAS_WORKSPACE ||
-           is_second_workspace(program->run, request) || is_passing_workspace(program, request);
+bool is_cublaslt_workspace(const Program *program, uint32_t request) {
+    return is_second_workspace(program->run, request) || is_passing_workspace(program, request);
 }
 
 bool applies_weight(const Program *program, uint32_t request) {
