@@ -34,7 +34,9 @@ static bool shares_line(const Program *program, uint32_t request, uint32_t other
 static bool is_converted_weight(const Model *model, const Visit *call, uint32_t request) {
     const Program *program = model->account->program;
     int64_t size = request_at(program->run, request)->size;
-    if (size * 2 < LARGE_PARAMETER || size_count(&model->weights, size * 2) == 0 ||
+    bool may_be_cast = program->cues->has_native_frames ? request_has(program, request, CUE_CAST)
+                                                        : model->has_autocast;
+    if (!may_be_cast || size * 2 < LARGE_PARAMETER || size_count(&model->weights, size * 2) == 0 ||
         request + 1 == call->end_request || !shares_line(program, request, request + 1)) {
         return false;
     }
@@ -42,12 +44,10 @@ static bool is_converted_weight(const Model *model, const Visit *call, uint32_t 
                          shares_line(program, request, request - 1) &&
                          request_at(program->run, request - 1)->size * 2 >= LARGE_PARAMETER;
     if (program->cues->has_native_frames) {
-        return request_has(program, request, CUE_CAST) &&
-               !(follows_large && request_has(program, request - 1, CUE_CAST)) &&
+        return !(follows_large && request_has(program, request - 1, CUE_CAST)) &&
                request_has(program, request + 1, CUE_CAST | CUE_MATMUL);
     }
-    return model->has_autocast && !follows_large &&
-           request_has(program, request, CUE_LINEAR | CUE_FUNCTIONAL);
+    return !follows_large && request_has(program, request, CUE_LINEAR | CUE_FUNCTIONAL);
 }
 
 /* The cache takes one copy of each weight that needs a gradient. */

@@ -104,8 +104,9 @@ static int element_size_beside_weights(const Precision *precision, uint32_t tens
     if (has_role(account, tensor, TENSOR_CAST)) {
         return HALF;
     }
-    if (size_count(&precision->weights, size) > 0) {
-        return (int)size_count(&precision->weights, size);
+    int of_weight = (int)size_count(&precision->weights, size);
+    if (of_weight > 0) {
+        return of_weight;
     }
     if (category == CATEGORY_OPTIMIZER_STATE &&
         size_count(&precision->weights, size * FLOAT) == FLOAT) {

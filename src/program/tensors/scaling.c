@@ -84,16 +84,25 @@ static bool failure_follows_batch(const Program *program, const Sizes *sizes,
            !is_of_weights(sizes, failure->size);
 }
 
-static Scaling batch_at(const Program *program, Moment moment) {
-    return stage_of_moment(program, moment) == STAGE_EVALUATION ? SCALES_WITH_EVAL_BATCH
-                                                                : SCALES_WITH_BATCH;
+static Scaling batch_in(Stage stage) {
+    return stage == STAGE_EVALUATION ? SCALES_WITH_EVAL_BATCH : SCALES_WITH_BATCH;
 }
 
-static Scaling scaling_of_request(const Account *account, const Sizes *sizes, uint32_t index) {
+/* Requests come in order of birth, so the visit of the last one saves nearly every search. */
+static Stage stage_of_birth(const Program *program, Moment born, uint32_t *visit) {
+    bool is_same = *visit != NO_INDEX && visit_at(program, *visit)->moments.first <= born &&
+                   (*visit + 1 == program->visits.count ||
+                    born < visit_at(program, *visit + 1)->moments.first);
+    *visit = is_same ? *visit : visit_of_moment(program, born);
+    return *visit == NO_INDEX ? STAGE_UNKNOWN : visit_at(program, *visit)->stage;
+}
+
+static Scaling scaling_of_request(const Account *account, const Sizes *sizes, uint32_t index,
+                                  uint32_t *visit) {
     const Program *program = account->program;
     const Request *request = request_at(program->run, index);
     if (follows_batch(account, sizes, index)) {
-        return batch_at(program, request->born);
+        return batch_in(stage_of_birth(program, request->born, visit));
     }
     switch (account->tensors.categories[index]) {
     case CATEGORY_PARAMETER:
@@ -117,7 +126,7 @@ static Scaling scaling_of_failure(const Account *account, const Sizes *sizes, si
     const FailedRequest *failure = &program->run->workload.failures.items[index];
     if (has_role(account, tensor_of_failure(program->run, index), TENSOR_LOGITS) ||
         failure_follows_batch(program, sizes, failure)) {
-        return batch_at(program, failure->moment);
+        return batch_in(stage_of_moment(program, failure->moment));
     }
     return stack_has(program->cues, failure->stack, CUE_OPTIMIZER | CUE_MODULE_SETUP) ||
                    is_of_weights(sizes, failure->size)
@@ -129,9 +138,10 @@ void find_scalings(Arena *arena, const Account *account) {
     const Program *program = account->program;
     size_t served = request_count(program->run);
     Sizes sizes = learn_sizes(arena, account);
+    uint32_t visit = NO_INDEX;
     for (uint32_t i = 0; i < account->tensors.count; i++) {
         account->tensors.items[i].scaling =
-            (uint8_t)(i < served ? scaling_of_request(account, &sizes, i)
+            (uint8_t)(i < served ? scaling_of_request(account, &sizes, i, &visit)
                                  : scaling_of_failure(account, &sizes, i - served));
     }
 }
