@@ -5,6 +5,8 @@
 #include "changes/edit/evaluator.h"
 #include "changes/search/ladder.h"
 
+#include <string.h>
+
 /* The margin's shares. The first is of the capacity, for what differs from one run to the next. The
  * second is of all that is above the floor, for a change whose effect is estimated. */
 #define LEAST_MARGIN 0.01
@@ -40,6 +42,18 @@ typedef struct {
 } Choice;
 
 typedef struct {
+    const Candidate *items[OPTION_COUNT + CHANGE_KIND_COUNT + 2];
+    size_t count;
+} Chosen;
+
+typedef struct {
+    Chosen chosen;
+    int64_t peak;
+    const SettingOption *simulated_with; /* NULL if the simulator has not run it */
+    bool fits;
+} Attempt;
+
+typedef struct {
     Arena *scratch;
     const PlanRequest *request;
     Evaluator evaluator;
@@ -50,12 +64,8 @@ typedef struct {
     Ladder batches;
     Ladder evaluations;
     SettingOption roomiest; /* expandable segments where they work; else the base */
+    VEC(Attempt) attempts;
 } Planner;
-
-typedef struct {
-    const Candidate *items[OPTION_COUNT + CHANGE_KIND_COUNT + 2];
-    size_t count;
-} Chosen;
 
 static void choose(Chosen *chosen, const Candidate *candidate) {
     if (candidate && candidate->edit) {
@@ -96,43 +106,72 @@ static int64_t margin_for(const PlanRequest *request, int64_t peak, bool has_est
     return (int64_t)(LEAST_MARGIN * (double)request->capacity + doubt * (double)doubted);
 }
 
-static bool simulation_fits(const Planner *planner, const Edit *edit, const SettingOption *setting,
-                            int64_t capacity) {
-    const Replayer *replayer = planner->request->replayer;
-    Scenario scenario = scenario_new(edit->arena, replayer, edit);
-    scenario_set_settings(&scenario, replayer, setting->settings);
-    scenario.limits = limits_of_device(edit->arena, capacity);
-    return scenario_run(edit->arena, &scenario).ending != ENDING_FAILS;
+static Edit *edit_of(Arena *arena, const Planner *planner, const Chosen *chosen) {
+    Edit *edit = edit_new(arena, planner->request->account);
+    edit_merge(edit, planner->asked);
+    for (size_t i = 0; i < chosen->count; i++) {
+        edit_merge(edit, chosen->items[i]->edit);
+    }
+    return edit;
 }
 
-/* Returns the peak if the choice fits, and else UNKNOWN. With no setting, only the sum counts. */
-static int64_t try_choice(Planner *planner, Choice choice, const SettingOption *setting) {
-    const PlanRequest *request = planner->request;
+/* The search comes back to a choice several times. The result lasts until the next call. */
+static Attempt *attempt_at(Planner *planner, Choice choice) {
     Chosen chosen = chosen_by(planner, choice);
-    Arena *scratch = arena_new(planner->scratch);
-    Edit *edit = edit_new(scratch, request->account);
-    edit_merge(edit, planner->asked);
-    bool has_estimate = request->asked.count > 0;
-    for (size_t i = 0; i < chosen.count; i++) {
-        edit_merge(edit, chosen.items[i]->edit);
-        has_estimate |= change_rows[chosen.items[i]->advice.change.kind].basis == BASIS_ESTIMATE;
+    for (size_t i = 0; i < planner->attempts.count; i++) {
+        if (memcmp(&planner->attempts.items[i].chosen, &chosen, sizeof chosen) == 0) {
+            return &planner->attempts.items[i];
+        }
     }
-    int64_t peak = evaluate(&planner->evaluator, edit);
-    int64_t room = request->capacity - margin_for(request, peak, has_estimate);
+    Arena *scratch = arena_new(planner->scratch);
+    int64_t peak = evaluate(&planner->evaluator, edit_of(scratch, planner, &chosen));
+    arena_free(scratch);
+    VEC_PUSH(planner->scratch, &planner->attempts, (Attempt){chosen, peak});
+    return &VEC_LAST(&planner->attempts);
+}
+
+static int64_t room_for(const Planner *planner, const Attempt *tried,
+                        const SettingOption *setting) {
+    const PlanRequest *request = planner->request;
+    bool has_estimate = request->asked.count > 0;
+    for (size_t i = 0; i < tried->chosen.count; i++) {
+        ChangeKind kind = tried->chosen.items[i]->advice.change.kind;
+        has_estimate |= change_rows[kind].basis == BASIS_ESTIMATE;
+    }
+    int64_t room = request->capacity - margin_for(request, tried->peak, has_estimate);
     if (setting && !setting->settings.expandable_segments &&
         (has_estimate || request->completion)) {
-        room -= (int64_t)(FRAGMENTATION_MARGIN *
-                          (double)(room - (planner->roomiest.key
-                                               ? 0
-                                               : min_i64(max_i64(request->floor, 0), peak))));
+        int64_t fixed =
+            planner->roomiest.key ? 0 : min_i64(max_i64(request->floor, 0), tried->peak);
+        room -= (int64_t)(FRAGMENTATION_MARGIN * (double)(room - fixed));
     }
-    bool fits = peak <= room && (!setting || simulation_fits(planner, edit, setting, room));
-    arena_free(scratch);
-    return fits ? peak : UNKNOWN;
+    return room;
 }
 
+static bool simulation_fits(const Planner *planner, const Chosen *chosen,
+                            const SettingOption *setting, int64_t capacity) {
+    const Replayer *replayer = planner->request->replayer;
+    Arena *scratch = arena_new(planner->scratch);
+    Scenario scenario = scenario_new(scratch, replayer, edit_of(scratch, planner, chosen));
+    scenario_set_settings(&scenario, replayer, setting->settings);
+    scenario.limits = limits_of_device(scratch, capacity);
+    Ending ending = scenario_run(scratch, &scenario).ending;
+    arena_free(scratch);
+    return ending != ENDING_FAILS;
+}
+
+/* With no setting, only the sum counts. */
 static bool fits(Planner *planner, Choice choice, const SettingOption *setting) {
-    return try_choice(planner, choice, setting) != UNKNOWN;
+    Attempt *tried = attempt_at(planner, choice);
+    int64_t room = room_for(planner, tried, setting);
+    if (tried->peak > room || !setting) {
+        return tried->peak <= room;
+    }
+    if (tried->simulated_with != setting) {
+        tried->simulated_with = setting;
+        tried->fits = simulation_fits(planner, &tried->chosen, setting, room);
+    }
+    return tried->fits;
 }
 
 static int cost_of_price(const Candidate *candidate) {
@@ -315,7 +354,7 @@ const Plan *find_plan(Arena *arena, const PlanRequest *request) {
         climb(&planner, &choice, &choice.evaluation_rung, choice.evaluation_rung, INT32_MAX);
         drop_needless_free_changes(&planner, &choice);
         plan->setting = least_setting(&planner, choice);
-        plan->peak = try_choice(&planner, choice, NULL);
+        plan->peak = attempt_at(&planner, choice)->peak;
         Chosen chosen = chosen_by(&planner, choice);
         for (size_t i = 0; i < chosen.count; i++) {
             VEC_PUSH(arena, &plan->changes, chosen.items[i]->advice);

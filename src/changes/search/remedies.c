@@ -23,24 +23,22 @@ typedef struct {
     PlanVec *results;    /* for each setting, then for each kind of change, then for neither */
 } Trials;
 
-static const Room *rooms_of(Arena *arena, Arena *scratch, Scenario scenario) {
-    size_t count = scenario.workload->failures.count;
-    Simulation simulation = scenario_run(scratch, &scenario);
-    return memcpy(NEW_ARRAY(arena, Room, count), simulation.rooms, count * sizeof(Room));
-}
-
-/* With no option, it tries the recorded settings. */
-static Plan try_setting(Arena *arena, const Replayer *replayer, const SettingOption *option) {
-    Arena *scratch = arena_new(arena);
-    Scenario scenario = scenario_new(scratch, replayer, NULL);
-    Plan trial = {0};
-    if (option) {
-        trial.setting = *option;
-        scenario_set_settings(&scenario, replayer, option->settings);
+/* A trial that the whole run rules out needs no replay, unless there are earlier OOMs to cure. */
+static void find_rooms(Arena *arena, const Replayer *replayer, Plan *trial, const Edit *edit) {
+    static const Room no_room = {UNKNOWN, UNKNOWN};
+    size_t count = replayer->recording->run.workload.failures.count;
+    if (trial->fits == ANSWER_NO && count == 1) {
+        trial->rooms = &no_room;
+        return;
     }
-    trial.rooms = rooms_of(arena, scratch, scenario);
+    Arena *scratch = arena_new(arena);
+    Scenario scenario = scenario_new(scratch, replayer, edit);
+    if (trial->setting.key) {
+        scenario_set_settings(&scenario, replayer, trial->setting.settings);
+    }
+    Simulation simulation = scenario_run(scratch, &scenario);
+    trial->rooms = memcpy(NEW_ARRAY(arena, Room, count), simulation.rooms, count * sizeof(Room));
     arena_free(scratch);
-    return trial;
 }
 
 static void judge_whole_run(Arena *arena, const Trials *trying, Plan *trial) {
@@ -55,6 +53,17 @@ static void judge_whole_run(Arena *arena, const Trials *trying, Plan *trial) {
     }
 }
 
+/* With no option, it tries the recorded settings. */
+static Plan try_setting(Arena *arena, const Trials *trying, const SettingOption *option) {
+    Plan trial = {0};
+    if (option) {
+        trial.setting = *option;
+        judge_whole_run(arena, trying, &trial);
+    }
+    find_rooms(arena, trying->replayer, &trial, NULL);
+    return trial;
+}
+
 /* It has no rooms if the change finds nothing to work on. */
 static Plan try_change(Arena *arena, const Trials *trying, Change change) {
     Arena *scratch = arena_new(arena);
@@ -62,7 +71,7 @@ static Plan try_change(Arena *arena, const Trials *trying, Change change) {
     Edit *edit = plan_add(arena, scratch, &trial, trying->account, change, trying->moment);
     if (!edit_is_empty(edit) && !trial.changes.items->clues.is_withheld) {
         judge_whole_run(arena, trying, &trial);
-        trial.rooms = rooms_of(arena, scratch, scenario_new(scratch, trying->replayer, edit));
+        find_rooms(arena, trying->replayer, &trial, edit);
     }
     arena_free(scratch);
     return trial;
@@ -95,12 +104,11 @@ static void run_trial(void *context, size_t index, Arena *arena) {
     size_t kind = index - trying->settings.count;
     if (index < trying->settings.count) {
         VEC_PUSH(arena, &trying->results[index],
-                 try_setting(arena, trying->replayer, &trying->settings.items[index]));
-        judge_whole_run(arena, trying, trying->results[index].items);
+                 try_setting(arena, trying, &trying->settings.items[index]));
     } else if (kind < CHANGE_KIND_COUNT) {
         trying->results[index] = try_kind(arena, trying, (ChangeKind)kind);
     } else {
-        VEC_PUSH(arena, &trying->results[index], try_setting(arena, trying->replayer, NULL));
+        VEC_PUSH(arena, &trying->results[index], try_setting(arena, trying, NULL));
     }
 }
 
