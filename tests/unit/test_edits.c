@@ -24,6 +24,7 @@ static const Account *small_account(Arena *arena) {
     }
     VEC_PUSH(arena, &run->workload.failures, (FailedRequest){64 * KIB, 5});
     run->workload.end = 6;
+    run_add_up(arena, run);
     Program *program = NEW(arena, Program);
     *program = (Program){recording, run};
     Account *account = NEW(arena, Account);
