@@ -87,7 +87,9 @@ const char *exercise_what_if(Arena *arena, const DeviceStudy *device, uint64_t c
         ranking_page(new_out(arena, DIALECT_HTML), ranking, &DEFAULT_VIEW_OPTIONS);
         prediction_page(new_out(arena, DIALECT_HTML), prediction, &DEFAULT_VIEW_OPTIONS);
     }
-    return check_simulation(&prediction->simulation, question.capacity);
+    /* The peak of a completed run that fails later is the one that it has with no limit. */
+    return check_simulation(&prediction->simulation,
+                            prediction->fails_later ? UNKNOWN : question.capacity);
 }
 
 /* Sizes of every magnitude, of which each third outlives the others. */

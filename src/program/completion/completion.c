@@ -178,8 +178,11 @@ static void add_the_rest(Draft *draft) {
             draft->facts->optimizers.count > 0) {
             train_after_evaluation(draft);
         }
-        if (VEC_LAST(&program->passes).backward != NO_INDEX) {
-            add_update_and_second_step(draft, passes_of_stage(program, STAGE_TRAINING));
+        PassSpan training = passes_of_stage(program, STAGE_TRAINING);
+        if (VEC_LAST(&program->passes).backward != NO_INDEX && training.first != SIZE_MAX) {
+            add_update_and_second_step(draft, training);
+        } else if (VEC_LAST(&program->passes).backward != NO_INDEX) {
+            draft_doubt(draft, COMPLETED_IN_PART);
         }
     }
     if (fills_cache(draft) || draft_is_full(draft)) {
@@ -198,7 +201,9 @@ Completion *complete_run(Arena *arena, const Account *account, size_t failure) {
     Draft *draft = draft_new(own, account, failure);
     add_the_rest(draft);
     Completion *completion = draft->completion;
-    if (completion->basis == COMPLETED_IN_PART && draft_requests(draft) == draft->failed + 1) {
+    bool adds_nothing =
+        completion->basis == COMPLETED_IN_PART && draft_requests(draft) == draft->failed + 1;
+    if (adds_nothing || draft->added_bytes == MAX_SIZE) {
         arena_free(own);
         return NULL;
     }

@@ -170,6 +170,7 @@ uint32_t draft_make(Draft *draft, Sketch sketch) {
     Visit *visit = &VEC_LAST(&draft->program.visits);
     uint32_t index = draft_requests(draft);
     int64_t size = clamp_i64(sketch.size, 1, MAX_SIZE);
+    draft->added_bytes = min_i64(draft->added_bytes + size, MAX_SIZE);
     VEC_PUSH(arena, &draft->run->workload.requests,
              (Request){size, draft->run->workload.end, NEVER, NEVER, sketch.stack,
                        .route = sketch.route});

@@ -27,7 +27,8 @@ typedef struct {
     const ProgramFacts *facts;
     Program program;
     Run *run;
-    uint32_t failed; /* the request that did not fit, which is the first to be added */
+    uint32_t failed;     /* the request that did not fit, which is the first to be added */
+    int64_t added_bytes; /* it stops at MAX_SIZE, which only a damaged input reaches */
     Recording recording;
     Device device;
     Account source;
