@@ -152,7 +152,13 @@ class Width(ProgramTest):
         for name in ("training", "leak", "fragmentation"):
             self.save(example(name).read_bytes(), f"run/{name}")
 
-    def test_every_line_fits_the_terminal(self):
+    def lines_to_paste(self):
+        devices = [each["devices"][0] for each in self.json("summary", "run")["inputs"]]
+        advice = [each for device in devices for each in device["findings"] + device["savings"]]
+        return {line.strip() for each in advice for line in each["paste"]}
+
+    def test_every_line_fits_the_terminal_but_those_to_paste(self):
+        to_paste = self.lines_to_paste()
         for words in (
             ["summary", "run", "--frames", "python"],
             ["compare", "run/training", "run/leak", "--format", "text"],
@@ -160,7 +166,8 @@ class Width(ProgramTest):
             ["check", "run", "--max-peak", "1", "--no-oom"],
         ):
             for columns in (56, 72, 110):
-                longest = max(self.on_terminal(columns, *words), key=len)
+                lines = self.on_terminal(columns, *words)
+                longest = max((line for line in lines if line.strip() not in to_paste), key=len)
                 self.assertLessEqual(len(longest), columns, longest)
 
     def test_the_ranks_are_still_a_table_in_80_columns(self):
