@@ -133,18 +133,34 @@ static uint32_t shown_parent(const RowChooser *chooser, uint32_t node) {
     return parent;
 }
 
+static void take_from(ModuleRow *rest, const ModuleRow *part) {
+    rest->bytes -= part->bytes;
+    for (size_t share = 0; share < SHARE_COUNT; share++) {
+        rest->shares[share] -= part->shares[share];
+    }
+}
+
 static void add_rows_within(RowChooser *chooser, uint32_t parent, size_t depth) {
     size_t last = SIZE_MAX;
+    ModuleRow rest = parent == NO_INDEX ? (ModuleRow){0} : chooser->nodes[parent].row;
     for (size_t i = 0; i < chooser->shown.count; i++) {
         uint32_t node = chooser->shown.items[i];
         if (shown_parent(chooser, node) == parent) {
             ModuleRow row = chooser->nodes[node].row;
             row.depth = depth;
             row.name += parent == NO_INDEX ? 0 : strlen(chooser->nodes[parent].row.name) + 1;
+            take_from(&rest, &row);
             last = chooser->rows.count;
             VEC_PUSH(chooser->arena, &chooser->rows, row);
             add_rows_within(chooser, node, depth + 1);
         }
+    }
+    if (last != SIZE_MAX && rest.bytes > 0) {
+        rest.module = NULL;
+        rest.name = "the rest";
+        rest.depth = depth;
+        last = chooser->rows.count;
+        VEC_PUSH(chooser->arena, &chooser->rows, rest);
     }
     if (last != SIZE_MAX) {
         chooser->rows.items[last].is_last = true;
@@ -154,10 +170,8 @@ static void add_rows_within(RowChooser *chooser, uint32_t parent, size_t depth) 
 static void add_remainder(RowChooser *chooser) {
     ModuleRow rest = chooser->rest;
     for (size_t i = 0; i < chooser->rows.count; i++) {
-        const ModuleRow *row = &chooser->rows.items[i];
-        for (size_t share = 0; share < SHARE_COUNT && row->depth == 0; share++) {
-            rest.shares[share] -= row->shares[share];
-            rest.bytes -= row->shares[share];
+        if (chooser->rows.items[i].depth == 0) {
+            take_from(&rest, &chooser->rows.items[i]);
         }
     }
     bool hides_modules = false;
@@ -175,7 +189,15 @@ ModuleRowVec module_rows(Arena *arena, const ModuleTotalVec *modules, size_t lim
     RowChooser chooser = {arena, NEW_ARRAY(arena, TreeNode, modules->count), modules->count};
     build_tree(&chooser, modules);
     choose_nodes(&chooser, limit - 1);
-    add_rows_within(&chooser, NO_INDEX, 0);
-    add_remainder(&chooser);
+    /* Remainders take rows too, so the least of the modules give way until all fit. */
+    for (;;) {
+        chooser.rows.count = 0;
+        add_rows_within(&chooser, NO_INDEX, 0);
+        add_remainder(&chooser);
+        if (chooser.rows.count <= limit || chooser.shown.count <= 1) {
+            break;
+        }
+        chooser.nodes[chooser.shown.items[--chooser.shown.count]].is_shown = false;
+    }
     return chooser.rows;
 }

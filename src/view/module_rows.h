@@ -19,7 +19,7 @@ ModuleShare share_of_category(Category category);
 bool is_list_class(const char *name);
 
 typedef struct {
-    const ModuleTotal *module; /* NULL for the remainder */
+    const ModuleTotal *module; /* NULL for a remainder */
     const char *name;          /* below that of the row that it lies within */
     size_t depth;
     bool is_last; /* of the rows within the same one */
@@ -31,7 +31,7 @@ typedef struct {
 typedef VEC(ModuleRow) ModuleRowVec;
 
 /* At most `limit` rows, each followed by those within it, the larger first. The rows of depth 0 add
- * up to the whole. Empty if no module holds anything. */
+ * up to the whole, and those within a row to that one. Empty if no module holds anything. */
 ModuleRowVec module_rows(Arena *arena, const ModuleTotalVec *modules, size_t limit);
 
 #endif

@@ -94,6 +94,7 @@ typedef struct {
     Price price;           /* where the change costs more here than its row says */
     bool is_withheld;      /* it must not be offered, though it is answered when asked for */
     bool has_no_line;      /* where `line` is 0, the site of the blocks will not do either */
+    bool is_assumed; /* the recording ended before it could show whether the change is needed */
     bool frees_before_backward;
     bool takes_as_unsaved;      /* a block that the backward pass might need after all */
     bool keeps_graph;           /* a whole pass's blocks outlive its backward pass */

@@ -41,6 +41,7 @@ static void heed_recording(Arena *scratch, Advice *advice, const Account *comple
     if (shows) {
         advice->clues = clues;
     } else {
+        advice->clues.is_assumed = true;
         advice->clues.is_withheld |= needs_showing;
     }
 }

@@ -11,7 +11,8 @@
  * second is of all that is above the floor, for a change whose effect is estimated. */
 #define LEAST_MARGIN 0.01
 #define ESTIMATE_MARGIN 0.04
-/* Where batches vary, the largest so far is seldom the largest of all. */
+/* Where batches vary, the largest so far is seldom the largest of all. A plan that costs nothing is
+ * worth a try without this part. */
 #define LARGER_BATCH_MARGIN 0.12
 /* Without expandable segments, holes depend on the very order of the requests, which a changed or
  * completed run only comes near. */
@@ -92,17 +93,21 @@ static double completion_doubt(const Completion *completion) {
                                     [COMPLETED_BY_FACTS] = 0.06,
                                     [COMPLETED_ROUGHLY] = 0.25,
                                     [COMPLETED_IN_PART] = 0.02};
-    if (!completion) {
-        return 0;
-    }
-    return doubts[completion->basis] + (completion->batches_vary ? LARGER_BATCH_MARGIN : 0);
+    return completion ? doubts[completion->basis] : 0;
+}
+
+static bool batches_vary(const PlanRequest *request) {
+    return request->completion && request->completion->batches_vary;
 }
 
 /* A change may lower the floor too, so a part of the peak is always taken to be in doubt. */
 static int64_t margin_for(const PlanRequest *request, int64_t peak, bool has_estimate) {
     enum { LEAST_DOUBTED_FRACTION = 4 };
     int64_t doubted = max_i64(peak - max_i64(request->floor, 0), peak / LEAST_DOUBTED_FRACTION);
-    double doubt = completion_doubt(request->completion) + (has_estimate ? ESTIMATE_MARGIN : 0);
+    double doubt = completion_doubt(request->completion);
+    if (has_estimate) {
+        doubt += ESTIMATE_MARGIN + (batches_vary(request) ? LARGER_BATCH_MARGIN : 0);
+    }
     return (int64_t)(LEAST_MARGIN * (double)request->capacity + doubt * (double)doubted);
 }
 
@@ -230,7 +235,8 @@ static bool climb(Planner *planner, Choice *choice, size_t *rung, size_t top, in
 static bool find_training_rung(Planner *planner, Choice *choice, int most_cost) {
     Choice utmost = *choice;
     utmost.training_rung = ladder_top(choice->training);
-    return cost_of(planner, *choice) < most_cost && fits(planner, utmost, NULL) &&
+    return cost_of(planner, *choice) < most_cost &&
+           (fits(planner, utmost, NULL) || fits(planner, *choice, NULL)) &&
            climb(planner, choice, &choice->training_rung, utmost.training_rung, most_cost);
 }
 
@@ -326,13 +332,14 @@ static SettingOption roomiest_setting(Arena *arena, const PlanRequest *request) 
     return setting;
 }
 
-/* The holes of a pass that was made up say too little to go without a setting that is free. */
+/* The holes of a pass that was made up, or of batches that vary, say too little of the next run's
+ * to go without a setting that is free. */
 static SettingOption least_setting(Planner *planner, Choice choice) {
     const PlanRequest *request = planner->request;
     bool is_made_up = request->completion && request->completion->basis != COMPLETED_BY_EXAMPLE &&
                       chosen_by(planner, choice).count > 0;
-    bool is_needed =
-        planner->roomiest.key && (is_made_up || !fits(planner, choice, &request->base));
+    bool is_needed = planner->roomiest.key && (is_made_up || batches_vary(request) ||
+                                               !fits(planner, choice, &request->base));
     return is_needed ? planner->roomiest : request->base;
 }
 

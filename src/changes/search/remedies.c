@@ -8,9 +8,6 @@
 #include <string.h>
 
 enum { LARGEST_BATCH_DIVISOR = 8 };
-/* Even the best completion may be too large by this part, so it rules out only what is past that.
- */
-enum { DOUBTED_FRACTION = 50 };
 
 typedef struct {
     const Account *account;
@@ -48,7 +45,7 @@ static void judge_whole_run(Arena *arena, const Trials *trying, Plan *trial) {
         trial->peak =
             evaluate(&trying->evaluator, plan_edit(scratch, trial, &trying->completion->account));
         arena_free(scratch);
-        bool is_too_much = trial->peak - trial->peak / DOUBTED_FRACTION > trying->capacity;
+        bool is_too_much = trial->peak > trying->capacity;
         trial->fits = is_too_much ? ANSWER_NO : ANSWER_UNKNOWN;
     }
 }

@@ -78,13 +78,13 @@ const char *floor_sentence(Arena *arena, const DeviceStudy *device, int64_t capa
 static const char *grounds_sentence(Arena *arena, const DeviceStudy *device,
                                     const Completion *completion) {
     if (completion->basis == COMPLETED_ROUGHLY) {
-        return "That is a rough figure, since much of the model had yet to run.";
+        return "The need is a rough figure, since much of the model had yet to run.";
     }
     if (completion->basis != COMPLETED_IN_PART) {
         return completion->batches_vary ? "Batches vary in size, so a later one may need more."
                                         : NULL;
     }
-    const char *counted_part = "as far as the file shows";
+    const char *counted_part = "only as far as the file shows";
     if (completion->assumes_adamw) {
         counted_part = "with the state of Trainer's default optimizer, AdamW";
     } else if (completion->assumes_all_train) {
@@ -93,7 +93,7 @@ static const char *grounds_sentence(Arena *arena, const DeviceStudy *device,
         counted_part = arena_printf(arena, "to the last of %s",
                                     counted(completion->layers, "repeated block").text);
     }
-    return arena_printf(arena, "That counts what was still to come %s.%s", counted_part,
+    return arena_printf(arena, "The need is counted %s.%s", counted_part,
                         device->study->snapshot->facts.modules.count > 0
                             ? ""
                             : " `snapviz record` would tell all of it.");

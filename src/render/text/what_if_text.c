@@ -75,10 +75,15 @@ static const char *outcome(Arena *arena, const Prediction *prediction) {
     if (prediction->plan.fits == ANSWER_NO) {
         return failure_phrase(arena, prediction);
     }
+    /* A size that the run fits in must still do so when it is typed back. */
+    int64_t capacity = prediction->capacity;
     const char *within =
-        prediction->capacity == UNKNOWN
+        capacity == UNKNOWN
             ? ""
-            : arena_printf(arena, " in %s", size_text(size_rounded_up(prediction->capacity)).text);
+            : arena_printf(arena, " in %s",
+                           size_text(prediction->plan.fits == ANSWER_YES ? size_rounded_up(capacity)
+                                                                         : capacity)
+                               .text);
     if (prediction->fails_later) {
         return arena_printf(arena,
                             "the replay gets past the request that ran out of memory%s, but the "
@@ -87,10 +92,10 @@ static const char *outcome(Arena *arena, const Prediction *prediction) {
     }
     if (prediction->simulation.ending == ENDING_GETS_PAST &&
         has_whole_completion(prediction->grounds.device)) {
-        return arena_printf(arena,
-                            "the replay gets past the request that ran out of memory%s, and so "
-                            "should the rest of the step",
-                            within);
+        return arena_printf(
+            arena, "the replay gets past the request that ran out of memory%s, and %s", within,
+            prediction->further ? "the rest of the step only just fits, if at all"
+                                : "so should the rest of the step");
     }
     if (prediction->simulation.ending == ENDING_GETS_PAST) {
         return arena_printf(arena,
@@ -190,7 +195,7 @@ Statement prediction_statement(Arena *arena, const Prediction *prediction) {
     if (floor) {
         VEC_PUSH(arena, &statement.evidence, floor);
     }
-    if (fails && prediction->further) {
+    if (prediction->further && (fails || has_whole_completion(device))) {
         statement_give_plan(arena, device, prediction->further, &statement);
         return statement;
     }
@@ -250,10 +255,14 @@ static void write_caveats(Out *out, TextVec caveats) {
 }
 
 /* The peak of a run that stops early is no saving, so it gets no difference. */
+static bool is_either_cut_short(const Prediction *prediction) {
+    return prediction->simulation.ending == ENDING_FAILS || prediction->grounds.device->completion;
+}
+
 static void add_peak(Table *table, const Prediction *prediction, Measure measure, int64_t peak) {
     int64_t recorded = prediction->grounds.recorded.bytes[measure];
     table_text(table, measure_name(measure));
-    if (prediction->simulation.ending == ENDING_FAILS) {
+    if (is_either_cut_short(prediction)) {
         table_bytes(table, recorded);
         table_bytes(table, peak);
     } else {
@@ -265,9 +274,11 @@ void prediction_details(Out *out, const Prediction *prediction) {
     const char *predicted =
         prediction->grounds.basis == BASIS_ESTIMATE ? ">Estimated" : ">Replayed";
     const char *const titles[] = {"Peak", ">Recorded", predicted, ">Change"};
-    const char *const titles_of_failure[] = {"Peak", ">Recorded", ">Until it fails"};
-    Table table = prediction->simulation.ending == ENDING_FAILS ? TABLE(out, titles_of_failure)
-                                                                : TABLE(out, titles);
+    const char *const titles_without_change[] = {
+        "Peak", ">Recorded",
+        prediction->simulation.ending == ENDING_FAILS ? ">Until it fails" : ">Whole step"};
+    Table table =
+        is_either_cut_short(prediction) ? TABLE(out, titles_without_change) : TABLE(out, titles);
     add_peak(&table, prediction, MEASURE_ALLOCATED, prediction->plan.peak);
     add_peak(&table, prediction, MEASURE_RESERVED, prediction->simulation.peak_reserved);
     table_write(&table);

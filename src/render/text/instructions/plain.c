@@ -15,7 +15,10 @@ static Instruction zero_gradients(const Situation *situation) {
     bool accumulates = situation->facts->setup.accumulation > 1 ||
                        plan_change(situation->plan, CHANGE_MICRO_BATCHES);
     if (way_of(situation) != WAY_USUAL || accumulates || !lines_to_change(situation)) {
-        return (Instruction)ZERO_GRAD_AFTER_STEP;
+        Instruction instruction = ZERO_GRAD_AFTER_STEP;
+        instruction.condition =
+            situation->advice->clues.is_assumed ? "the program does not do so already" : NULL;
+        return instruction;
     }
     return (Instruction){"free the gradients",
                          arena_printf(situation->arena, "before the forward pass, not at %s",
