@@ -78,7 +78,7 @@ class Calls:
         if node is not first and node is not root:
             return False
         self.saw_autocast |= self._torch.is_autocast_enabled()
-        is_in_training_mode = attributes((root.mode_from or node).module()).get("training") is True
+        is_in_training_mode = _stored_mode(root.mode_from and root.mode_from.module())
         call = Call(is_in_training_mode, self._first_tensor([*args, *kwargs.values()]))
         if has_grad and root.is_trained:
             self.training = call
@@ -125,6 +125,11 @@ class Calls:
                 if found:
                     return found
         return None
+
+
+def _stored_mode(module: object) -> bool:
+    """Quicker than attributes(), for a module that is known to store its mode."""
+    return module is not None and object.__getattribute__(module, "training") is True
 
 
 def _parts(value: Any) -> list[Any]:

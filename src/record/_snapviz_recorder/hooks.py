@@ -7,12 +7,10 @@ compiler, so the hook's own frame is marked to be skipped, and it stops the offe
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import signal
 import sys
 import traceback
-from collections.abc import Iterator
 from typing import Any, Callable
 
 from .peek import forget_classes
@@ -27,16 +25,12 @@ def _is_from_signal_handler(error: Exception) -> bool:
     return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
-@contextlib.contextmanager
-def guarded_look(task: str) -> Iterator[None]:
-    """As guarded(), but what the program's signal handler raises meanwhile is the program's."""
-    try:
-        yield
-    except Exception as error:
-        if _is_from_signal_handler(error):
-            raise
-        with guarded(task):
-            raise
+def _report(task: str, error: Exception) -> None:
+    """Warns of it, unless the program's signal handler raised it. Then it is the program's."""
+    if _is_from_signal_handler(error):
+        raise error
+    with guarded(task):
+        raise error
 
 
 class Hooks:
@@ -57,8 +51,12 @@ class Hooks:
                 return None
             handler = set_frame_handler(None)
             try:
-                with guarded_look(task), without_overrides():
+                with without_overrides():
                     return action(*args)
+            except Exception as error:
+                _report(task, error)
+                error.__traceback__ = None  # its frames refer to the error, and to the program
+                return None
             finally:
                 forget_classes()
                 set_frame_handler(handler)

@@ -18,7 +18,7 @@ from .calls import Calls
 from .frameworks import FrameworkSearch, model_setup
 from .graphs import GraphWalk, can_read_graphs
 from .holders import HolderWalk
-from .hooks import Hooks, guarded_look
+from .hooks import Hooks
 from .modules import Modules, Node
 from .optimizers import Optimizers
 from .peek import forget_classes, frames_from, is_a, variables
@@ -175,9 +175,10 @@ class Observer:
         self.optimizers.look_at_all(seen)
         if is_at_work or not self.switches:
             self._read_switches(trees)
-        with guarded_look("find what holds the tensors"):
+        try:
             self._find_holders(seen, is_at_work)
-        self.sightings.add(seen, is_full=is_at_work)
+        finally:
+            self.sightings.add(seen, is_full=is_at_work)
 
     def _note_saved(self, losses: Any, seen: Seen) -> None:
         graphs = GraphWalk()
