@@ -43,6 +43,11 @@ def _is_own(frame: types.FrameType) -> bool:
     return not is_library_file(frame.f_code.co_filename)
 
 
+def _outside_torch(frames: list[types.FrameType]) -> list[types.FrameType]:
+    """PyTorch's own variables hold only what they were just passed."""
+    return [each for each in frames if not str(each.f_globals.get("__name__")).startswith("torch.")]
+
+
 def _locals_of(frames: list[types.FrameType]) -> Iterator[tuple[str, Any]]:
     for frame in frames:
         if frame.f_code.co_name != "<module>":
@@ -92,6 +97,7 @@ class HolderWalk:
     def walk(self, seen: Seen, can_read_graphs: bool) -> None:
         outside, inside = _running_frames()
         self._running = {id(frame) for frame in outside + inside}
+        outside, inside = _outside_torch(outside), _outside_torch(inside)
         own = [frame for frame in outside if _is_own(frame)]
         self._spread([*_globals_of(own), *_locals_of(own)])
         self._is_in_own_code = False
