@@ -40,6 +40,13 @@ static int64_t peak_of(const Edit *edit) {
     return evaluate(&evaluator, edit);
 }
 
+static void a_block_that_outlasts_the_run_is_never_freed(void **state) {
+    Edit *edit = edit_new(*state, small_account(*state));
+    edit_remake(edit, TEMPORARY, 5, edit->run->workload.end + 1);
+    Workload workload = edited_workload(*state, edit);
+    assert_int_equal(VEC_LAST(&workload.requests).freed, NEVER);
+}
+
 static void scalings_multiply_and_may_grow_a_block(void **state) {
     Edit *edit = edit_new(*state, small_account(*state));
     assert_int_equal(peak_of(edit), 14 * KIB);
@@ -141,6 +148,7 @@ static void every_change_and_framework_has_its_row_of_words(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(scalings_multiply_and_may_grow_a_block),
+        TEST(a_block_that_outlasts_the_run_is_never_freed),
         TEST(the_earlier_free_wins_but_never_precedes_the_birth),
         TEST(a_copy_goes_with_its_block_and_an_added_block_keeps_its_own_size),
         TEST(the_order_of_changes_does_not_matter),

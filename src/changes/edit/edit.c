@@ -42,6 +42,7 @@ void edit_scale(Edit *edit, uint32_t tensor, double factor) {
 }
 
 void edit_add(Edit *edit, Addition addition) {
+    addition.freed = addition.freed > edit->run->workload.end ? NEVER : addition.freed;
     if (addition.born < addition.freed && addition.born <= edit->run->workload.end) {
         VEC_PUSH(edit->arena, &edit->additions, addition);
     }

@@ -45,6 +45,7 @@ void edit_merge(Edit *edit, const Edit *other);
 /* A request is never freed later than recorded, nor before it is born. */
 void edit_free_at(Edit *edit, uint32_t request, Moment moment);
 void edit_scale(Edit *edit, uint32_t tensor, double factor);
+/* A block that would be freed after the end is never freed. */
 void edit_add(Edit *edit, Addition addition);
 /* Adds the same request once more. */
 void edit_remake(Edit *edit, uint32_t request, Moment born, Moment freed);
