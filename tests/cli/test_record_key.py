@@ -8,7 +8,7 @@ import pickle
 import random
 
 from harness import FIXTURES, ProgramTest
-from simulate.damage import ODD_VALUES, damage_key, places_in
+from simulate.damage import ODD_VALUES, damage_history, damage_key, places_in
 
 FIXTURE = FIXTURES / "recorded-version-1.pickle"
 MIB = 1 << 20
@@ -166,11 +166,13 @@ class FirstStep(ProgramTest):
         for seed in range(30):
             with self.subTest(seed=seed):
                 snapshot = pickle.loads(recorded)
-                damage_key(snapshot, random.Random(seed))
+                dice = random.Random(seed)
+                damage_key(snapshot, dice)
+                damage_history(snapshot, dice)
                 device = self.device(snapshot)
                 self.assertEqual(device["peak"], peak)
-                (oom,) = device["ooms"]
-                self.assertTrue(oom["needed"] is None or oom["needed"] >= peak["allocated"])
+                needed = device["ooms"][-1]["needed"]
+                self.assertTrue(needed is None or needed > device["ooms"][-1]["size"])
                 if device["plan"]:
                     plans += 1
                     self.assertIn(device["plan"]["peak_after"], range(device["plan"]["capacity"]))

@@ -18,7 +18,7 @@ for target in "${targets[@]}"; do
     case $target in
     runs)
         PYTHONPATH=tests python3 -B tests/fuzz/seed_runs.py "$corpus"
-        words=(build-fuzz/tests/fuzz/fuzz_pickle "$corpus" -max_len=65536)
+        words=(build-fuzz/tests/fuzz/fuzz_pickle "$corpus" -max_len=262144)
         ;;
     settings)
         words=(build-fuzz/tests/fuzz/fuzz_settings "$corpus" -max_len=256 -dict=tests/fuzz/settings.dict)

@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from simulate.allocator import GIB
-from simulate.damage import damage_key
+from simulate.damage import damage_history, damage_key
 from simulate.scenarios import train
 from simulate.training import Recipe
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-VARIANTS = 40
+# For each recording, so that the small ones, which are quick to try, have the most variants.
+VARIANT_BYTES = 3_000_000
 SMALL = Recipe(steps=2, layers=2, batch=1)
 RUNS = {
     "training": train(SMALL),
@@ -32,7 +33,19 @@ for path in FIXTURES.glob("recorded-version-*.pickle"):
 # After an OOM it drives the completion and the planner. Changing bytes seldom gives another model
 # that is still well formed, so the seeds have many.
 for path in [FIXTURES / "named/oom.pickle.gz", *FIXTURES.glob("plans/*.pickle.gz")]:
-    for seed in range(VARIANTS):
-        run = pickle.loads(gzip.decompress(path.read_bytes()))
-        damage_key(run, random.Random(seed))
+    run = pickle.loads(gzip.decompress(path.read_bytes()))
+    if not run["snapviz"]["devices"][0]["ooms"]:
+        continue
+    for segment in run["segments"]:
+        for record in segment, *segment["blocks"]:
+            record["frames"] = []
+    for event in run["device_traces"][0]:
+        frames = event.get("frames", [])
+        event["frames"] = [each for each in frames if each["filename"].endswith(".py")]
+    small = pickle.dumps(run, 4)
+    for seed in range(VARIANT_BYTES // len(small)):
+        dice = random.Random(f"{path.name} {seed}")
+        run = pickle.loads(small)
+        damage_key(run, dice)
+        damage_history(run, dice)
         Path(sys.argv[1], f"{path.stem}-{seed}").write_bytes(pickle.dumps(run, 4))

@@ -61,3 +61,18 @@ def damage_key(snapshot: Record, dice: random.Random) -> None:
         for container, name in places:
             if dice.random() < share:
                 container[name] = another(name, container[name], dice)
+
+
+def damage_history(snapshot: Record, dice: random.Random) -> None:
+    """Gives some events the stacks of others, and lets some requests fail once before they pass."""
+    trace = snapshot["device_traces"][0]
+    stacks = [event.get("frames", []) for event in trace]
+    share = dice.choice([0, 0, 0.02, 0.5])
+    for event in trace:
+        if dice.random() < share:
+            event["frames"] = dice.choice(stacks)
+    for _ in range(dice.choice([0, 0, 1, 3])):
+        at = dice.randrange(len(trace))
+        failure = trace[at] | {"action": "oom", "device_free": 0}
+        failure.pop("addr", None)
+        trace.insert(at, failure)
