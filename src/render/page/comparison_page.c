@@ -1,5 +1,6 @@
 #include "render/page/comparison_page.h"
 
+#include "base/home.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/module_changes.h"
@@ -103,7 +104,8 @@ static void write_timelines(Out *out, ComparisonScene *scene, const ViewOptions 
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const DeviceStudy *device = sides[i]->device;
         section_open(out, i == 0 ? "before" : "after", i == 0 ? "Before" : "After",
-                     path_tail(side_name(out->arena, sides[i]), parts_to_name(comparison)));
+                     path_tail(without_homes(out->arena, side_name(out->arena, sides[i])),
+                               parts_to_name(comparison)));
         if (device && events_within(&device->run->workload, device->window) > 0) {
             Holdings blocks = holdings_of_blocks(device);
             scene->axes[i] = axis_new(out->arena, &blocks, true);
@@ -179,9 +181,11 @@ static TextVec linked_sites(Arena *arena, const Comparison *comparison, const St
 
 void comparison_page(Out *out, const Comparison *comparison, const ViewOptions *options) {
     int parts = parts_to_name(comparison);
-    page_open(out, options,
-              arena_printf(out->arena, "%s → %s", path_tail(comparison->before.input->path, parts),
-                           path_tail(comparison->after.input->path, parts)));
+    page_open(
+        out, options,
+        arena_printf(out->arena, "%s → %s",
+                     path_tail(without_homes(out->arena, comparison->before.input->path), parts),
+                     path_tail(without_homes(out->arena, comparison->after.input->path), parts)));
     out_format(out, "<article class=\"sv-panel\" data-subject=\"%s\">\n",
                comparison_subject(out->arena, comparison));
     Statement verdict = comparison_statement(out->arena, comparison);
