@@ -119,4 +119,11 @@ typedef struct {
     Setup setup;
 } ProgramFacts;
 
+static inline ModuleId outermost_module(const ProgramFacts *facts, ModuleId id) {
+    while (id != 0 && facts->modules.items[id].parent != 0) {
+        id = facts->modules.items[id].parent;
+    }
+    return id;
+}
+
 #endif

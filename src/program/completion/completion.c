@@ -77,10 +77,7 @@ static void move_remaining_weights(Draft *draft) {
     bool has_failed_one = false;
     for (size_t i = 0; i < facts->weights.count; i++) {
         const Weight *weight = &facts->weights.items[i];
-        ModuleId outermost = weight->module;
-        while (outermost != 0 && facts->modules.items[outermost].parent != 0) {
-            outermost = facts->modules.items[outermost].parent;
-        }
+        ModuleId outermost = outermost_module(facts, weight->module);
         model = weight->device == draft->device.number ? outermost : model;
         if (weight->device == HOST_DEVICE && outermost == model && !weight->is_tied) {
             /* The first that is missing is the one that did not fit. */

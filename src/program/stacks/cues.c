@@ -177,6 +177,7 @@ Cues cues_find(Arena *arena, const Attribution *attribution) {
     read_frames(&reader, &cues);
     for (StackId id = 0; id < count; id++) {
         cues.of_stack[id] = read_stack(&reader, id);
+        cues.of_stack[id].module = attribution->module_of_stack[id];
     }
     if (attribution->snapshot->tells.allocator && !cues.has_native_frames) {
         cues.of_stack[0].phase = PHASE_BACKWARD;

@@ -60,6 +60,7 @@ typedef struct {
     FrameId construction; /* and the user's line that called the outermost one */
     FrameId caller;       /* the innermost frame of the place, or 0 */
     FrameId forward;      /* the outermost forward(), or 0 */
+    ModuleId module;      /* the innermost whose call it is in, or 0 */
     bool is_sequential;   /* that forward() is nn.Sequential's */
     bool is_clone;        /* the block was made as a copy of another on the device */
     Frameworks frameworks;

@@ -144,6 +144,24 @@ static bool are_results_of_one_call(const Program *program, const Visit *visit,
            request_at(program->run, starts->items[1])->size;
 }
 
+static ModuleId module_of_request(const Program *program, uint32_t request) {
+    return program->cues->of_stack[request_at(program->run, request)->stack].module;
+}
+
+/* Equal layers run the same lines, but the recorder tells them apart. Within one model, the next
+ * call begins only when the first layer runs again. */
+static size_t period_by_modules(const Program *program, const IndexVec *starts, size_t period) {
+    const ProgramFacts *facts = &program->recording->snapshot->facts;
+    ModuleId first = module_of_request(program, starts->items[0]);
+    for (size_t next = period; next < starts->count; next += period) {
+        ModuleId module = module_of_request(program, starts->items[next]);
+        if (module == first || outermost_module(facts, module) != outermost_module(facts, first)) {
+            return next;
+        }
+    }
+    return 0;
+}
+
 static void part_visit(Arena *arena, const Program *program, size_t index, int64_t most_weights,
                        VisitVec *visits) {
     Arena *scratch = arena_new(arena);
@@ -154,6 +172,7 @@ static void part_visit(Arena *arena, const Program *program, size_t index, int64
         starts = cut_at_first_line(scratch, program, requests_of(visit), ends_with_result);
         drop_part_without_result(program, visit, &starts);
         period = period_of_parts(scratch, program, &starts, visit->end_request, visit->is_cut);
+        period = period > 0 ? period_by_modules(program, &starts, period) : 0;
         bool are_layers =
             period > 0 &&
             is_one_layer(program, (RequestRange){starts.items[0], starts.items[period]}) &&

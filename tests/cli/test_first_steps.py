@@ -1,0 +1,25 @@
+"""First steps whose rest is easy to get wrong, from tests/fixtures/first_steps."""
+
+from harness import FIXTURES, ProgramTest
+
+FOLDER = FIXTURES / "first_steps"
+PEAKS = dict(line.split() for line in (FOLDER / "peaks.txt").read_text().splitlines())
+
+
+def recording(name):
+    return FOLDER / f"{name}.pickle.gz"
+
+
+class FirstSteps(ProgramTest):
+    def prose(self, name, command="summary", *words):
+        return " ".join(self.text(command, recording(name), *words).split())
+
+    def plan(self, name):
+        return self.device(recording(name))["plan"]["changes"]
+
+    def assert_needs_its_peak(self, name, tolerance):
+        needed, peak = self.device(recording(name))["ooms"][-1]["needed"], int(PEAKS[name])
+        self.assertAlmostEqual(needed, peak, delta=peak * tolerance)
+
+    def test_equal_layers_of_a_sequential_are_one_call(self):
+        self.assertEqual(self.plan("contrastive"), ["micro_batches=4"])
