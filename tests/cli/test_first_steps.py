@@ -21,5 +21,15 @@ class FirstSteps(ProgramTest):
         needed, peak = self.device(recording(name))["ooms"][-1]["needed"], int(PEAKS[name])
         self.assertAlmostEqual(needed, peak, delta=peak * tolerance)
 
+    def test_a_generator_keeps_its_graph(self):
+        device = self.device(recording("adversarial"))
+        self.assertNotIn("no_grad", [saving["change"] for saving in device["savings"]])
+        self.assertNotIn("no_grad", device["plan"]["changes"] + device["ooms"][-1]["remedies"])
+
+    def test_a_second_optimizer_is_still_to_come(self):
+        self.assert_needs_its_peak("adversarial", 0.03)
+        prose = self.prose("adversarial", "what-if", "--change=fused_optimizer", "--capacity=4GiB")
+        self.assertIn("in each optimizer", prose)
+
     def test_equal_layers_of_a_sequential_are_one_call(self):
         self.assertEqual(self.plan("contrastive"), ["micro_batches=4"])

@@ -121,6 +121,30 @@ static bool is_candidate(const Program *program, const Pass *pass, const Visit *
     return visit->phase == PHASE_FORWARD && has_no_backward(program, pass, visit);
 }
 
+static bool has_optimizer(const Editor *editor, const Visit *call) {
+    const ProgramFacts *facts = &editor->program->recording->snapshot->facts;
+    ModuleId model = 0;
+    for (uint32_t i = call->first_request; i < call->end_request && model == 0; i++) {
+        StackId stack = request_at(editor->run, i)->stack;
+        model = outermost_module(facts, editor->account->attribution->module_of_stack[stack]);
+    }
+    for (size_t i = 0; i < facts->weights.count && model != 0; i++) {
+        const Weight *weight = &facts->weights.items[i];
+        if (weight->optimizer != 0 && outermost_module(facts, weight->module) == model) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A generator's graph sits out its discriminator's backward pass, and waits for its own. */
+static bool waits_its_turn(const Editor *editor, const Visit *call) {
+    const Program *program = editor->program;
+    return !call->is_cut && call->stage != STAGE_EVALUATION &&
+           graph_was_kept_to_the_end(program, call) &&
+           (VEC_LAST(&program->visits).phase == PHASE_BACKWARD || has_optimizer(editor, call));
+}
+
 /* Calls that were to be trained are left alone. If there are no others, the change is withheld. */
 typedef enum {
     PLACE_UNJUDGED,
@@ -134,7 +158,8 @@ static PlaceVerdict judge_call(const Editor *editor, const Visit *call) {
     if (keeps != ANSWER_YES) {
         return keeps == ANSWER_NO ? PLACE_LEFT_ALONE : PLACE_UNJUDGED;
     }
-    return backward_was_to_come(editor->program, call) ? PLACE_AWAITS_BACKWARD : PLACE_KEEPS_GRAPH;
+    bool awaits = backward_was_to_come(editor->program, call) || waits_its_turn(editor, call);
+    return awaits ? PLACE_AWAITS_BACKWARD : PLACE_KEEPS_GRAPH;
 }
 
 /* One call that is sure to keep a graph, or sure not to, speaks for all at its place. Fills in a

@@ -2,8 +2,27 @@
 
 #include "program/completion/parts.h"
 
+/* Of a GAN's two optimizers, one updates in the middle of the step. */
+static bool awaits_an_optimizer(const Program *program) {
+    const ProgramFacts *facts = &program->recording->snapshot->facts;
+    size_t waiting = 0;
+    for (size_t i = 0; i < facts->optimizers.count; i++) {
+        waiting += facts->optimizers.items[i].has_stepped != ANSWER_YES;
+    }
+    size_t updates = 0;
+    for (size_t i = 0; i < program->visits.count; i++) {
+        const Visit *visit = visit_at(program, i);
+        updates += visit->phase == PHASE_BACKWARD && visit->trains;
+    }
+    /* After more updates than that, an optimizer that has made none may never be used. */
+    return waiting > 0 && updates < facts->optimizers.count;
+}
+
 /* Whether a pass has come after an update, so that all that a step holds has been seen. */
 static bool is_past_first_step(const Program *program) {
+    if (program->history == HISTORY_WHOLE && awaits_an_optimizer(program)) {
+        return false;
+    }
     for (size_t i = 0; i + 1 < program->passes.count; i++) {
         const Pass *pass = &program->passes.items[i];
         if (pass->backward != NO_INDEX && visit_at(program, pass->backward)->trains) {

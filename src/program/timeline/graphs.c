@@ -76,6 +76,16 @@ bool backward_was_to_come(const Program *program, const Visit *call) {
     return !went_on_without_backward(program, call) && shows_training(program, call);
 }
 
+bool graph_was_kept_to_the_end(const Program *program, const Visit *call) {
+    for (const Visit *later = call + 1; later <= &VEC_LAST(&program->visits); later++) {
+        if (later->place == call->place && later->phase == PHASE_FORWARD) {
+            return false;
+        }
+    }
+    bool ended_early = VEC_LAST(&program->visits).is_cut || was_interrupted(program);
+    return ended_early && end_of_graph(program, call) == NEVER;
+}
+
 bool block_awaits_backward(const Program *program, const Request *request) {
     uint32_t first = request->older ? NO_INDEX : visit_of_moment(program, request->born);
     for (uint32_t i = first; i < program->visits.count && i - first <= MOST_VISITS_TO_A_CALL; i++) {

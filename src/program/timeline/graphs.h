@@ -10,5 +10,7 @@
 bool backward_was_to_come(const Program *program, const Visit *call);
 /* The same for the call that made a block, or that was given it as an input. */
 bool block_awaits_backward(const Program *program, const Request *request);
+/* Whether the run was cut short while the graph of the last call at a place was still whole. */
+bool graph_was_kept_to_the_end(const Program *program, const Visit *call);
 
 #endif

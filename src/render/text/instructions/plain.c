@@ -46,10 +46,26 @@ static Instruction release(const Situation *situation) {
         .condition = "nothing reads it later"};
 }
 
+/* An optimizer that has yet to step has no line to be named by. */
+static const char *optimizers_to_change(const Situation *situation) {
+    const ProgramFacts *facts = situation->facts;
+    bool are_alike = facts->optimizers.count > 1;
+    bool one_waits = false;
+    for (size_t i = 0; i < facts->optimizers.count; i++) {
+        const OptimizerFacts *each = &facts->optimizers.items[i];
+        are_alike = are_alike && each->class_name &&
+                    text_equal(each->class_name, facts->optimizers.items->class_name);
+        one_waits |= each->has_stepped != ANSWER_YES;
+    }
+    if (are_alike && one_waits) {
+        return "in each optimizer";
+    }
+    return lines_to_change(situation) ? at_line(situation, "in the optimizer that steps")
+                                      : "where the optimizer is made";
+}
+
 static Instruction fuse(const Situation *situation) {
-    const char *where = lines_to_change(situation)
-                            ? at_line(situation, "in the optimizer that steps")
-                            : "where the optimizer is made";
+    const char *where = optimizers_to_change(situation);
     switch (way_of(situation)) {
     case WAY_NO_FOREACH:
         return (Instruction){"update one parameter at a time", where, "foreach=False,"};
