@@ -31,5 +31,12 @@ class FirstSteps(ProgramTest):
         prose = self.prose("adversarial", "what-if", "--change=fused_optimizer", "--capacity=4GiB")
         self.assertIn("in each optimizer", prose)
 
+    def test_the_rest_of_a_list_runs_after_a_failure_between_its_members(self):
+        self.assert_needs_its_peak("between_blocks", 0.12)
+
+    def test_stages_of_other_widths_make_a_rough_figure(self):
+        self.assert_needs_its_peak("hourglass", 0.2)
+        self.assertIn("rough figure", self.prose("hourglass"))
+
     def test_equal_layers_of_a_sequential_are_one_call(self):
         self.assertEqual(self.plan("contrastive"), ["micro_batches=4"])

@@ -23,6 +23,7 @@ typedef struct {
     int64_t samples;
     int64_t rows;          /* of the input: its tokens, or its samples */
     int64_t guessed_bytes; /* the weights of the layers that had no equal twin */
+    bool guessed_picture;  /* one of those convolves, so its weights say little of its outputs */
     Scaling scaling;
 } Forward;
 
@@ -96,9 +97,11 @@ static Copying copying_twin(Forward *forward, ModuleId module, ModuleId twin) {
         copying.batch_factor =
             node->is_convolutional && node->width > like->width ? 1 / wider : wider;
         copying.weight_factor = (double)node->weight_bytes / (double)max_i64(like->weight_bytes, 1);
-        /* More weights for the same outputs mean more inputs, and those are what is saved. */
-        copying.batch_factor =
-            node->width == like->width ? copying.weight_factor : copying.batch_factor;
+        /* More weights for the same outputs mean more inputs, and those are what is saved. In a
+         * stage of several convolutions, only the first has more. */
+        if (node->width == like->width && !(node->is_convolutional && node->count > 1)) {
+            copying.batch_factor = copying.weight_factor;
+        }
     }
     return copying;
 }
@@ -178,11 +181,20 @@ static void run_by_shape(Forward *forward, ModuleId module) {
 
 static void run_module(Forward *forward, ModuleId module, int depth);
 
+/* A list is not called itself, so an OOM between two of its members is not within it. */
+static bool is_list_under_way(const Forward *forward, ModuleId id) {
+    const Module *module = &forward->modules[id];
+    return module->marker == 0 && !forward->nodes[id].is_cut &&
+           (is_of_kind(module, "ModuleList") || is_of_kind(module, "Sequential"));
+}
+
 static void run_children(Forward *forward, ModuleId parent, int depth) {
     for (ModuleId id = forward->nodes[parent].first_child; id != 0;
          id = forward->nodes[id].next_sibling) {
         if (!was_called(&forward->nodes[id])) {
             run_module(forward, id, depth + 1);
+        } else if (depth < DEEPEST_MODULE && is_list_under_way(forward, id)) {
+            run_children(forward, id, depth + 1);
         }
     }
 }
@@ -200,6 +212,7 @@ static void run_module(Forward *forward, ModuleId module, int depth) {
         Copying copying = copying_twin(forward, module, twin);
         RequestRange call = forward->nodes[twin].call;
         forward->guessed_bytes += copying.weight_factor != 1 ? node->weight_bytes : 0;
+        forward->guessed_picture |= copying.weight_factor != 1 && node->is_convolutional;
         copy_rest_of_call(forward, &copying, call, request_at(draft->run, call.first)->born);
     } else {
         if (node->widest) {
@@ -317,7 +330,8 @@ void finish_modules(Draft *draft) {
     if (last_layer != 0 && gives_logits(&forward, last_layer)) {
         finish_loss(draft, times(forward.rows, (double)forward.nodes[last_layer].width));
     }
-    bool is_rough = forward.guessed_bytes > forward.nodes[0].weight_bytes / ROUGH_FRACTION;
+    bool is_rough = forward.guessed_picture ||
+                    forward.guessed_bytes > forward.nodes[0].weight_bytes / ROUGH_FRACTION;
     draft_doubt(draft, is_rough ? COMPLETED_ROUGHLY : COMPLETED_BY_FACTS);
     arena_free(scratch);
 }
