@@ -40,3 +40,11 @@ class FirstSteps(ProgramTest):
 
     def test_equal_layers_of_a_sequential_are_one_call(self):
         self.assertEqual(self.plan("contrastive"), ["micro_batches=4"])
+
+    def test_batch_norm_is_checkpointed_before_its_batch_is_split(self):
+        self.assertEqual(self.plan("batch_norm"), ["checkpoint"])
+        self.assertNotIn("same results", self.prose("batch_norm", "what-if", "--capacity=600MiB"))
+
+    def test_a_loss_that_never_ran_is_not_vouched_for(self):
+        self.assertIn("ended before its loss", self.prose("contrastive"))
+        self.assertNotIn("ended before its loss", self.prose("adversarial"))

@@ -100,6 +100,7 @@ typedef struct {
     bool keeps_graph;           /* a whole pass's blocks outlive its backward pass */
     bool has_batch_norm;        /* whose statistics are those of one micro-batch */
     bool has_loss_across_batch; /* such as a contrastive one, which compares the samples */
+    bool hides_loss;            /* the run ended before it, so it may be such a one */
 } ChangeClues;
 
 /* Of the change as it would be made in the code at hand. */

@@ -62,11 +62,32 @@ static bool has_loss_across_batch(const Editor *editor) {
            shows_frame(editor, "transformers/models/", "contrastive_loss");
 }
 
+/* A run that died in its first forward pass has not shown its loss. Trainer's is the model's own,
+ * and logits as wide as a vocabulary feed a cross-entropy. */
+static bool hides_loss(const Editor *editor) {
+    const Program *program = editor->program;
+    for (size_t i = 0; i < program->visits.count; i++) {
+        if (visit_at(program, i)->phase == PHASE_BACKWARD) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < request_count(editor->run); i++) {
+        if (has_role(editor->account, i, TENSOR_LOGITS)) {
+            return false;
+        }
+    }
+    return !uses_framework(program->cues->frameworks, FRAMEWORK_TRAINER);
+}
+
 void split_batch(Editor *editor) {
     ChangeClues *clues = &editor->clues;
     clues->has_no_line = true;
     clues->has_batch_norm = has_batch_norm(editor);
     clues->has_loss_across_batch = has_loss_across_batch(editor);
+    clues->hides_loss = hides_loss(editor);
+    if (clues->has_batch_norm || clues->has_loss_across_batch) {
+        clues->price = PRICE_NUMERICS;
+    }
     if (editor->value <= 1) {
         return;
     }

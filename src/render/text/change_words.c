@@ -177,6 +177,10 @@ const char *advice_price(const Advice *advice) {
     if (clues->has_loss_across_batch) {
         return "The loss then compares samples only within a micro-batch, so the results change.";
     }
+    if (clues->hides_loss) {
+        return "Each step is then slower, and a loss that compares samples, such as a contrastive "
+               "one, would change.";
+    }
     if (clues->way == WAY_TRAINING_MODE) {
         return "That also turns dropout on, and each step is then slower.";
     }

@@ -141,7 +141,13 @@ static const char *results_phrase(Arena *arena, const Plan *plan) {
 static const char *splitting_price(Arena *arena, const Plan *plan) {
     const Advice *split = plan_change(plan, CHANGE_MICRO_BATCHES);
     bool has_price = split && (split->clues.has_batch_norm || split->clues.has_loss_across_batch);
-    return has_price ? arena_printf(arena, " %s", advice_price(split)) : "";
+    if (has_price) {
+        return arena_printf(arena, " %s", advice_price(split));
+    }
+    return split && split->clues.hides_loss
+               ? " The run ended before its loss was done, and one that compares samples, such as "
+                 "a contrastive one, would change."
+               : "";
 }
 
 void statement_give_plan(Arena *arena, const DeviceStudy *device, const Plan *plan,
