@@ -112,6 +112,13 @@ typedef struct {
     TensorShape eval_input;     /* the same for the last call that trained nothing */
 } Setup;
 
+/* Whether the model is given (time, batch), as an RNN is by default. */
+static inline bool is_time_first(const Setup *setup) {
+    const TensorShape *input = &setup->input;
+    return input->dimensions > 1 && setup->batch > 0 && input->sizes[0] != setup->batch &&
+           input->sizes[1] == setup->batch;
+}
+
 typedef struct {
     VEC(Module) modules;
     VEC(Weight) weights; /* in the order of their modules, and last those that have none */

@@ -48,3 +48,7 @@ class FirstSteps(ProgramTest):
     def test_a_loss_that_never_ran_is_not_vouched_for(self):
         self.assertIn("ended before its loss", self.prose("contrastive"))
         self.assertNotIn("ended before its loss", self.prose("adversarial"))
+
+    def test_a_sequence_is_never_split_in_time(self):
+        self.assertIn("x.split(2048, dim=1)", self.prose("time_first"))
+        self.assertIn("x.split(2048)", self.prose("transposed"))

@@ -255,6 +255,23 @@ class Setup(NamesTest):
         )
         self.assertEqual(self.device(self.path())["facts"]["outside"], 100 * MIB)
 
+    def test_the_batch_comes_second_where_an_rnn_takes_the_input_as_it_is(self):
+        program = """
+            def shaped(*sizes):
+                tensor = Tensor(1)
+                tensor.shape = sizes
+                return tensor
+            class Reader(Net):
+                def forward(self, value):
+                    return self.head(shaped(*{}, 16))
+            model = Reader().cuda()
+            model.head.batch_first = False
+            model(shaped(35, 20))
+        """
+        for taken, batch in ((35, 20), 20), ((20, 35), 35):
+            self.run_model(program.format(taken))
+            self.assertEqual(self.added("setup")["batch"], batch)
+
     def test_trainer_before_it_has_made_its_optimizer(self):
         program = """
             import types

@@ -21,6 +21,7 @@ MARK = " (module "
 LAST_SERIAL = (1 << 24) - 1
 DEEPEST_INPUT = 3
 INPUTS_TRIED = 8
+SEQUENCE_DIMENSIONS = 3
 
 
 class Call(NamedTuple):
@@ -35,6 +36,8 @@ class Calls:
         self._original = torch.nn.Module.__call__
         self._passing_markers: dict[str, Callable[..., Any]] = {}
         self._first_entries: dict[tuple[int, bool], Node] = {}
+        self._last_input: Shape | None = None
+        self.is_time_first = False
         self.training: Call | None = None
         self.evaluation: Call | None = None
         self.inference: Call | None = None
@@ -80,6 +83,7 @@ class Calls:
         self.saw_autocast |= self._torch.is_autocast_enabled()
         is_in_training_mode = _stored_mode(root.mode_from and root.mode_from.module())
         call = Call(is_in_training_mode, self._first_tensor([*args, *kwargs.values()]))
+        self._last_input = call.first_input
         if has_grad and root.is_trained:
             self.training = call
         elif root.is_trained and not is_in_training_mode:
@@ -87,6 +91,13 @@ class Calls:
         else:
             self.inference = call
         return True
+
+    def note_layout(self, node: Node, args: tuple[Any, ...]) -> None:
+        """An RNN or an attention takes (time, batch) by default. The model may transpose for it."""
+        if self._last_input and attributes(node.module()).get("batch_first") is False:
+            taken, given = self._first_tensor([*args]), self._last_input.sizes
+            if taken and len(taken.sizes) == SEQUENCE_DIMENSIONS:
+                self.is_time_first |= taken.sizes[:2] == given[:2] and given[0] != given[1]
 
     def look_at_callers(self) -> bool:
         """Whether a module's call is under way."""

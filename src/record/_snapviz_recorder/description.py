@@ -36,8 +36,11 @@ def _weight(weight: Weight, module: int, optimizer: int | None) -> dict[str, Any
     return _known({**facts, **weight.shape.as_plain(), "optimizer": optimizer})
 
 
-def _batch(call: Call | None) -> int | None:
-    return call.first_input.sizes[0] if call and call.first_input else None
+def _batch(call: Call | None, is_time_first: bool) -> int | None:
+    if not (call and call.first_input):
+        return None
+    sizes = call.first_input.sizes
+    return sizes[1] if is_time_first and len(sizes) > 1 else sizes[0]
 
 
 def _input(call: Call | None) -> dict[str, object] | None:
@@ -59,8 +62,8 @@ def _setup(observer: Observer, weights: list[Weight]) -> dict[str, Any]:
     trained = [each for each in weights if each.module.root and each.module.root.is_trained]
     from_calls = {
         "precision": _precision(observer, trained or weights),
-        "batch": _batch(calls.training),
-        "eval_batch": _batch(calls.evaluation) if calls.training else None,
+        "batch": _batch(calls.training, calls.is_time_first),
+        "eval_batch": _batch(calls.evaluation, calls.is_time_first) if calls.training else None,
         "is_in_training_mode": calls.training and calls.training.is_in_training_mode,
         "input": _input(calls.training),
         "eval_input": _input(calls.evaluation or (None if calls.training else calls.inference)),

@@ -83,13 +83,16 @@ class Observer:
                 self._looking.release()
 
     def _on_call(self, node: Node, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self.is_recording and not node.marker:
+        is_new = self.is_recording and not node.marker
+        if is_new:
             self._alone(lambda seen: self._mark(node, seen))
         elif node.is_watched:
             self.calls.look_again(node)
         is_entry = self.is_recording and not node.shortcut and node.root and node.root.is_for_gpu
         if is_entry and self.calls.enter(node, args, kwargs):
             self._look_if_due()
+        if is_new:
+            self.calls.note_layout(node, args)
         return node.shortcut or node.marker
 
     def _look_if_due(self) -> None:

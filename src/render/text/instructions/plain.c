@@ -187,14 +187,16 @@ static Instruction resize_eval_batch(const Situation *situation) {
 Instruction split_batch_by_hand(const Situation *situation, BackwardCall backward) {
     Arena *arena = situation->arena;
     Batches batches = batches_of(situation);
+    const char *dimension = is_time_first(&situation->facts->setup) ? ", dim=1" : "";
+    const char *share = *dimension ? "xs.size(1) / x.size(1)" : "len(xs) / len(x)";
     const char *split = batches.batch > 0
-                            ? arena_printf(arena, "split(%" PRId64 ")", batches.batch)
+                            ? arena_printf(arena, "split(%" PRId64 "%s)", batches.batch, dimension)
                             : arena_printf(arena, "chunk(%" PRId64 ")", batches.parts);
     return (Instruction){
         arena_printf(arena, "split each batch into %" PRId64, batches.parts),
         "in place of the forward and backward pass (keep any GradScaler)",
         arena_printf(arena, "for xs, ys in zip(x.%s, y.%s):\n    %s", split, split,
-                     backward(arena, "loss_fn(model(xs), ys) * len(xs) / len(x)"))};
+                     backward(arena, arena_printf(arena, "loss_fn(model(xs), ys) * %s", share)))};
 }
 
 static const char *backward_call(Arena *arena, const char *loss) {
