@@ -153,7 +153,10 @@ class Harm(ChangesTest):
         lightnings = called_from(loaded("writer-small"), "lightning/pytorch/loops.py", "run")
         self.assertIn("fused_optimizer", self.savings(lightnings))
         clips = called_from(lightnings, "lightning/pytorch/precision.py", "clip_gradients")
-        self.assertNotIn("fused_optimizer", self.savings(clips))
+        self.assertEqual(self.savings(clips)["fused_optimizer"]["price"], "slower")
+        self.assertIn(
+            "foreach=False", self.text("what-if", self.save(clips), "--change=fused_optimizer")
+        )
 
     def test_sdpa_is_offered_only_to_a_model_that_shows_it_has_it(self):
         path = FIXTURES / "advice" / "vision.pickle.gz"

@@ -52,3 +52,7 @@ class FirstSteps(ProgramTest):
     def test_a_sequence_is_never_split_in_time(self):
         self.assertIn("x.split(2048, dim=1)", self.prose("time_first"))
         self.assertIn("x.split(2048)", self.prose("transposed"))
+
+    def test_an_update_by_parameter_comes_before_another_optimizer(self):
+        self.assertEqual(self.plan("rmsprop"), ["fused_optimizer"])
+        self.assertIn("foreach=False", self.prose("rmsprop"))

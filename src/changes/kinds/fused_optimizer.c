@@ -91,13 +91,15 @@ static Way note_stack(Fusing *fusing, StackId stack) {
         return fusing->ways.items[id];
     }
     Way way = way_to_fuse(editor, stack);
+    if (way == WAY_USUAL && lightning_refuses(editor)) {
+        way = WAY_NO_FOREACH;
+    }
     VEC_PUSH(editor->scratch, &fusing->ways, way);
     editor->clues.price = (Price)max_i64(editor->clues.price, price_of_way(way));
     FrameId line = way == WAY_IN_PLACE ? 0 : cues_of_stack(editor, stack)->caller;
     if (key_id(&fusing->lines, line) == 0) {
         editor->clues.way = way;
         editor->clues.line = line;
-        editor->clues.is_withheld = way == WAY_USUAL && lightning_refuses(editor);
     } else if (line != 0 && way == editor->clues.way) {
         editor->clues.second_line = site_of_frame(editor->account->attribution, line);
     }

@@ -26,9 +26,13 @@ static const struct {
     Change change;
     int cost;
 } options[] = {
-    {{CHANGE_CHECKPOINT}, 25},         {{CHANGE_CHUNKED_LOSS}, 30},
-    {{CHANGE_EFFICIENT_ATTENTION}, 1}, {{CHANGE_OPTIMIZER, OPTIMIZER_8BIT}, 200},
-    {{CHANGE_PURE_BF16}, 300},         {{CHANGE_OPTIMIZER, OPTIMIZER_SGD}, 3000},
+    {{CHANGE_FUSED_OPTIMIZER}, 5},
+    {{CHANGE_CHECKPOINT}, 25},
+    {{CHANGE_CHUNKED_LOSS}, 30},
+    {{CHANGE_EFFICIENT_ATTENTION}, 1},
+    {{CHANGE_OPTIMIZER, OPTIMIZER_8BIT}, 200},
+    {{CHANGE_PURE_BF16}, 300},
+    {{CHANGE_OPTIMIZER, OPTIMIZER_SGD}, 3000},
 };
 
 enum { OPTION_COUNT = COUNT_OF(options), COST_OF_SMALLER_BATCH = 100 };
@@ -297,12 +301,20 @@ static bool has_backward_pass(const Program *program) {
     return false;
 }
 
+/* A change that is free elsewhere is an option only where it is slower, as foreach=False is. */
+static Candidate option_of(Bench bench, Change change) {
+    Candidate candidate = candidate_of(bench, change);
+    bool is_option = change_rows[change.kind].price != PRICE_FREE ||
+                     change_price(change.kind, &candidate.advice.clues) == PRICE_SLOWER;
+    return is_option ? candidate : (Candidate){0};
+}
+
 static void gather_candidates(Planner *planner, Moment peak) {
     const PlanRequest *request = planner->request;
     Bench bench = {planner->scratch, request->account, peak};
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         if (!is_asked(request, options[i].change.kind)) {
-            planner->options[i] = candidate_of(bench, options[i].change);
+            planner->options[i] = option_of(bench, options[i].change);
         }
     }
     for (ChangeKind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
