@@ -41,7 +41,7 @@ const FrameworkWords accelerate_words = {
         [CHANGE_BATCH] = {.of = set_batch},
         [CHANGE_MICRO_BATCHES] = {.of = set_batch},
         [CHANGE_PURE_BF16] = {{"convert the model to bfloat16",
-                               "before the optimizer is made; convert float inputs too",
+                               "before it goes to the GPU; convert float inputs too",
                                "model.to(torch.bfloat16)\n"
                                "mixed_precision=\"no\",  # in Accelerator()"}},
         [CHANGE_SHARD] = {.of = shard},

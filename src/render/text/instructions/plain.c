@@ -255,7 +255,7 @@ const FrameworkWords plain_words = {
         [CHANGE_MICRO_BATCHES] = {.of = split_batch},
         [CHANGE_PURE_BF16] =
             {{"convert the model to bfloat16",
-              "before the optimizer is made; convert float inputs too, and drop any GradScaler",
+              "before it goes to the GPU; convert float inputs too, and drop any GradScaler",
               "model.to(torch.bfloat16)"}},
         [CHANGE_OPTIMIZER] = {.of = replace_optimizer},
         [CHANGE_SHARD] = {.of = shard},
