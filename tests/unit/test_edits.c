@@ -40,6 +40,21 @@ static int64_t peak_of(const Edit *edit) {
     return evaluate(&evaluator, edit);
 }
 
+static void blocks_from_long_before_count_at_a_late_peak(void **state) {
+    enum { LATE = 5000000 };
+    const Account *account = small_account(*state);
+    Run *run = (Run *)account->program->run;
+    run->workload.requests.items[ACTIVATION] = (Request){4 * KIB, 1, NEVER, NEVER};
+    run->workload.requests.items[TEMPORARY] = (Request){2 * KIB, LATE, NEVER, NEVER};
+    run->workload.end = LATE + 1;
+    run_add_up(*state, run);
+    Edit *edit = edit_new(*state, account);
+    edit_remake(edit, TEMPORARY, 2, LATE + 1);
+    assert_int_equal(peak_of(edit), (8 + 4 + 2 + 2) * KIB);
+    edit_free_at(edit, ACTIVATION, LATE / 2);
+    assert_int_equal(peak_of(edit), (8 + 4) * KIB);
+}
+
 static void a_block_that_outlasts_the_run_is_never_freed(void **state) {
     Edit *edit = edit_new(*state, small_account(*state));
     edit_remake(edit, TEMPORARY, 5, edit->run->workload.end + 1);
@@ -148,6 +163,7 @@ static void every_change_and_framework_has_its_row_of_words(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(scalings_multiply_and_may_grow_a_block),
+        TEST(blocks_from_long_before_count_at_a_late_peak),
         TEST(a_block_that_outlasts_the_run_is_never_freed),
         TEST(the_earlier_free_wins_but_never_precedes_the_birth),
         TEST(a_copy_goes_with_its_block_and_an_added_block_keeps_its_own_size),

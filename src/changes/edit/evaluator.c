@@ -1,17 +1,23 @@
 #include "changes/edit/evaluator.h"
 
 enum { GROUP = UINT8_MAX + 1 };
+/* A long window is added up in slices, which takes less memory. Each slice reads the long-lived
+ * requests again, so they are few. */
+enum { MOST_SLICES = 4, SHORTEST_SLICE = 1 << 20 };
 
 /* The tables reach one past the window, and that entry serves for all later moments. */
 static inline size_t position_of(Window window, Moment moment) {
     return (size_t)(clamp_i64(moment, window.first, (int64_t)window.last + 1) - window.first);
 }
 
-/* Also the number of the first look that sees what happens at `moment`. */
-static inline size_t looks_before(const Evaluator *evaluator, Moment moment) {
-    size_t position = position_of(evaluator->window, moment);
+static inline size_t looks_before_position(const Evaluator *evaluator, size_t position) {
     return evaluator->looks_before_group[position / GROUP] +
            evaluator->looks_within_group[position];
+}
+
+/* Also the number of the first look that sees what happens at `moment`. */
+static inline size_t looks_before(const Evaluator *evaluator, Moment moment) {
+    return looks_before_position(evaluator, position_of(evaluator->window, moment));
 }
 
 Evaluator evaluator_new(Arena *arena, const Run *run, Window window) {
@@ -19,7 +25,7 @@ Evaluator evaluator_new(Arena *arena, const Run *run, Window window) {
     uint32_t *before_group = NEW_ARRAY(arena, uint32_t, count / GROUP + 1);
     /* At first these say which moments are looked at. */
     uint8_t *within_group = NEW_ARRAY(arena, uint8_t, count);
-    for (size_t i = 0; i < request_count(run); i++) {
+    for (uint32_t i = NO_INDEX; next_active(run, window, &i);) {
         if (!request_at(run, i)->older) {
             within_group[position_of(window, request_at(run, i)->born)] = true;
         }
@@ -38,37 +44,62 @@ Evaluator evaluator_new(Arena *arena, const Run *run, Window window) {
     return (Evaluator){run, window, before_group, within_group, looks};
 }
 
-static inline void add_lifetime(const Evaluator *evaluator, int64_t *steps, Moment born,
-                                Moment freed, int64_t bytes) {
-    steps[looks_before(evaluator, born)] += bytes;
-    steps[looks_before(evaluator, freed)] -= bytes;
+/* A part of the window. Its totals start from nothing, so it needs no other part's. */
+typedef struct {
+    Evaluator evaluator;
+    Window window;
+    size_t first_position;
+    size_t first_look;
+    size_t end_look;
+    int64_t *steps; /* by look: the change in the allocated bytes since the look before */
+} Slice;
+
+static inline int64_t *step_at(const Slice *slice, Moment moment) {
+    size_t position = slice->first_position + position_of(slice->window, moment);
+    return &slice->steps[looks_before_position(&slice->evaluator, position) - slice->first_look];
 }
 
-/* By look: the change in the allocated bytes since the look before. */
-static int64_t *steps_of(Arena *arena, const Evaluator *evaluator, const Edit *edit) {
-    const Run *run = evaluator->run;
-    int64_t *steps = NEW_ARRAY(arena, int64_t, evaluator->look_count + 1);
-    for (uint32_t i = NO_INDEX; next_active(run, evaluator->window, &i);) {
-        add_lifetime(evaluator, steps, request_at(run, i)->born, edited_free(edit, i),
+static inline void add_lifetime(const Slice *slice, Moment born, Moment freed, int64_t bytes) {
+    *step_at(slice, born) += bytes;
+    *step_at(slice, freed) -= bytes;
+}
+
+static Slice slice_from(Arena *arena, const Evaluator *evaluator, const Edit *edit, Moment first) {
+    Window whole = evaluator->window;
+    int64_t length = max_i64(((int64_t)whole.last - whole.first) / MOST_SLICES + 1, SHORTEST_SLICE);
+    Window window = {first, (Moment)min_i64(first + length - 1, whole.last)};
+    Slice slice = {*evaluator, window, position_of(whole, first), looks_before(evaluator, first),
+                   looks_before(evaluator, window.last + 1)};
+    slice.steps = NEW_ARRAY(arena, int64_t, slice.end_look - slice.first_look + 1);
+    for (uint32_t i = NO_INDEX; next_active(evaluator->run, window, &i);) {
+        add_lifetime(&slice, request_at(evaluator->run, i)->born, edited_free(edit, i),
                      edited_block_size(edit, i));
     }
     for (size_t i = 0; i < edit->additions.count; i++) {
         Addition added = edit->additions.items[i];
-        add_lifetime(evaluator, steps, added.born, added.freed, added_block_size(edit, added));
+        if (added.born <= window.last && added.freed > window.first) {
+            add_lifetime(&slice, added.born, added.freed, added_block_size(edit, added));
+        }
     }
-    return steps;
+    return slice;
 }
 
 void evaluate_stretches(const Evaluator *evaluator, const Edit *edit, Sampler moments,
                         int64_t *highest) {
     Arena *scratch = arena_new(edit->arena);
-    const int64_t *steps = steps_of(scratch, evaluator, edit);
+    Slice slice = slice_from(scratch, evaluator, edit, evaluator->window.first);
     int64_t level = 0;
     size_t look = 0;
     for (size_t i = 0; i + 1 < moments.count; i++) {
         int64_t most = 0;
         for (size_t end = looks_before(evaluator, moments.moments[i + 1]); look < end; look++) {
-            level += steps[look];
+            while (look == slice.end_look) {
+                arena_free(scratch);
+                scratch = arena_new(edit->arena);
+                slice = slice_from(scratch, evaluator, edit, slice.window.last + 1);
+                level = 0;
+            }
+            level += slice.steps[look - slice.first_look];
             most = max_i64(most, level);
         }
         highest[i] = most;
