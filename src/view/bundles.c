@@ -1,13 +1,18 @@
 #include "view/bundles.h"
 
+#include "base/hash.h"
 #include "workload/sampler.h"
 
 /* A family costs a page about as much as this many bundles. */
 enum { FAMILY_COST = 8, BATCH = 256 };
 
-/* The family of a stack's latest allocation. The next one nearly always shares it. */
+/* A step has far fewer kinds of allocation than this. */
+enum { REMEMBERED_FAMILIES = 1 << 14 };
+
+/* The family of an earlier allocation, with all that decides it. */
 typedef struct {
     uint64_t traits;
+    StackId stack;
     StackId free_stack;
     ContextId context;
     ModuleId module;
@@ -24,7 +29,7 @@ typedef struct {
     Sampler checkpoints;
     size_t family_limit;
     Interner likenesses;
-    Latest *latest; /* by stack */
+    Latest *latest; /* by a hash of the stacks and traits */
     KeyIds bundle_ids;
     Merged merged;
 } Merger;
@@ -64,16 +69,18 @@ static void add_to_bundle(Merger *merger, uint32_t family, SampleRange live, int
 static void merge_allocation(Merger *merger, size_t index, StackId free_stack) {
     const DeviceStudy *device = merger->device;
     const Request *request = request_at(device->run, index);
-    Latest *latest = &merger->latest[request->stack];
     uint64_t traits = group_traits(device, index);
     ForecastSet forecasts = forecasts_of_request(merger->forecasts, index);
     ModuleId module = request_module(device, index);
-    if (!latest->is_set || latest->module != module || latest->forecasts != forecasts ||
-        latest->traits != traits || latest->free_stack != free_stack ||
-        latest->context != request->context) {
+    uint64_t hash = hash_mix(hash_mix(forecasts, traits), pair_key(request->stack, free_stack));
+    Latest *latest = &merger->latest[hash % REMEMBERED_FAMILIES];
+    if (!latest->is_set || latest->stack != request->stack || latest->module != module ||
+        latest->forecasts != forecasts || latest->traits != traits ||
+        latest->free_stack != free_stack || latest->context != request->context) {
         uint32_t family =
             find_family(merger, likeness_of(device, merger->bands, merger->forecasts, index));
-        *latest = (Latest){traits, free_stack, request->context, module, family, forecasts, true};
+        *latest = (Latest){traits, request->stack, free_stack, request->context,
+                           module, family,         forecasts,  true};
     }
     merger->merged.allocations++;
     if (latest->family == NO_INDEX) {
@@ -116,7 +123,6 @@ Merged merge_allocations(Arena *arena, const DeviceStudy *device, const Bands *b
                          const Forecasts *forecasts, const IndexVec *kept,
                          const MomentVec *checkpoints, size_t limit) {
     Arena *scratch = arena_new(arena);
-    size_t stacks = interner_count(&device->study->snapshot->symbols.stacks);
     Merger merger = {scratch,
                      device,
                      bands,
@@ -124,7 +130,7 @@ Merged merge_allocations(Arena *arena, const DeviceStudy *device, const Bands *b
                      {checkpoints->items, checkpoints->count, 0},
                      .family_limit = limit / FAMILY_COST,
                      .likenesses = {.arena = scratch},
-                     .latest = NEW_ARRAY(scratch, Latest, stacks),
+                     .latest = NEW_ARRAY(scratch, Latest, REMEMBERED_FAMILIES),
                      .bundle_ids = {.arena = scratch}};
     StackId free_stacks[BATCH] = {0};
     size_t next_kept = 0;
