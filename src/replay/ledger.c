@@ -42,10 +42,12 @@ static uint32_t *newest_like(Ledger *ledger, const Event *event) {
 }
 
 static uint32_t put(Ledger *ledger, Request request, uint64_t address) {
-    request.born = ledger->now;
-    request.freed = NEVER;
-    request.released = NEVER;
-    uint32_t index = replay_add(ledger->replay, request, address);
+    uint32_t index = (uint32_t)ledger->replay->workload->requests.count;
+    Request *added =
+        replay_add(ledger->replay, request.size, request.context, ledger->now, address);
+    added->stack = request.stack;
+    added->older = request.older;
+    added->is_amount = request.is_amount;
     Account *account = &ledger->accounts[category_of(ledger, request.context)];
     IndexVec *list = request.older ? &account->older : &account->recent;
     VEC_PUSH(ledger->scratch, list, index);

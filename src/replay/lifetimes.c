@@ -29,11 +29,9 @@ static Request *tenant_of(const Pairing *pairing, uint32_t id) {
 
 static Request *move_in(Pairing *pairing, uint32_t id, int64_t size, ContextId context,
                         Moment born) {
-    Request request = {size, born, NEVER, NEVER, .context = context, .older = born == START};
-    pairing->tenants.items[id] =
-        replay_add(pairing->replay, request, pairing->addresses.ids.keys.items[id]);
+    pairing->tenants.items[id] = (uint32_t)pairing->replay->workload->requests.count;
     VEC_PUSH(pairing->replay->scratch, &pairing->addresses.of_request, id);
-    return &VEC_LAST(&pairing->replay->workload->requests);
+    return replay_add(pairing->replay, size, context, born, pairing->addresses.ids.keys.items[id]);
 }
 
 /* The address turns out to be free by `moment`, though the trace never completed a free. */

@@ -108,7 +108,8 @@ static void find_pool(Sizing *sizing, uint32_t rank) {
     }
 }
 
-static void size_block(Sizing *sizing, uint32_t rank) {
+/* `next` is the rank of the live block above it, or NO_INDEX. */
+static void size_block(Sizing *sizing, uint32_t rank, uint32_t next) {
     if (sizing->has_private_pools) {
         find_pool(sizing, rank);
     }
@@ -117,7 +118,6 @@ static void size_block(Sizing *sizing, uint32_t rank) {
         return;
     }
     uint64_t address = sizing->address_at[rank];
-    uint32_t next = index_set_after(&sizing->blocks, rank);
     int64_t hole = distance(address, next == NO_INDEX ? UINT64_MAX : sizing->address_at[next]);
     int64_t size = rounded_size(sizing->settings, request->size);
     uint64_t end = size > LARGEST_SMALL_BLOCK ? end_of_ordinary_segment(sizing, rank) : 0;
@@ -195,7 +195,7 @@ static void place_new_block(Sizing *sizing, uint32_t request, Moment moment) {
         evict(sizing, next, moment);
     }
     occupy(sizing, request);
-    size_block(sizing, rank);
+    size_block(sizing, rank, next);
 }
 
 static void place_older_blocks(Sizing *sizing) {
@@ -208,7 +208,8 @@ static void place_older_blocks(Sizing *sizing) {
         }
     }
     for (size_t i = 0; i < older.count; i++) {
-        size_block(sizing, rank_of(sizing, older.items[i]));
+        uint32_t rank = rank_of(sizing, older.items[i]);
+        size_block(sizing, rank, index_set_after(&sizing->blocks, rank));
     }
 }
 

@@ -30,9 +30,12 @@ uint32_t replay_route_of(Replay *replay, ContextId id) {
     return known->items[id] - 1;
 }
 
-uint32_t replay_add(Replay *replay, Request request, uint64_t address) {
-    request.route = replay_route_of(replay, request.context);
-    VEC_PUSH(replay->arena, &replay->workload->requests, request);
-    VEC_PUSH(replay->arena, &replay->placement->blocks, (Placed){address, request.size});
-    return (uint32_t)replay->workload->requests.count - 1;
+Request *replay_add(Replay *replay, int64_t size, ContextId context, Moment born,
+                    uint64_t address) {
+    uint32_t route = replay_route_of(replay, context);
+    VEC_PUSH(replay->arena, &replay->placement->blocks, (Placed){address, size});
+    VEC_PUSH(replay->arena, &replay->workload->requests,
+             (Request){size, born, NEVER, NEVER, .context = context, .route = route,
+                       .older = born == START});
+    return &VEC_LAST(&replay->workload->requests);
 }

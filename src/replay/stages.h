@@ -23,8 +23,11 @@ static inline bool is_release(Action action) {
 Replay replay_begin(Arena *arena, Recording *recording);
 uint32_t replay_route(Replay *replay, Route route);
 uint32_t replay_route_of(Replay *replay, ContextId context);
-/* Gives it the route of its context and a block of its own size, and returns its index. */
-uint32_t replay_add(Replay *replay, Request request, uint64_t address);
+
+/* Adds a request that is never freed, with the route of its context and a block of its own size.
+ * The caller fills in the rest, since copying a whole request through the stack stalls the replay.
+ */
+Request *replay_add(Replay *replay, int64_t size, ContextId context, Moment born, uint64_t address);
 
 typedef struct {
     KeyIds ids;
