@@ -12,11 +12,11 @@ enum { REQUESTS_AFTER_A_CAST = 2 };
 typedef struct {
     const Account *account;
     bool has_autocast;
-    int usual;        /* the element size of most weights; 0 if it is unknown */
-    SizeCounts casts; /* by the size of the weight */
-    SizeCounts gradients;
-    SizeCounts weights; /* gives the element size of the weights of a size */
-    SizeCounts wide;    /* under autocast: the float32 activations, less the others */
+    int usual;            /* the element size of most weights; 0 if it is unknown */
+    SizeCounts casts;     /* by the size of the weight */
+    SizeCounts gradients; /* counted only under autocast */
+    SizeCounts weights;   /* gives the element size of the weights of a size */
+    SizeCounts wide;      /* under autocast: the float32 activations, less the others */
 } Precision;
 
 static int64_t size_of(const Precision *precision, uint32_t tensor) {
@@ -63,11 +63,15 @@ static Precision learn_precision(Arena *arena, const Account *account) {
     for (uint32_t i = 0; i < request_count(account->program->run); i++) {
         if (has_role(account, i, TENSOR_CAST)) {
             ++*size_count_of(&precision.casts, size_of(&precision, i) * 2);
-        } else if (account->tensors.categories[i] == CATEGORY_GRADIENT) {
-            ++*size_count_of(&precision.gradients, size_of(&precision, i));
         }
     }
     precision.has_autocast = precision.casts.counts.count > 0;
+    for (uint32_t i = 0; precision.has_autocast && i < request_count(account->program->run); i++) {
+        if (account->tensors.categories[i] == CATEGORY_GRADIENT &&
+            !has_role(account, i, TENSOR_CAST)) {
+            ++*size_count_of(&precision.gradients, size_of(&precision, i));
+        }
+    }
     precision.usual = recorded_element_size(&account->program->recording->snapshot->facts);
     if (precision.usual == 0) {
         precision.usual = precision.has_autocast ? FLOAT : inferred_element_size(account);
