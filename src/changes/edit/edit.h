@@ -63,7 +63,8 @@ static inline Moment edited_free(const Edit *edit, uint32_t request) {
 }
 
 static inline bool edit_touches(const Edit *edit, uint32_t request) {
-    return edit->revision_of[request] != 0 || edited_factor(edit, request) != 1;
+    return edit->revision_of[request] != 0 ||
+           edit->factors[edit->account->tensors.items[request].scaling] != 1;
 }
 
 /* It rounds up, but not by the last bits of the factor, which depend on the order of its terms. */

@@ -72,8 +72,12 @@ static Slice slice_from(Arena *arena, const Evaluator *evaluator, const Edit *ed
                    looks_before(evaluator, window.last + 1)};
     slice.steps = NEW_ARRAY(arena, int64_t, slice.end_look - slice.first_look + 1);
     for (uint32_t i = NO_INDEX; next_active(evaluator->run, window, &i);) {
-        add_lifetime(&slice, request_at(evaluator->run, i)->born, edited_free(edit, i),
-                     edited_block_size(edit, i));
+        const Request *request = request_at(evaluator->run, i);
+        if (edit_touches(edit, i)) {
+            add_lifetime(&slice, request->born, edited_free(edit, i), edited_block_size(edit, i));
+        } else {
+            add_lifetime(&slice, request->born, request->freed, block_of(evaluator->run, i).size);
+        }
     }
     for (size_t i = 0; i < edit->additions.count; i++) {
         Addition added = edit->additions.items[i];
