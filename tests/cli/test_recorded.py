@@ -106,7 +106,7 @@ class Recorded(ProgramTest):
 
     def test_a_request_of_the_backward_pass_is_placed_in_its_step(self):
         text = self.device(RECORDED / "backward_oom.pickle.gz")["findings"][0]["text"]
-        self.assertIn("the backward pass of step 5 asked for", text)
+        self.assertIn("Out of memory in the backward pass of step 5.", text)
 
     def test_a_leak_leads_its_oom_and_no_grad_is_a_remedy(self):
         path = RECORDED / "validation_oom.pickle.gz"

@@ -94,8 +94,8 @@ class Worker:
         pending = threading.Lock()
         pending.acquire()
         done: list[bool] = []
-        self._jobs.put((job, pending, done))
         try:
+            self._jobs.put((job, pending, done))
             pending.acquire()
         except BaseException:
             if not done:
