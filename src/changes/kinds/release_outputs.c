@@ -243,6 +243,12 @@ static bool may_be_held_by_graph(const Editor *editor, const Pass *pass, const P
             backward_was_to_come(program, visit_at(program, pass->first_visit)));
 }
 
+/* An OOM in the very next call, such as a student's after its teacher's, is no sign of a retry. */
+static bool was_retried(const Program *program, const Pass *pass) {
+    return pass != &VEC_LAST(&program->passes) && pass_is_cut(program, pass) &&
+           (last_visit_of(program, pass)->is_cut || pass[1].first_visit > pass->end_visit);
+}
+
 void release_outputs(Editor *editor) {
     const Program *program = editor->program;
     const bool *piles_up = stacks_that_pile_up(editor);
@@ -258,7 +264,7 @@ void release_outputs(Editor *editor) {
                                  next ? releasing->next_start : NEVER,
                                  next && !pass_is_cut(program, next),
                                  releasing->tally};
-        if (i + 1 < program->passes.count && pass_is_cut(program, pass)) {
+        if (was_retried(program, pass)) {
             release_failed_pass(releasing, pass_moments(program, pass + 1).first);
         } else if (pass->backward != NO_INDEX) {
             release_around_backward(releasing);

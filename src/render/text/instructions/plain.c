@@ -183,6 +183,18 @@ static Instruction resize_eval_batch(const Situation *situation) {
     return set_eval_batch(situation, "batch_size", "where the evaluation's data is loaded");
 }
 
+static bool has_several_models(const ProgramFacts *facts) {
+    ModuleId first = 0;
+    for (size_t i = 0; i < facts->weights.count; i++) {
+        ModuleId model = outermost_module(facts, facts->weights.items[i].module);
+        if (first != 0 && model != 0 && model != first) {
+            return true;
+        }
+        first = first != 0 ? first : model;
+    }
+    return false;
+}
+
 /* The loop around it stays as it is, and with it any accumulation, schedule and logging. */
 Instruction split_batch_by_hand(const Situation *situation, BackwardCall backward) {
     Arena *arena = situation->arena;
@@ -194,7 +206,9 @@ Instruction split_batch_by_hand(const Situation *situation, BackwardCall backwar
                             : arena_printf(arena, "chunk(%" PRId64 ")", batches.parts);
     return (Instruction){
         arena_printf(arena, "split each batch into %" PRId64, batches.parts),
-        "in place of the forward and backward pass (keep any GradScaler)",
+        has_several_models(situation->facts)
+            ? "in place of the calls of all models and the backward pass (keep any GradScaler)"
+            : "in place of the forward and backward pass (keep any GradScaler)",
         arena_printf(arena, "for xs, ys in zip(x.%s, y.%s):\n    %s", split, split,
                      backward(arena, arena_printf(arena, "loss_fn(model(xs), ys) * %s", share)))};
 }
