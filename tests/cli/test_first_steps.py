@@ -56,3 +56,15 @@ class FirstSteps(ProgramTest):
     def test_an_update_by_parameter_comes_before_another_optimizer(self):
         self.assertEqual(self.plan("rmsprop"), ["fused_optimizer"])
         self.assertIn("foreach=False", self.prose("rmsprop"))
+
+    def test_an_update_by_parameter_still_makes_two_temporaries(self):
+        predicted = self.json("what-if", recording("nadam"), "--change=fused_optimizer")[
+            "predicted"
+        ]
+        peak = int(PEAKS["nadam_by_parameter"])
+        self.assertAlmostEqual(predicted["allocated"], peak, delta=peak * 0.02)
+
+    def test_a_teacher_is_no_failed_pass_and_is_split_with_its_student(self):
+        self.assertIn("the calls of all models", self.prose("taught"))
+        released = self.prose("taught", "what-if", "--change=release_outputs", "--capacity=8GiB")
+        self.assertNotIn("except block", released)

@@ -2,6 +2,7 @@
  */
 #include "base/text.h"
 #include "changes/kinds/editors.h"
+#include "program/completion/optimizers.h"
 
 /* SGD got its fused form in PyTorch 2.3, and snapshots their annotations later still. Trainer has
  * no option for it. */
@@ -68,10 +69,21 @@ static Price price_of_way(Way way) {
     return way == WAY_USUAL ? PRICE_FREE : way == WAY_NO_FOREACH ? PRICE_SLOWER : PRICE_NUMERICS;
 }
 
-/* One parameter at a time, each temporary is gone before the next is made. */
+/* With two moments, as Adam has, an update makes one temporary from another. */
+static int temporaries_at_once(const Editor *editor, uint32_t request) {
+    const ProgramFacts *facts = &editor->program->recording->snapshot->facts;
+    OptimizerNeeds needs =
+        facts->optimizers.count == 1
+            ? needs_of_optimizer(facts->optimizers.items)
+            : needs_by_stack(editor->account->attribution, request_at(editor->run, request)->stack);
+    return needs.is_known && needs.states < 2 ? 1 : 2;
+}
+
+/* One parameter at a time, its temporaries are gone before the next one's are made. */
 static void drop_temporary(Editor *editor, uint32_t request, Way way) {
     if (way == WAY_NO_FOREACH) {
         edit_free_at(editor->edit, request, START);
+        edit_scale(editor->edit, request, temporaries_at_once(editor, request));
     } else {
         edit_scale(editor->edit, request, 0);
     }
