@@ -144,7 +144,19 @@ static void check_idle_item(Arena *arena, ConfItem item) {
     }
 }
 
+/* An open bracket would swallow every key that follows it. */
+static void check_brackets(ConfItem item) {
+    int depth = 0;
+    for (const char *at = item.value; at && *at; at++) {
+        depth += (*at == '[') - (*at == ']');
+    }
+    if (depth > 0) {
+        fail_value(item, "a ] for each [");
+    }
+}
+
 static void read_item(Arena *arena, Settings *settings, ConfItem item) {
+    check_brackets(item);
     if (text_equal(item.key, "expandable_segments")) {
         settings->expandable_segments = read_flag(item);
     } else if (text_equal(item.key, "throw_on_cudamalloc_oom")) {

@@ -68,6 +68,7 @@ static void what_pytorch_refuses_is_wrong_usage_that_names_the_key(void **state)
         const char *rest;
     } cases[] = {
         {"no_such_key", ":1"},
+        {"max_split_size_mb", ":128[,expandable_segments:True"},
         {"expandable_segments", ""},
         {"expandable_segments", ":1"},
         {"max_split_size_mb", ":19"},
