@@ -67,6 +67,12 @@ class Pictures(ProgramTest):
             ("what-if", crash, "--conf", "expandable_segments:True"),
         ]
 
+    def test_what_if_draws_the_need_of_a_run_that_died_early(self):
+        crash = bundled("finetune-oom")
+        need = self.device(crash)["ooms"][0]["needed"] / (1 << 30)
+        drawn = "".join(self.svg("what-if", crash, "--capacity", "60GiB").itertext())
+        self.assertIn(f"the whole step needs about {need:.1f} GiB", drawn)
+
     def test_a_png_is_twice_the_size_of_the_svg(self):
         for words in self.every_picture():
             svg, png = self.svg(*words), Png(self.png(*words))

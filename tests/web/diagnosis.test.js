@@ -100,6 +100,21 @@ test("the page says each thing once, the action first, and Copy takes the lines 
   }
 });
 
+test("a plan's code and its line for the shell are copied apart", async () => {
+  const input = fixture("../../examples/snapshots/finetune-oom.pickle.gz");
+  const [code, shell] = summaryOf(input).findings[0].paste;
+  const check = async (page) => {
+    const copiedBy = async (name) => {
+      await press(page.locator(".sv-advice").first(), name);
+      return page.evaluate(() => navigator.clipboard.readText());
+    };
+    assert.equal(await copiedBy("Copy code"), code);
+    assert.equal(await copiedBy("Copy export"), shell);
+  };
+  const permissions = ["clipboard-read", "clipboard-write"];
+  await withPage(browser, render(input), check, { permissions });
+});
+
 test("saved pictures carry the headline, a comparison's too", async () => {
   const died = recorded("fragmentation");
   const cases = [

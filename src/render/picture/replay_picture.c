@@ -86,6 +86,18 @@ static LegendItem draw_capacity(Drawing *drawing, int64_t capacity) {
     return (LegendItem){"capacity", pen, SAMPLE_LINE};
 }
 
+/* Without it, a run that died early would seem to lie well within the capacity. */
+static void draw_need(const Plot *plot, const ReplayPicture *replay) {
+    enum { LABEL_GAP = 6 };
+    const char *color = color_hex(COLOR_FIRST_SERIES);
+    const char *label =
+        arena_printf(plot->shapes->arena, "the whole step needs %s %s",
+                     replay->needs_at_least ? "at least" : "about", size_text(replay->needed).text);
+    plot_level(plot, replay->needed, (Pen){color, .thickness = LINE_THICKNESS, .dashes = {2, 3}});
+    draw_text(plot->shapes, PLOT_LEFT + LABEL_GAP, plot_y(plot, replay->needed) - LABEL_GAP, label,
+              (Pen){color, .is_bold = true, .has_halo = true});
+}
+
 static const Axis *axis_of_events(Arena *arena, const Run *run) {
     Axis *axis = NEW(arena, Axis);
     axis->from = START;
@@ -112,6 +124,7 @@ void replay_picture(const Picture *picture, const ReplayPicture *replay) {
         curves_of(shapes->arena, replay->recorded, replay->recorded->workload.end);
     const Curves *replayed = curves_of(shapes->arena, replay->replayed, replay->replayed_until);
     int64_t ceiling = max_i64(recorded->peak_reserved, replayed->peak_reserved);
+    ceiling = max_i64(ceiling, replay->needed);
     /* A far larger capacity would flatten the curves. */
     ceiling = replay->capacity / 2 <= ceiling ? max_i64(ceiling, replay->capacity) : ceiling;
     Drawing drawing = {
@@ -123,6 +136,9 @@ void replay_picture(const Picture *picture, const ReplayPicture *replay) {
     draw_replayed(&drawing, replayed);
     if (capacity.name) {
         add_to_legend(&drawing, capacity, size_rounded_up(replay->capacity));
+    }
+    if (replay->needed > 0) {
+        draw_need(&drawing.plot, replay);
     }
     draw_events(&drawing.plot, replay);
     double bottom = PLOT_TOP + HEIGHT + AXIS_HEIGHT;

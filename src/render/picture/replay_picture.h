@@ -13,6 +13,8 @@ typedef struct {
     bool fails;          /* there */
     const char *caption; /* how it was replayed; may be NULL */
     const Oom *crash;    /* that the recorded run died of; may be NULL */
+    int64_t needed;      /* by the whole step, past that crash; 0 if there is no estimate */
+    bool needs_at_least;
 } ReplayPicture;
 
 void replay_picture(const Picture *picture, const ReplayPicture *replay);

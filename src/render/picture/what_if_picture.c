@@ -5,12 +5,17 @@
 ReplayPicture replay_of_prediction(const Prediction *prediction) {
     const Grounds *grounds = &prediction->grounds;
     bool shows_capacity = !(grounds->caveats & CAVEAT_CAP_ASSUMED);
+    const Completion *completion = grounds->device->completion;
+    bool is_completed = completion && prediction->simulation.ending == ENDING_GETS_PAST;
     return (ReplayPicture){grounds->device->run,
                            grounds->replayed,
                            grounds->replayed_until,
                            shows_capacity ? prediction->capacity : UNKNOWN,
                            prediction->simulation.ending == ENDING_FAILS,
-                           .crash = device_crash(grounds->device->summary)};
+                           .crash = device_crash(grounds->device->summary),
+                           .needed = is_completed ? prediction->plan.peak : 0,
+                           .needs_at_least =
+                               is_completed && completion->basis == COMPLETED_IN_PART};
 }
 
 ReplayPicture replay_of_ranking(Arena *arena, const Ranking *ranking) {

@@ -86,20 +86,19 @@ static const char *outcome(Arena *arena, const Prediction *prediction) {
                                .text);
     if (prediction->fails_later) {
         return arena_printf(arena,
-                            "the replay gets past the request that ran out of memory%s, but the "
+                            "the replay gets past the failed request%s, but the "
                             "rest of the step is not expected to fit",
                             within);
     }
     if (prediction->simulation.ending == ENDING_GETS_PAST &&
         has_whole_completion(prediction->grounds.device)) {
-        return arena_printf(
-            arena, "the replay gets past the request that ran out of memory%s, and %s", within,
-            prediction->further ? "the rest of the step only just fits, if at all"
-                                : "so should the rest of the step");
+        return arena_printf(arena, "the replay gets past the failed request%s, and %s", within,
+                            prediction->further ? "the rest of the step only just fits, if at all"
+                                                : "so should the rest of the step");
     }
     if (prediction->simulation.ending == ENDING_GETS_PAST) {
         return arena_printf(arena,
-                            "the replay gets past the request that ran out of memory%s. Whether "
+                            "the replay gets past the failed request%s. Whether "
                             "the rest fits is unknown",
                             within);
     }

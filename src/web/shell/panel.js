@@ -123,13 +123,27 @@ async function startViews(panel, linked) {
 }
 
 /**
+ * Code and the shell's lines, which come last, are pasted in different places.
+ * @param {HTMLElement} lines
+ */
+function copyButtonsFor(lines) {
+  const text = lines.textContent ?? "";
+  const cut = text.indexOf("\nexport ");
+  if (cut < 0) return [copyButton(lines)];
+  const code = element("code", {}, text.slice(0, cut));
+  const shell = element("code", {}, text.slice(cut + 1));
+  lines.replaceChildren(code, "\n", shell);
+  return [copyButton(code, "Copy code"), copyButton(shell, "Copy export")];
+}
+
+/**
  * It copies the lines to paste, or where there are none, the action.
  * @param {HTMLElement} advice
  */
 function addCopyButton(advice) {
   const [lines] = parts(advice, ".sv-paste");
-  const copy = copyButton(lines ?? part(advice, ".sv-action span"));
-  part(advice, ".sv-reason").before(element("span", { class: "sv-advice-buttons" }, copy));
+  const buttons = lines ? copyButtonsFor(lines) : [copyButton(part(advice, ".sv-action span"))];
+  part(advice, ".sv-reason").before(element("span", { class: "sv-advice-buttons" }, ...buttons));
 }
 
 /**

@@ -16,19 +16,22 @@ async function copyText(node) {
   }
 }
 
-/** @param {HTMLElement} node */
-export function copyButton(node) {
+/**
+ * @param {HTMLElement} node
+ * @param {string} name
+ */
+export function copyButton(node, name = "Copy") {
   let timer = 0;
   /** @type {(label: string, hasCopied: boolean) => void} */
   const show = (label, hasCopied) => {
     control.textContent = label;
     control.dataset.copied = `${hasCopied}`;
   };
-  const control = button("Copy", async () => {
+  const control = button(name, async () => {
     const hasCopied = await copyText(node);
     show(hasCopied ? "✓ Copied" : "Press Ctrl+C", hasCopied);
     clearTimeout(timer);
-    timer = setTimeout(() => show("Copy", false), COPIED_NOTICE_MS);
+    timer = setTimeout(() => show(name, false), COPIED_NOTICE_MS);
   });
   control.className = "sv-copy";
   control.ariaLive = "polite";
