@@ -189,11 +189,13 @@ class Bench:
         self.in_turns(commands, 500_000)
 
     def growth_cell(self, command: str, small: Path, large: Path) -> str:
+        """In CPU time, since a wait for a core would swamp the smaller input's."""
         inputs = 2 if command == "compare" else 1
         before = self.ours(command, *[small] * inputs)
         after = self.ours(command, *[large] * inputs)
         memory = f" | {after.peak_bytes / MIB:.0f} MiB" if command == "report" else ""
-        return f"{after.seconds:.2f} s{memory} | {after.seconds / before.seconds:.1f}x"
+        growth = after.cpu_seconds / before.cpu_seconds
+        return f"{after.cpu_seconds:.2f} s{memory} | {growth:.1f}x"
 
     def growth(self) -> None:
         print(
