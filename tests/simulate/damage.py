@@ -8,7 +8,8 @@ from typing import Any
 
 from .allocator import Record
 
-ODD_VALUES = [None, True, -1, 0, 1, 3, 1 << 31, 1 << 53, 1 << 64, 0.5, "", "x" * 5000, [], [[]], {}]
+ODD_VALUES: list[object] = [None, True, -1, 0, 1, 3, 1 << 31, 1 << 53, 1 << 64, 0.5]
+ODD_VALUES += ["", "x" * 5000, [], [[]], {}]
 COUNTS = [0, 1, 2, 3, 7, 16, 1000, 1 << 20, 1 << 31, 1 << 40, 1 << 49, 1 << 52, 1 << 53]
 # The words that decide how a run is completed.
 WORDS = {
