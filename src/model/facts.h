@@ -110,6 +110,7 @@ typedef struct {
     bool was_building_model;    /* at the last OOM, so that some modules and weights are missing */
     TensorShape input;          /* the first tensor that the last such call was given */
     TensorShape eval_input;     /* the same for the last call that trained nothing */
+    TensorShape largest_input;  /* of those beside `input` that have its type and dimensions */
 } Setup;
 
 /* Whether the model is given (time, batch), as an RNN is by default. */

@@ -38,6 +38,13 @@ class FirstSteps(ProgramTest):
         self.assert_needs_its_peak("hourglass", 0.2)
         self.assertIn("rough figure", self.prose("hourglass"))
 
+    def test_a_second_tower_may_be_given_the_larger_input(self):
+        self.assert_needs_its_peak("towers", 0.1)
+
+    def test_a_fused_validation_does_not_tell_what_training_needs(self):
+        self.assertIsNone(self.device(recording("fused_validation"))["plan"])
+        self.assertIn("needs at least", self.prose("fused_validation"))
+
     def test_equal_layers_of_a_sequential_are_one_call(self):
         self.assertEqual(self.plan("contrastive"), ["micro_batches=4"])
 

@@ -155,6 +155,7 @@ static Setup read_setup(KeyDict setup) {
         .was_building_model = key_flag(setup, "was_building_model"),
         .input = key_shape(key_dict(setup, "input")),
         .eval_input = key_shape(key_dict(setup, "eval_input")),
+        .largest_input = key_shape(key_dict(setup, "largest_input")),
     };
 }
 

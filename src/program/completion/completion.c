@@ -71,11 +71,33 @@ static void drop_results(Draft *draft) {
     }
 }
 
+/* With no gradients, PyTorch may run this layer as one operator, and call none of its parts. That
+ * shows little of what training would keep. */
+static bool failed_in_fused_layer(const Draft *draft) {
+    const Module *modules = draft->facts->modules.items;
+    ModuleId layer = draft->modules.items[draft->failed];
+    if (layer == 0 || !modules[layer].torch_class ||
+        !text_equal(modules[layer].torch_class, "TransformerEncoderLayer")) {
+        return false;
+    }
+    for (uint32_t i = 0; i < draft->failed; i++) {
+        ModuleId module = draft->modules.items[i];
+        if (module != 0 && modules[module].parent == layer &&
+            draft->lives.items[i].made_in == PHASE_FORWARD) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Lightning tries its validation out before it trains. */
 static void train_after_evaluation(Draft *draft) {
     size_t evaluation = draft->program.passes.count - 1;
     drop_results(draft);
     train_like(draft, evaluation);
+    if (failed_in_fused_layer(draft)) {
+        draft_doubt(draft, COMPLETED_IN_PART);
+    }
     run_backward(draft);
 }
 

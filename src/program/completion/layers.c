@@ -64,8 +64,8 @@ static int64_t count_layers(Arena *scratch, const Draft *draft, RequestRange lay
         products += applies_weight(&draft->program, i) && !draft->lives.items[i].is_cached_cast;
     }
     int64_t matrices = repetition.repeats * repetition.matrices;
-    bool spans_several = draft->program.cues->has_native_frames && products > repetition.matrices &&
-                         matrices % products == 0;
+    bool spans_several = draft->program.cues->has_native_frames && products > 0 &&
+                         products > repetition.matrices && matrices % products == 0;
     return spans_several ? matrices / products : repetition.repeats;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     IndexVec handed_on;  /* by the last module, and not saved by the next */
     int64_t samples;
     int64_t rows;          /* of the input: its tokens, or its samples */
+    double largest_input;  /* over the first */
     int64_t guessed_bytes; /* the weights of the layers that had no equal twin */
     bool guessed_picture;  /* one of those convolves, so its weights say little of its outputs */
     Scaling scaling;
@@ -199,6 +200,13 @@ static void run_children(Forward *forward, ModuleId parent, int depth) {
     }
 }
 
+/* A part that embeds ids as its twin did is given other ids, which may be the model's largest. */
+static bool is_second_tower(const Forward *forward, ModuleId module, ModuleId twin) {
+    const Node *node = &forward->nodes[module];
+    return forward->largest_input > 1 && node->count > 1 && node->embeds &&
+           forward->nodes[twin].embeds;
+}
+
 static void run_module(Forward *forward, ModuleId module, int depth) {
     Draft *draft = forward->draft;
     Node *node = &forward->nodes[module];
@@ -211,6 +219,10 @@ static void run_module(Forward *forward, ModuleId module, int depth) {
     if (twin != 0) {
         Copying copying = copying_twin(forward, module, twin);
         RequestRange call = forward->nodes[twin].call;
+        if (is_second_tower(forward, module, twin)) {
+            copying.batch_factor *= forward->largest_input;
+            forward->guessed_bytes += node->weight_bytes;
+        }
         forward->guessed_bytes += copying.weight_factor != 1 ? node->weight_bytes : 0;
         forward->guessed_picture |= copying.weight_factor != 1 && node->is_convolutional;
         copy_rest_of_call(forward, &copying, call, request_at(draft->run, call.first)->born);
@@ -267,6 +279,14 @@ static void measure_input(Forward *forward, const TensorShape *input) {
     }
 }
 
+static double elements_of(const TensorShape *shape) {
+    double elements = 1;
+    for (int i = 0; i < shape->dimensions; i++) {
+        elements *= (double)max_i64(shape->sizes[i], 1);
+    }
+    return elements;
+}
+
 static void count_layers(const Forward *forward) {
     Completion *completion = forward->draft->completion;
     ModuleId block = 0;
@@ -314,6 +334,9 @@ void finish_modules(Draft *draft) {
     measure_input(&forward, setup->had_grad_at_oom == ANSWER_NO || !setup->input.dtype
                                 ? &setup->eval_input
                                 : &setup->input);
+    if (stage == STAGE_TRAINING) {
+        forward.largest_input = elements_of(&setup->largest_input) / elements_of(&setup->input);
+    }
     ModuleId count = (ModuleId)draft->facts->modules.count;
     for (ModuleId id = 1; id < count; id++) {
         if (!forward.nodes[id].is_cut) {

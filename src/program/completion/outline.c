@@ -21,6 +21,7 @@ static void add_to_parent(Node *parent, Node *child, ModuleId id) {
     parent->count += child->count;
     parent->weight_bytes = min_i64(parent->weight_bytes + child->weight_bytes, MAX_SIZE);
     parent->is_trained |= child->is_trained;
+    parent->embeds |= child->embeds;
     parent->is_convolutional |= child->is_convolutional;
     parent->width = parent->width != 0 ? parent->width : child->width;
 }
@@ -58,6 +59,8 @@ Node *outline_model(Arena *arena, const Draft *draft, RequestRange pass) {
         }
     }
     for (ModuleId id = (ModuleId)facts->modules.count; id-- > 1;) {
+        const char *kind = facts->modules.items[id].torch_class;
+        nodes[id].embeds |= kind && text_equal(kind, "Embedding");
         nodes[id].count++;
         add_to_parent(&nodes[facts->modules.items[id].parent], &nodes[id], id);
     }

@@ -12,6 +12,7 @@ typedef struct {
     const Weight *widest; /* its own largest weight; may be NULL */
     int64_t width;        /* the outputs of the last matrix or kernel within it; or 0 */
     bool is_convolutional;
+    bool embeds; /* it is an Embedding, or has one within it */
     bool is_trained;
     bool is_in_block;
     bool is_cut; /* the OOM came within its call */

@@ -7,6 +7,7 @@
 typedef struct {
     Stage innermost;
     bool any_trains;
+    bool any_evaluates;
 } Naming;
 
 typedef struct {
@@ -54,6 +55,7 @@ static Naming naming_of(const Program *program, const Pass *pass) {
         Stage stage = stage_of_function(string_of(symbols, frame->function));
         naming.innermost = stage == STAGE_UNKNOWN ? naming.innermost : stage;
         naming.any_trains |= stage == STAGE_TRAINING;
+        naming.any_evaluates |= stage == STAGE_EVALUATION;
         if (stack.frames[i] == caller) {
             break;
         }
@@ -117,6 +119,12 @@ static Stage stage_before_any_backward(const Program *program, const Pass *pass,
     const ProgramFacts *facts = &program->recording->snapshot->facts;
     if (!naming.any_trains && facts->optimizers.count == 0) {
         return STAGE_UNKNOWN;
+    }
+    /* A validation often borrows the function that training uses. */
+    bool had_no_grad = pass_is_cut(program, pass) ? facts->setup.had_grad_at_oom == ANSWER_NO
+                                                  : pass->trains == ANSWER_NO;
+    if (naming.any_evaluates && had_no_grad) {
+        return STAGE_EVALUATION;
     }
     if (naming.innermost != STAGE_UNKNOWN) {
         return naming.innermost;

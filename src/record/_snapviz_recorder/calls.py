@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from .modules import Modules, Node
@@ -27,6 +27,7 @@ SEQUENCE_DIMENSIONS = 3
 class Call(NamedTuple):
     is_in_training_mode: bool
     first_input: Shape | None
+    largest_input: Shape | None = None  # of those with the first one's type and dimensions
 
 
 class Calls:
@@ -82,10 +83,11 @@ class Calls:
             return False
         self.saw_autocast |= self._torch.is_autocast_enabled()
         is_in_training_mode = _stored_mode(root.mode_from and root.mode_from.module())
-        call = Call(is_in_training_mode, self._first_tensor([*args, *kwargs.values()]))
-        self._last_input = call.first_input
+        inputs = self._tensors_among([*args, *kwargs.values()])
+        given = self._last_input = next(inputs, None)
+        call = Call(is_in_training_mode, given)
         if has_grad and root.is_trained:
-            self.training = call
+            self.training = Call(is_in_training_mode, given, given and _largest_like(given, inputs))
         elif root.is_trained and not is_in_training_mode:
             self.evaluation = call
         else:
@@ -95,7 +97,7 @@ class Calls:
     def note_layout(self, node: Node, args: tuple[Any, ...]) -> None:
         """An RNN or an attention takes (time, batch) by default. The model may transpose for it."""
         if self._last_input and attributes(node.module()).get("batch_first") is False:
-            taken, given = self._first_tensor([*args]), self._last_input.sizes
+            taken, given = next(self._tensors_among([*args]), None), self._last_input.sizes
             if taken and len(taken.sizes) == SEQUENCE_DIMENSIONS:
                 self.is_time_first |= taken.sizes[:2] == given[:2] and given[0] != given[1]
 
@@ -126,16 +128,22 @@ class Calls:
         code = original.__code__.replace(co_name=name)
         return types.FunctionType(code, original.__globals__, closure=original.__closure__)
 
-    def _first_tensor(self, values: list[Any], depth: int = 0) -> Shape | None:
+    def _tensors_among(self, values: list[Any], depth: int = 0) -> Iterator[Shape]:
         for value in values[:INPUTS_TRIED]:
             if type(value) is self._torch.Tensor:
                 if not value.is_nested and value.dim() > 0:
-                    return shape_of(value)
+                    yield shape_of(value)
             elif depth < DEEPEST_INPUT:
-                found = self._first_tensor(_parts(value), depth + 1)
-                if found:
-                    return found
-        return None
+                yield from self._tensors_among(_parts(value), depth + 1)
+
+
+def _largest_like(first: Shape, others: Iterator[Shape]) -> Shape:
+    largest = first
+    for other in others:
+        is_alike = other.dtype is first.dtype and len(other.sizes) == len(first.sizes)
+        if is_alike and other.size() > largest.size():
+            largest = other
+    return largest
 
 
 def _stored_mode(module: object) -> bool:

@@ -60,12 +60,14 @@ def _setup(observer: Observer, weights: list[Weight]) -> dict[str, Any]:
     """What a framework says beats what the calls show."""
     calls = observer.calls
     trained = [each for each in weights if each.module.root and each.module.root.is_trained]
+    largest = calls.training.largest_input if calls.training else None
     from_calls = {
         "precision": _precision(observer, trained or weights),
         "batch": _batch(calls.training, calls.is_time_first),
         "eval_batch": _batch(calls.evaluation, calls.is_time_first) if calls.training else None,
         "is_in_training_mode": calls.training and calls.training.is_in_training_mode,
         "input": _input(calls.training),
+        "largest_input": largest.as_plain() if largest else None,
         "eval_input": _input(calls.evaluation or (None if calls.training else calls.inference)),
     }
     setup = _known({**from_calls, **observer.switches, **observer.at_oom})

@@ -89,7 +89,7 @@ static const char *grounds_sentence(Arena *arena, const DeviceStudy *device,
         counted_part = "with the state of Trainer's default optimizer, AdamW";
     } else if (completion->assumes_all_train) {
         counted_part = "with a gradient for every weight";
-    } else if (completion->layers > 0) {
+    } else if (completion->layers > 0 && device->study->snapshot->facts.modules.count == 0) {
         counted_part = arena_printf(arena, "to the last of %s",
                                     counted(completion->layers, "repeated block").text);
     }
