@@ -50,6 +50,7 @@ class FirstSteps(ProgramTest):
 
     def test_batch_norm_is_checkpointed_before_its_batch_is_split(self):
         self.assertEqual(self.plan("batch_norm"), ["checkpoint"])
+        self.assertIn("running averages twice", self.prose("batch_norm"))
         self.assertNotIn("same results", self.prose("batch_norm", "what-if", "--capacity=600MiB"))
 
     def test_a_loss_that_never_ran_is_not_vouched_for(self):

@@ -98,6 +98,7 @@ typedef struct {
     bool frees_before_backward;
     bool takes_as_unsaved;      /* a block that the backward pass might need after all */
     bool keeps_graph;           /* a whole pass's blocks outlive its backward pass */
+    bool repeats_batch_norm;    /* which then updates its running averages twice */
     bool has_batch_norm;        /* whose statistics are those of one micro-batch */
     bool has_loss_across_batch; /* such as a contrastive one, which compares the samples */
     bool hides_loss;            /* the run ended before it, so it may be such a one */

@@ -260,6 +260,7 @@ void checkpoint_layers(Editor *editor) {
     LayerFinder finder =
         layer_finder_new(editor->scratch, program, editor->account->tensors.modules);
     const bool *is_checkpointed = checkpointed_stacks(editor);
+    editor->clues.repeats_batch_norm = has_batch_norm(editor);
     const bool *within_line = NULL;
     bool has_example = false;
     for (size_t i = 0; i < program->passes.count; i++) {

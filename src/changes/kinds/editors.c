@@ -80,6 +80,17 @@ bool shows_frame(const Editor *editor, const char *path, const char *function) {
     return false;
 }
 
+bool has_batch_norm(const Editor *editor) {
+    const ProgramFacts *facts = &editor->program->recording->snapshot->facts;
+    for (size_t i = 0; i < facts->modules.count; i++) {
+        const char *name = facts->modules.items[i].torch_class;
+        if (name && (starts_with(name, "BatchNorm") || text_equal(name, "SyncBatchNorm"))) {
+            return true;
+        }
+    }
+    return shows_frame(editor, "torch/nn/modules/batchnorm.py", "forward");
+}
+
 void scale_all(Editor *editor, Scaling scaling, double factor) {
     for (uint32_t i = 0; i < editor->account->tensors.count; i++) {
         if (scales_with(editor->account, i, scaling)) {

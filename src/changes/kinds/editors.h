@@ -40,6 +40,7 @@ bool evaluation_gathers(const Editor *editor);
 Frameworks frameworks_of_model(const Editor *editor);
 /* Whether any stack has a Python frame whose path in its package and whose function begin so. */
 bool shows_frame(const Editor *editor, const char *path, const char *function);
+bool has_batch_norm(const Editor *editor);
 
 static inline const Setup *setup_of(const Editor *editor) {
     return &editor->program->recording->snapshot->facts.setup;

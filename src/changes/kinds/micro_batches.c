@@ -22,17 +22,6 @@ static void hold_gradient(Editor *editor, uint32_t index) {
     }
 }
 
-static bool has_batch_norm(const Editor *editor) {
-    const ProgramFacts *facts = &editor->program->recording->snapshot->facts;
-    for (size_t i = 0; i < facts->modules.count; i++) {
-        const char *name = facts->modules.items[i].torch_class;
-        if (name && (starts_with(name, "BatchNorm") || text_equal(name, "SyncBatchNorm"))) {
-            return true;
-        }
-    }
-    return shows_frame(editor, "torch/nn/modules/batchnorm.py", "forward");
-}
-
 /* A loss that compares the samples multiplies them with each other, outside any module. Where the
  * batch is known, the product's size gives it away too. */
 static bool compares_samples(const Editor *editor, const Visit *visit) {

@@ -184,6 +184,9 @@ const char *advice_price(const Advice *advice) {
     if (clues->way == WAY_TRAINING_MODE) {
         return "That also turns dropout on, and each step is then slower.";
     }
+    if (clues->repeats_batch_norm) {
+        return "Each step is then slower, and batch norm updates its running averages twice.";
+    }
     Price price = change_price(advice->change.kind, clues);
     if (price == change_rows[advice->change.kind].price) {
         return change_words[advice->change.kind].price;

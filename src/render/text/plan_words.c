@@ -137,16 +137,20 @@ static const char *results_phrase(Arena *arena, const Plan *plan) {
                         altering.count == 1 ? "s" : "");
 }
 
-/* Only the splitting of a batch has a price that the reader might not expect. */
-static const char *splitting_price(Arena *arena, const Plan *plan) {
+/* A plan has room for one caveat, so the gravest comes first. */
+static const char *unexpected_price(Arena *arena, const Plan *plan) {
     const Advice *split = plan_change(plan, CHANGE_MICRO_BATCHES);
     bool has_price = split && (split->clues.has_batch_norm || split->clues.has_loss_across_batch);
     if (has_price) {
         return arena_printf(arena, " %s", advice_price(split));
     }
-    return split && split->clues.hides_loss
-               ? " The run ended before its loss was done, and one that compares samples, such as "
-                 "a contrastive one, would change."
+    if (split && split->clues.hides_loss) {
+        return " The run ended before its loss was done, and one that compares samples, such as a "
+               "contrastive one, would change.";
+    }
+    const Advice *checkpoint = plan_change(plan, CHANGE_CHECKPOINT);
+    return checkpoint && checkpoint->clues.repeats_batch_norm
+               ? " Batch norm then updates its running averages twice a step."
                : "";
 }
 
@@ -165,11 +169,11 @@ void statement_give_plan(Arena *arena, const DeviceStudy *device, const Plan *pl
     if (plan->fits == ANSWER_YES) {
         statement->remedy =
             arena_printf(arena, "This should fit, in about %s, %s.%s", size_text(plan->peak).text,
-                         results, splitting_price(arena, plan));
+                         results, unexpected_price(arena, plan));
     } else {
         statement->remedy = arena_printf(
             arena, "This brings that down to about %s, %s. Whether it is enough is unknown.%s",
-            size_text(plan->peak).text, results, splitting_price(arena, plan));
+            size_text(plan->peak).text, results, unexpected_price(arena, plan));
     }
     statement_name_plan(arena, statement, plan);
 }
