@@ -16,6 +16,15 @@ const char *savings_title(const DeviceSummary *device) {
                                     : "What would lower the peak before the request that failed";
 }
 
+static bool any_has_line(const DeviceSummary *device) {
+    for (size_t i = 0; i < device->savings.count; i++) {
+        if (device->savings.items[i].site.text) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_row(Table *table, const DeviceSummary *device, const Saving *saving) {
     if (table->out->dialect == DIALECT_HTML) {
         table_text(table, label_of_name(saving->change));
@@ -25,8 +34,11 @@ static void add_row(Table *table, const DeviceSummary *device, const Saving *sav
     table_difference(table, saving->peak_after - device_whole_peak(device));
     table_text(table, saving->basis == BASIS_UNKNOWN ? "" : basis_names[saving->basis]);
     table_text(table, saving->price == PRICE_UNKNOWN ? "" : price_phrase(saving->price));
-    (saving->site.text ? table_site : table_text)(table,
-                                                  saving->site.text ? saving->site.text : "");
+    if (saving->site.text) {
+        table_site(table, saving->site.text);
+    } else if (any_has_line(device)) {
+        table_text(table, "");
+    }
 }
 
 static Saving all_free_ones(const DeviceSummary *device) {
@@ -45,6 +57,7 @@ void savings_table(Out *out, const DeviceSummary *device) {
     static const char *const with_labels[] = {"Change", "--change", ">New peak", ">By",
                                               "Basis",  "Price",    "Line"};
     Table table = out->dialect == DIALECT_HTML ? TABLE(out, with_labels) : TABLE(out, titles);
+    table.column_count -= !any_has_line(device);
     Saving together = all_free_ones(device);
     for (size_t i = 0; i < device->savings.count; i++) {
         add_row(&table, device, &device->savings.items[i]);
