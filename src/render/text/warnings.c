@@ -68,8 +68,8 @@ static void warn_about_facts(Warnings *warnings, const Recording *recording) {
                           size_text(device->facts.peak_allocated).text,
                           size_text(device->facts.peak_allocated - peak).text, advice));
     }
-    int64_t lost_ooms = device->facts.ooms - (int64_t)run->workload.failures.count;
-    if (device->facts.ooms != UNKNOWN && lost_ooms > 0) {
+    int64_t lost_ooms = max_i64(device->facts.ooms, 0) - (int64_t)run->workload.failures.count;
+    if (lost_ooms > 0) {
         bool was_kept = *advice && run->workload.failures.count == 0;
         warn(warnings,
              arena_printf(arena, "PyTorch counted %s that the history does not hold%s",
