@@ -18,10 +18,6 @@ const char *const finding_kind_names[] = {
     "oom",    "leak",    "outlier", "peak",       "garbage",      "cache", "steps", "change",
     "saving", "suspect", "waiting", "workspaces", "alternatives", "note",  NULL};
 
-const char *verdict_name(Verdict verdict) {
-    return verdict == VERDICT_UNKNOWN ? "unknown" : verdict_names[verdict];
-}
-
 const char *cause_phrase(const Oom *oom) {
     static const char *const phrases[] = {"a limit", "fragmentation", "a full device",
                                           "a leak",  "a pile-up",     "an unknown cause"};

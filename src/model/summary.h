@@ -378,7 +378,6 @@ extern const char *const price_names[];
 extern const char *const finding_kind_names[];
 
 const char *measure_name(Measure measure);
-const char *verdict_name(Verdict verdict);
 /* "a leak", "fragmentation" and so on; from the verdict, for a summary that has no cause. */
 const char *cause_phrase(const Oom *oom);
 const char *finding_kind_name(FindingKind kind);
