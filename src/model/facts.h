@@ -6,6 +6,7 @@
 #define SNAPVIZ_MODEL_FACTS_H
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "base/vec.h"
 #include "model/answer.h"
 #include "model/category.h"
@@ -24,6 +25,10 @@ typedef struct {
     ModuleId parent;         /* it has a lower id; 0 for an outermost module */
     bool is_block;           /* it has siblings of its class in a list or a Sequential */
 } Module;
+
+static inline bool is_of_kind(const Module *module, const char *torch_class) {
+    return module->torch_class && text_equal(module->torch_class, torch_class);
+}
 
 enum { MAX_DIMENSIONS = 8 };
 

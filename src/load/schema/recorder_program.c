@@ -41,8 +41,8 @@ static void read_modules(KeyDict key, Arena *scratch, ProgramFacts *facts) {
 
 static bool is_in_a_list(const Module *module, const Module *parent) {
     bool is_numbered = module->name[strspn(module->name, "0123456789")] == '\0';
-    return module->parent != 0 && (is_numbered || text_equal(parent->torch_class, "Sequential") ||
-                                   text_equal(parent->torch_class, "ModuleList"));
+    return module->parent != 0 &&
+           (is_numbered || is_of_kind(parent, "Sequential") || is_of_kind(parent, "ModuleList"));
 }
 
 static void find_blocks(Arena *scratch, ProgramFacts *facts) {

@@ -76,8 +76,7 @@ static void drop_results(Draft *draft) {
 static bool failed_in_fused_layer(const Draft *draft) {
     const Module *modules = draft->facts->modules.items;
     ModuleId layer = draft->modules.items[draft->failed];
-    if (layer == 0 || !modules[layer].torch_class ||
-        !text_equal(modules[layer].torch_class, "TransformerEncoderLayer")) {
+    if (layer == 0 || !is_of_kind(&modules[layer], "TransformerEncoderLayer")) {
         return false;
     }
     for (uint32_t i = 0; i < draft->failed; i++) {

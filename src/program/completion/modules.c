@@ -43,10 +43,6 @@ static void offer_as_twin(Forward *forward, ModuleId module) {
     }
 }
 
-static bool is_of_kind(const Module *module, const char *torch_class) {
-    return module->torch_class && text_equal(module->torch_class, torch_class);
-}
-
 /* 0 for no twin at all. A list or a Sequential may hold anything, so its class says nothing. */
 static int likeness(const Forward *forward, ModuleId module, ModuleId other) {
     const Node *node = &forward->nodes[module];

@@ -1,7 +1,5 @@
 #include "program/completion/outline.h"
 
-#include "base/text.h"
-
 static void note_weight(Node *node, const Weight *weight) {
     node->weight_bytes += weight->bytes;
     node->is_trained |= weight->optimizer != 0;
@@ -59,8 +57,7 @@ Node *outline_model(Arena *arena, const Draft *draft, RequestRange pass) {
         }
     }
     for (ModuleId id = (ModuleId)facts->modules.count; id-- > 1;) {
-        const char *kind = facts->modules.items[id].torch_class;
-        nodes[id].embeds |= kind && text_equal(kind, "Embedding");
+        nodes[id].embeds |= is_of_kind(&facts->modules.items[id], "Embedding");
         nodes[id].count++;
         add_to_parent(&nodes[facts->modules.items[id].parent], &nodes[id], id);
     }
@@ -76,9 +73,7 @@ bool is_as_wide_as_vocabulary(const Draft *draft, const Weight *weight) {
     const ProgramFacts *facts = draft->facts;
     for (size_t i = 0; i < facts->weights.count; i++) {
         const Weight *table = &facts->weights.items[i];
-        const char *kind =
-            table->module != 0 ? facts->modules.items[table->module].torch_class : NULL;
-        if (kind && text_equal(kind, "Embedding") &&
+        if (table->module != 0 && is_of_kind(&facts->modules.items[table->module], "Embedding") &&
             table->shape.sizes[0] == weight->shape.sizes[0] &&
             table->shape.sizes[0] > table->shape.sizes[1]) {
             return true;
